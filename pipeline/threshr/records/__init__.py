@@ -1,0 +1,1 @@
+"""Plain data that passes between packages that may not import one another."""

@@ -1,0 +1,36 @@
+"""What the index stage hands to a search back end."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+
+@dataclass(frozen=True, slots=True)
+class IndexDocument:
+    url: str
+    title: str
+    text: str
+    host: str = ""
+    headings: Sequence[str] = ()
+    anchors: Sequence[tuple[str, int]] = ()  # each anchor of the real links to it, with how many pages use it
+    excluded_text: str = ""
+    language: str = ""  # ISO 639-1, or empty if unknown
+    type: str = "html"  # a short name of the format: html, pdf, docx...
+    link_share: float = 0.0  # how much of `text` is link text
+    boost: float = 1.0
+    fields: Mapping[str, Any] = field(default_factory=dict)  # description, author, dates and custom fields
+
+
+class IndexWriter(Protocol):
+    """The writing half of a search back end. Each method raises IndexUnavailableError if it is out of reach."""
+
+    def identity(self) -> str:
+        """Create the index if need be, and return a token that changes whenever it is created anew."""
+
+    def apply(
+        self, upserts: Iterable[IndexDocument], boosts: Mapping[str, float], deletes: Sequence[str], median_boost: float
+    ) -> dict[str, str]:
+        """Make the changes durable and searchable, and return why each URL that failed did. Safe to repeat."""
+
+    def rebuild(self, documents: Iterable[IndexDocument], median_boost: float) -> dict[str, str]:
+        """Replace the whole index with no moment of emptiness, and return the failures as `apply` does."""
