@@ -18,3 +18,6 @@ class NoiseSettings(Section, frozen=True):
     sample_size: Annotated[int, Meta(ge=2, le=10_000, description="Pages of a host to learn from.")] = 200
     text_ratio: Annotated[float, Meta(ge=0, le=1, description="`ratio`: text on more of the pages is noise.")] = 0.7
     url_ratio: Annotated[float, Meta(ge=0, le=1, description="`ratio`: a link on more of the pages is noise.")] = 0.7
+    min_score: Annotated[
+        float, Meta(ge=0, le=1, description="Page mode: a block that scores less is kept only on trafilatura's word.")
+    ] = 0.5

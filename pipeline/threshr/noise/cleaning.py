@@ -1,0 +1,117 @@
+"""Take the template out of one page, and say why each block stayed or went."""
+
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+
+from threshr.noise.judgement import Judgement
+from threshr.noise.markdown import to_markdown
+from threshr.noise.model import NoiseModel
+from threshr.noise.page_mode import judge_alone
+from threshr.noise.plain_text import to_text
+from threshr.noise.ratio import judge_by_ratio
+from threshr.noise.regions import readable_path
+from threshr.noise.site_mode import judge_by_regions
+from threshr.records.documents import Block, Document
+from threshr.settings import NoiseSettings
+
+
+@dataclass(frozen=True, slots=True)
+class Cleaned:
+    text: str
+    excluded_text: str
+    headings: list[str]
+    link_is_content: list[bool]  # parallel to `Document.links`
+    link_share: float  # of `text`
+    depends_on: list[int]  # see `changed_keys`
+    blocks: list[Block] = field(repr=False)  # those that stay
+    document: Document = field(repr=False, compare=False)
+
+    @property
+    def markdown(self) -> str:
+        return to_markdown(self.document, self.blocks)
+
+
+@dataclass(frozen=True, slots=True)
+class BlockVerdict:
+    text: str
+    kept: bool
+    reason: str
+    region: str
+    kind: str
+
+
+def clean(document: Document, model: NoiseModel | None, settings: NoiseSettings) -> Cleaned:
+    """With no model, the page is judged on its own."""
+    judgement = _judge(document, model, settings)
+    dropped = judgement.dropped
+    kept, excluded = [], []
+    for at, block in enumerate(document.blocks):
+        if dropped[block.box]:
+            excluded.append(block.text)
+        elif at in judgement.split_blocks:
+            rest, noise = judgement.split_blocks[at]
+            kept.append(replace(block, text=rest, link_size=min(block.link_size, len(rest))))
+            excluded.append(noise)
+        else:
+            kept.append(block)
+    link_is_content = judgement.link_is_content
+    if link_is_content is None:
+        # A page's feed is announced by its template; its refresh, or a listing's entry, is all that it has to say.
+        link_is_content = [not dropped[link.box] if link.box >= 0 else link.kind != "feed" for link in document.links]
+    return Cleaned(
+        text=to_text(document, kept),
+        excluded_text="\n".join(excluded),
+        headings=[block.text for block in kept if block.level],
+        link_is_content=link_is_content,
+        link_share=sum(block.link_size for block in kept) / max(1, sum(len(block.text) for block in kept)),
+        depends_on=sorted(judgement.depends_on),
+        blocks=kept,
+        document=document,
+    )
+
+
+def explain(document: Document, model: NoiseModel | None, settings: NoiseSettings) -> list[BlockVerdict]:
+    """One verdict for each block, or two where `ratio` takes out a part of it."""
+    judgement = _judge(document, model, settings)
+    verdicts = []
+    for at, block in enumerate(document.blocks):
+        region, why_dropped = readable_path(document.boxes, block.box), judgement.dropped[block.box]
+        reason = why_dropped or judgement.kept_reasons.get(block.box, judgement.why_kept)
+        text, noise = (block.text, "") if why_dropped else judgement.split_blocks.get(at, (block.text, ""))
+        verdicts.append(BlockVerdict(text, not why_dropped, reason, region, block.kind))
+        if noise:
+            verdicts.append(BlockVerdict(noise, False, "stands between two tags on most pages", region, block.kind))
+    return verdicts
+
+
+def _judge(document: Document, model: NoiseModel | None, settings: NoiseSettings) -> Judgement:
+    if document.type != "html" or not document.blocks:
+        judgement = Judgement.keeping_all(document, "only HTML pages have a template")
+    elif settings.mode == "off":
+        judgement = Judgement.keeping_all(document, "noise.mode is off")
+    elif model is None or settings.mode == "page":
+        judgement = judge_alone(document, settings.min_score)
+    elif model.mode == "ratio":
+        judgement = judge_by_ratio(document, model)
+    else:
+        judgement = judge_by_regions(document, model)
+    if all(judgement.dropped[block.box] for block in document.blocks) and document.blocks:
+        judgement.dropped = [""] * len(document.boxes)
+        judgement.why_kept = "the page would otherwise be empty"
+    _overrule(document, judgement)
+    return judgement
+
+
+def _overrule(document: Document, judgement: Judgement) -> None:
+    forced = {index: box.forced for index, box in enumerate(document.boxes) if box.forced is not None}
+    if not forced:
+        return
+    for index, keep in forced.items():
+        judgement.dropped[index] = "" if keep else "matches one of the host's `exclude` selectors"
+        judgement.kept_reasons[index] = "matches one of the host's `include` selectors"
+    for at in [at for at in judgement.split_blocks if document.blocks[at].box in forced]:
+        del judgement.split_blocks[at]
+    if judgement.link_is_content is not None:
+        flags = zip(document.links, judgement.link_is_content, strict=True)
+        judgement.link_is_content = [forced.get(link.box, flag) for link, flag in flags]

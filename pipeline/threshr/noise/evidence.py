@@ -1,0 +1,143 @@
+"""Boil sampled pages down to numbers, and lay them out as the tables that `sql/noise/regions.sql` reads."""
+
+from array import array
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from threshr.noise.regions import ROOT, SEPARATOR, children_of, edge_leads, names_of, step_of, without_numbers
+from threshr.noise.tables import Tables
+from threshr.records.documents import Document
+
+MAX_BOXES = 30_000  # a page with more is left out of the sample
+MAX_DEPTH = 40  # of a region
+SHORT = 160  # characters: a longer block is neither a label nor a date line
+EXAMPLE_SIZE = 80
+COMMON_NAME_SHARE = 0.03
+
+Signature = tuple[str, str, str]  # tag, classes and id
+
+
+@dataclass(slots=True)
+class PageEvidence:
+    order: tuple[str, int, int]
+    title: int
+    signatures: list[Signature]
+    parents: Sequence[int]
+    starts: Sequence[int]
+    ends: Sequence[int]
+    leads: dict[int, str]
+    block_boxes: Sequence[int]
+    block_columns: dict[str, Sequence[int]]
+    examples: list[str]
+
+
+@dataclass(slots=True)
+class Sample:
+    """The regions of the sampled pages, numbered so that each comes after its parent."""
+
+    paths: list[str] = field(default_factory=lambda: [ROOT])
+    parents: list[int] = field(default_factory=lambda: [-1])
+    child_names: dict[int, set[str]] = field(default_factory=dict)  # the common names among each region's children
+    examples: list[str] = field(default_factory=list)  # by block
+    tables: Tables = field(default_factory=dict)
+
+
+def page_evidence(document: Document, shared: dict[Signature, Signature]) -> PageEvidence:
+    """`shared` lets the pages of a sample share the signatures that they have in common."""
+    boxes, blocks = document.boxes, document.blocks
+    texts = [block.text for block in blocks]
+    headings = {block.text for block in blocks if block.level}
+    echoes = headings | document.link_titles | {document.title}
+    teasers = {link.box for link in document.links if link.url != document.url}
+    sizes = [len(text) for text in texts]
+    plain = [size - block.link_size for size, block in zip(sizes, blocks, strict=True)]
+    own = list(plain)
+    is_heading = [0] * len(blocks)
+    for at, block in enumerate(blocks):
+        if block.level:
+            names_another_page = block.box in teasers and plain[at] * 4 < sizes[at]
+            own[at] = 0 if names_another_page else sizes[at]
+            is_heading[at] = 1
+        elif block.text in echoes:
+            own[at] = 0
+    columns = {
+        "exact": [hash(text) for text in texts],
+        "wording": [hash(without_numbers(text) if len(text) < SHORT else text) for text in texts],
+        "size": sizes,
+        "plain": plain,
+        "own": own,
+        "is_heading": is_heading,
+    }
+    leads: dict[int, str] = {}
+    for index, box in enumerate(boxes):
+        if (box.end - box.start) * 3 >= len(blocks) and box.stop > index + 2:
+            leads |= edge_leads(boxes, blocks, children_of(boxes, index))
+    return PageEvidence(
+        order=(document.url, len(boxes), sum(sizes)),
+        title=hash(without_numbers(document.title)),
+        signatures=[shared.setdefault(signature := (box.tag, box.classes, box.id), signature) for box in boxes],
+        parents=array("i", [box.parent for box in boxes]),
+        starts=array("i", [box.start for box in boxes]),
+        ends=array("i", [box.end for box in boxes]),
+        leads=leads,
+        block_boxes=array("i", [block.box for block in blocks]),
+        block_columns={name: array("q", values) for name, values in columns.items()},
+        examples=[text[:EXAMPLE_SIZE] for text in texts],
+    )
+
+
+def common_names(pages: Sequence[PageEvidence], before: frozenset[str]) -> set[str]:
+    """A name that was common before stays so at half the bar."""
+    counts: Counter[str] = Counter()
+    for page in pages:
+        counts.update(
+            {name for _, classes, element_id in set(page.signatures) for name in names_of(classes, element_id)}
+        )
+    bar = COMMON_NAME_SHARE * len(pages)
+    return {name for name, count in counts.items() if count >= max(2, bar / 2 if name in before else bar)}
+
+
+def lay_out(pages: Sequence[PageEvidence], common: set[str]) -> Sample:
+    sample = Sample()
+    by_path = {ROOT: 0}
+    by_signature: dict[tuple[int, Signature], int] = {}
+
+    def number(parent: int, path: str) -> int:
+        if path not in by_path:
+            by_path[path] = len(sample.paths)
+            sample.paths.append(path)
+            sample.parents.append(parent)
+        return by_path[path]
+
+    def child_region(parent: int, signature: Signature) -> int:
+        names = names_of(*signature[1:])
+        sample.child_names.setdefault(parent, set()).update(common.intersection(names))
+        path = sample.paths[parent] + SEPARATOR + step_of(signature[0], names, common)
+        by_signature[parent, signature] = region = number(parent, path)
+        return region
+
+    blocks = {name: array("q") for name in ("page", "title", "region", *pages[0].block_columns)}
+    boxes = {name: array("q") for name in ("page", "region", "first", "past", "parent_first", "parent_past")}
+    for page_number, page in enumerate(pages):
+        regions = [0]
+        for parent, signature in zip(page.parents[1:], page.signatures[1:], strict=True):
+            regions.append(by_signature.get((regions[parent], signature)) or child_region(regions[parent], signature))
+        count, offset = len(page.block_boxes), len(sample.examples)
+        blocks["page"].extend([page_number] * count)
+        blocks["title"].extend([page.title] * count)
+        blocks["region"].extend([regions[box] for box in page.block_boxes])
+        for name, values in page.block_columns.items():
+            blocks[name].extend(values)
+        sample.examples += page.examples
+
+        rows = [*range(len(regions)), *page.leads]
+        regions += [number(regions[page.parents[i]], sample.paths[regions[i]] + lead) for i, lead in page.leads.items()]
+        parents = [max(page.parents[row], 0) for row in rows]
+        boxes["page"].extend([page_number] * len(rows))
+        boxes["region"].extend(regions)
+        for column, bounds in (("first", page.starts), ("past", page.ends)):
+            boxes[column].extend([offset + bounds[row] for row in rows])
+            boxes[f"parent_{column}"].extend([offset + bounds[parent] for parent in parents])
+    sample.tables = {"blocks": {**blocks, "position": range(len(sample.examples))}, "boxes": boxes}
+    return sample

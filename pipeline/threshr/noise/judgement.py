@@ -1,0 +1,25 @@
+"""What a mode decides about one page."""
+
+from dataclasses import dataclass, field
+
+from threshr.records.documents import Document
+
+
+@dataclass(slots=True)
+class Judgement:
+    dropped: list[str]  # for each box, why its own text and links are template, or "" if they are content
+    why_kept: str
+    kept_reasons: dict[int, str] = field(default_factory=dict)  # by box, where there is more to say than `why_kept`
+    depends_on: set[int] = field(default_factory=set)
+    # Only `ratio` judges anything smaller than a box.
+    split_blocks: dict[int, tuple[str, str]] = field(default_factory=dict)  # by block: what stays, and what goes
+    link_is_content: list[bool] | None = None
+
+    @classmethod
+    def keeping_all(cls, document: Document, why: str) -> "Judgement":
+        return cls([""] * len(document.boxes), why)
+
+    def drop(self, document: Document, box: int, reason: str) -> None:
+        """Drop a box and all that is inside it."""
+        stop = document.boxes[box].stop
+        self.dropped[box:stop] = [reason] * (stop - box)

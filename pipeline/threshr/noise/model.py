@@ -1,0 +1,101 @@
+"""What was learnt about one host, and which pages a change to it touches."""
+
+from functools import cached_property
+from typing import Any, Literal
+from zlib import crc32
+
+import msgspec
+
+from threshr.noise.regions import ROOT, SEPARATOR, key_of
+
+BUCKETS = 256
+ANY_NAME = key_of("any name")  # stands for a page's class and id names when they are too many to list
+
+
+class Rule(msgspec.Struct, frozen=True, omit_defaults=True):
+    """One piece of template, with its evidence."""
+
+    kind: Literal["region", "text", "link"]
+    example: str  # for `text` the text itself, and for `link` the anchor
+    pages: int
+    share: float
+    reason: str
+    region: str = ""  # for `link`, the URL
+    most_text: int = 0  # a region that holds more plain text than this is being put to another use
+
+
+class NoiseModel(msgspec.Struct, frozen=True, dict=True):
+    mode: Literal["site", "ratio"]
+    pages: int  # distinct pages that it was learnt from
+    rules: tuple[Rule, ...]
+    names: tuple[str, ...] = ()  # the common class and id names on and beside the way to each region
+
+    def to_json(self) -> str:
+        return msgspec.json.encode(self).decode()
+
+    @classmethod
+    def from_json(cls, text: str) -> "NoiseModel":
+        return msgspec.json.decode(text, type=cls)
+
+    def describe(self) -> list[dict[str, Any]]:
+        """One row for each piece of template."""
+        columns = ("kind", "region", "example", "pages", "share", "reason")
+        return [{column: getattr(rule, column) for column in columns} for rule in self.rules]
+
+    @cached_property
+    def common_names(self) -> frozenset[str]:
+        return frozenset(self.names)
+
+    @cached_property
+    def regions(self) -> dict[str, Rule]:
+        return {rule.region: rule for rule in self.rules if rule.kind == "region"}
+
+    @cached_property
+    def ancestors(self) -> frozenset[str]:
+        """The regions that have template somewhere inside them. Cleaning looks into no others."""
+        paths = [region.split(SEPARATOR) for region in self.regions]
+        return frozenset({ROOT, *(SEPARATOR.join(path[:end]) for path in paths for end in range(1, len(path)))})
+
+    @cached_property
+    def leads(self) -> dict[str, frozenset[str]]:
+        """For each region, the steps below it that are known by their opening words."""
+        leads: dict[str, set[str]] = {}
+        for region in self.regions:
+            if region.endswith('")'):
+                parent, _, step = region.rpartition(SEPARATOR)
+                leads.setdefault(parent, set()).add(step)
+        return {parent: frozenset(steps) for parent, steps in leads.items()}
+
+    @cached_property
+    def texts(self) -> dict[str, Rule]:
+        return {rule.example: rule for rule in self.rules if rule.kind == "text"}
+
+    @cached_property
+    def links(self) -> frozenset[tuple[str, str]]:
+        return frozenset((rule.region, rule.example) for rule in self.rules if rule.kind == "link")
+
+
+def bucket_of(item: str) -> int:
+    """The key that `ratio` files an item under. Items share keys, so that a page depends on few."""
+    return crc32(item.encode(errors="replace")) % BUCKETS
+
+
+def changed_keys(old: NoiseModel | None, new: NoiseModel | None) -> set[int] | None:
+    """The keys whose verdict flipped, or None if every page is affected.
+
+    A page whose `Cleaned.depends_on` holds none of them is cleaned alike by both models.
+    """
+    if old is None and new is None:
+        return set()
+    if old is None or new is None or old.mode != new.mode:
+        return None
+    if new.mode == "ratio":
+        items = (old.texts.keys() ^ new.texts.keys()) | {url for url, _ in old.links ^ new.links}
+        return set(map(bucket_of, items))
+    limits = [{(region, rule.most_text) for region, rule in model.regions.items()} for model in (old, new)]
+    regions = {region for region, _ in limits[0] ^ limits[1]}
+    # A page looks up a region's opening words only where the model has some, so it depends on the region itself.
+    regions |= {region.rpartition(":first(")[0] or region.rpartition(":last(")[0] for region in regions} - {""}
+    names = old.common_names ^ new.common_names
+    keys = set(map(key_of, regions | names | (old.ancestors ^ new.ancestors)))
+    return keys | {ANY_NAME} if names else keys

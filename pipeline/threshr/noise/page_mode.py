@@ -1,0 +1,115 @@
+"""Clean a page on its own: trafilatura's choice, joined by the blocks that score well beside it."""
+
+import logging
+
+from threshr.noise.judgement import Judgement
+from threshr.noise.scorer import furniture_boxes, score_blocks
+from threshr.records.documents import Document
+
+log = logging.getLogger(__name__)
+
+# trafilatura cannot be interrupted, so a larger page is left to the scorer.
+MAX_MARKUP = 2_000_000
+MAX_BOXES = 10_000
+PROBE = 40  # characters by which a long block is found in trafilatura's text
+MAX_GAP = 6  # blocks between two kept ones that may be kept along with them
+
+
+def judge_alone(document: Document, min_score: float) -> Judgement:
+    blocks = document.blocks
+    scores = score_blocks(document)
+    hints = furniture_boxes(document)
+    reasons = ["chosen by trafilatura" if chosen else "" for chosen in _chosen_by_trafilatura(document)]
+    if not any(reasons):
+        reasons = [f"scores {score:.2f}" if score >= min_score else "" for score in scores]
+    plain = [hints[block.box] <= 0 and block.link_size * 2 < len(block.text) for block in blocks]
+    _join_neighbours(document, reasons, scores, min_score)
+    _fill_gaps(document, reasons, plain)
+    _add_headings(document, reasons, hints)
+
+    judgement = Judgement(["holds no content"] * len(document.boxes), "")
+    for block, reason, score in zip(blocks, reasons, scores, strict=True):
+        if reason:
+            judgement.kept_reasons[block.box] = reason
+        else:
+            judgement.dropped[block.box] = f"not chosen by trafilatura, and scores {score:.2f}"
+    # A box with no text of its own, such as a linked picture's, goes with the text around it.
+    worded = {block.box for block in blocks}
+    for index, box in enumerate(document.boxes):
+        around = reasons[max(box.start - 1, 0) : box.end + 1]
+        if index in judgement.kept_reasons or (index not in worded and all(around)):
+            judgement.dropped[index] = ""
+    return judgement
+
+
+def _chosen_by_trafilatura(document: Document) -> list[bool]:
+    """Find trafilatura's text among our blocks, which keep their structure and their links."""
+    extracted = _extract(document)
+    lines = {"".join(line.split()) for row in extracted.splitlines() for line in row.removeprefix("- ").split("|")}
+    text = "".join(extracted.split())
+    squeezed = ["".join(block.text.split()) for block in document.blocks]
+    chosen = [False] * len(squeezed)
+    cursor = 0
+    for at, block in enumerate(squeezed):
+        if len(block) >= PROBE:
+            found = text.find(block, max(0, cursor - PROBE))
+            if found >= 0:
+                chosen[at], cursor = True, found + len(block)
+            else:  # trafilatura may have left out a part of it
+                starts = range(0, len(block) - PROBE // 2 + 1, max(PROBE // 2, len(block) // 8))
+                hits = sum(text.find(block[start : start + PROBE // 2], cursor) >= 0 for start in starts)
+                chosen[at] = hits * 3 >= len(starts) * 2
+    # A short text may stand in a menu too, so it counts only near a block that was found.
+    for order in (range(len(chosen)), reversed(range(len(chosen)))):
+        distance = MAX_GAP if any(chosen) else -len(chosen)
+        for at in order:
+            chosen[at] = chosen[at] or (distance < MAX_GAP and len(squeezed[at]) < PROBE and squeezed[at] in lines)
+            distance = min(distance, 0) if chosen[at] else distance + 1
+    return chosen
+
+
+def _extract(document: Document) -> str:
+    if len(document.markup) > MAX_MARKUP or len(document.boxes) > MAX_BOXES:
+        return ""
+    import trafilatura
+
+    try:
+        return trafilatura.extract(document.markup, include_comments=False) or ""
+    except Exception:  # its faults on odd markup must not cost the page
+        log.debug("trafilatura failed on %s", document.url, exc_info=True)
+        return ""
+
+
+def _join_neighbours(document: Document, reasons: list[str], scores: list[float], min_score: float) -> None:
+    """Let the content grow over adjacent blocks that score well and stand in the same element."""
+    parents = [document.boxes[block.box].parent for block in document.blocks]
+    for step, order in ((-1, range(1, len(reasons))), (1, range(len(reasons) - 2, -1, -1))):
+        for at in order:
+            if not reasons[at] and reasons[at + step] and scores[at] >= min_score and parents[at] == parents[at + step]:
+                reasons[at] = f"scores {scores[at]:.2f}, and stands beside content"
+
+
+def _fill_gaps(document: Document, reasons: list[str], plain: list[bool]) -> None:
+    """Keep the short runs of headings, items, cells and code that stand between kept blocks."""
+    kept = [at for at, reason in enumerate(reasons) if reason]
+    for before, after in zip(kept, kept[1:], strict=False):
+        gap = range(before + 1, after)
+        if len(gap) <= MAX_GAP and all(plain[at] for at in gap):
+            for at in gap:
+                if document.blocks[at].kind != "paragraph":
+                    reasons[at] = "stands between blocks of content"
+
+
+def _add_headings(document: Document, reasons: list[str], hints: list[int]) -> None:
+    """Keep the page's own heading: the one that its title repeats, or else the last `h1` before the content."""
+    first = next((at for at, reason in enumerate(reasons) if reason and not document.blocks[at].level), None)
+    if first is None:
+        return
+    candidates = [
+        (block.text in document.title and len(block.text) * 3 > len(document.title), -block.level, at)
+        for at, block in enumerate(document.blocks[:first])
+        if block.level == 1 or (block.level and block.text in document.title and hints[block.box] <= 0)
+    ]
+    if candidates:
+        at = max(candidates)[-1]
+        reasons[at] = reasons[at] or "the page's own heading"

@@ -1,0 +1,69 @@
+"""A document as `documents/` reads it and `noise/` cleans it.
+
+The small records are msgspec structs because a page makes thousands of them.
+"""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, Literal
+
+from msgspec import Struct
+
+LinkKind = Literal["link", "frame", "refresh", "feed", "sitemap", "entry"]
+BlockKind = Literal["heading", "paragraph", "list item", "code", "cell"]
+ANONYMOUS = "text"  # the tag of the box around text that stands between block elements
+
+
+class Box(Struct, gc=False):
+    """A block element. A document lists its boxes in document order, from `body` on, less the empty ones."""
+
+    tag: str
+    classes: str = ""
+    id: str = ""
+    parent: int = -1
+    start: int = 0  # it holds blocks[start:end]
+    end: int = 0
+    stop: int = 0  # the first box that is not inside it
+    forced: bool | None = None  # True under an `include` selector, False under an `exclude` one
+    number: int = 1  # the `start` of an ordered list, or the `colspan` of a cell
+
+
+class Block(Struct, gc=False):
+    """A run of text with no block boundary in it: the only text of its box."""
+
+    text: str
+    box: int = 0
+    kind: BlockKind = "paragraph"
+    level: int = 0  # of a heading, 1 to 6
+    link_size: int = 0  # characters of `text` that are link text
+    pieces: tuple[str, ...] = ()  # the same text as it stood between tags, white space and all
+
+
+class Link(Struct, gc=False):
+    url: str
+    anchor: str = ""
+    nofollow: bool = False
+    kind: LinkKind = "link"
+    lastmod: datetime | None = None
+    box: int = -1  # where it stands, or -1 if outside the body
+
+
+@dataclass(slots=True)
+class Document:
+    url: str
+    kind: Literal["page", "sitemap", "feed"] = "page"
+    type: str = "html"
+    title: str = ""
+    declared_language: str = ""
+    charset: str = ""
+    boxes: list[Box] = field(default_factory=list)
+    blocks: list[Block] = field(default_factory=list)
+    links: list[Link] = field(default_factory=list)
+    noindex: bool = False
+    nofollow: bool = False
+    canonical: str | None = None
+    fields: dict[str, Any] = field(default_factory=dict)
+    problem: str = ""  # why it is no searchable page, in snake_case
+    has_scripts: bool = False
+    markup: str = ""  # the decoded HTML, which page mode reads
+    link_titles: frozenset[str] = frozenset()  # what its links' `title` attributes call other pages

@@ -1,0 +1,108 @@
+-- Measure each region of a host over its sampled pages.
+-- noise_blocks has a row per block of text, numbered through the whole sample by position.
+-- noise_boxes has a row per element, which holds the blocks from first up to past.
+-- Grain: one row per region that stands on two distinct pages or more.
+with first_sightings as (
+    select page, plain, page = min(page) over (partition by title, exact) as is_new from noise_blocks
+),
+-- A version or a print view adds next to nothing to an earlier page of its title, and must not count again.
+distinct_pages as (
+    select page from first_sightings
+    group by page
+    having sum(plain * is_new::int) >= $least_novelty * sum(plain) and bool_or(is_new)
+),
+blocks as materialized (
+    select position, page, region, wording, size, plain, own, is_heading
+    from noise_blocks semi join distinct_pages using (page)
+),
+wordings as (
+    select region, wording, count(distinct page) as pages from blocks group by region, wording
+),
+text_regions as (
+    select region, count(distinct page) as pages from blocks group by region
+),
+weighed_blocks as (
+    select
+        position, page, size, plain, is_heading,
+        if(wordings.pages <= greatest(2, $rare_share * text_regions.pages), own // wordings.pages, 0) as fresh,
+        if(wordings.pages > 1 and wordings.pages * 2 >= text_regions.pages, size, 0) as fixed
+    from blocks
+    join wordings using (region, wording)
+    join text_regions using (region)
+),
+-- Running totals within a page: what a box holds is the difference between its two ends.
+marks as materialized (
+    select
+        page,
+        position + 1 as position,
+        (sum(size) over so_far)::bigint as size,
+        (sum(plain) over so_far)::bigint as plain,
+        (sum(fresh) over so_far)::bigint as fresh,
+        (sum(fresh * is_heading) over so_far)::bigint as heading,
+        (sum(fixed) over so_far)::bigint as fixed,
+        (sum(fresh) over (partition by page))::bigint as page_fresh
+    from weighed_blocks
+    window so_far as (partition by page order by position rows unbounded preceding)
+),
+page_totals as (
+    select page, max(fresh) as fresh, max(fresh - heading) as prose from marks group by page
+),
+boxes as (
+    select
+        box.page, box.region, box.first, box.past,
+        coalesce(b.size, 0) - coalesce(a.size, 0) as size,
+        coalesce(b.plain, 0) - coalesce(a.plain, 0) as plain,
+        coalesce(b.fresh, 0) - coalesce(a.fresh, 0) as fresh,
+        coalesce(b.heading, 0) - coalesce(a.heading, 0) as heading,
+        coalesce(b.fixed, 0) - coalesce(a.fixed, 0) as fixed,
+        coalesce(a.fresh - a.heading, 0) as prose_before,
+        page_totals.prose - coalesce(b.fresh - b.heading, 0) as prose_after,
+        coalesce(d.fresh, 0) - coalesce(c.fresh, 0) as parent_fresh,
+        page_totals.fresh as page_fresh,
+        page_totals.prose as page_prose
+    from noise_boxes as box
+    join page_totals using (page)
+    left join marks as a on a.page = box.page and a.position = box.first
+    left join marks as b on b.page = box.page and b.position = box.past
+    left join marks as c on c.page = box.page and c.position = box.parent_first
+    left join marks as d on d.page = box.page and d.position = box.parent_past
+),
+regions_by_page as (
+    select
+        region, page,
+        count(*) as boxes,
+        sum(size) as size,
+        sum(plain) as plain,
+        max(plain) as most_plain,
+        sum(fresh) as fresh,
+        sum(heading) as heading,
+        sum(fixed) as fixed,
+        any_value(page_fresh) as page_fresh,
+        max(fresh) > $core_share * max(parent_fresh) as is_core,
+        bool_or(least(prose_before, prose_after) > $amid_share * page_prose) as is_amid,
+        bool_and(prose_before < prose_after) as is_before,
+        min([first, past]) filter (size > 0) as example
+    from boxes
+    group by region, page
+)
+select
+    region,
+    count(*) as pages,
+    sum(boxes) / count(*) as boxes,
+    median(size) as size,
+    quantile_disc(most_plain, 0.9) as most_plain,
+    1 - sum(plain) / greatest(sum(size), 1) as link_share,
+    sum(fixed) / greatest(sum(size), 1) as fixed_share,
+    sum(fresh) / greatest(sum(size), 1) as fresh_share,
+    quantile_disc(fresh, 0.8) as fresh,
+    count(*) filter (fixed > 0) / count(*) as fixed_pages,
+    count(*) filter (heading > 0) / count(*) as heading_pages,
+    count(*) filter (fresh * 2 > page_fresh) as main_pages,
+    count(*) filter (fresh * 2 > page_fresh and is_core) as core_pages,
+    count(*) filter (is_amid) / count(*) as amid_pages,
+    count(*) filter (is_before) / count(*) as before_pages,
+    min(example) as example
+from regions_by_page
+group by region
+having count(*) > 1
+order by region
