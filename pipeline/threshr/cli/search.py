@@ -1,0 +1,129 @@
+"""`threshr search`, and the way in to its sibling commands."""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import click
+from threshr.crawl import Crawl
+
+from threshr.cli.options import with_crawl
+from threshr.cli.output import counted, printable, say
+from threshr.cli.search_evaluate import evaluate
+from threshr.cli.search_profile import profile
+from threshr.errors import UsageError
+from threshr.search import Hit, Results
+from threshr.search.judgments import read_queries
+from threshr.search.searcher import MOST_RESULTS
+
+__all__ = ["evaluate", "profile", "search"]
+
+
+# Unknown options are words of the query, so that `threshr search --eval` searches.
+@click.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
+@click.argument("words", nargs=-1, metavar="[QUERY]")
+@click.option("--queries", type=click.Path(path_type=Path), help="A file of `id<TAB>query` lines, in plain words.")
+@click.option("--limit", type=click.IntRange(1, MOST_RESULTS), default=10, show_default=True, help="Results a query.")
+@click.option("--page", type=click.IntRange(min=1), default=1, help="Which page of --limit results to show.")
+@click.option("--offset", type=click.IntRange(min=0), default=0, help="Results to skip.")
+@click.option("--format", "form", type=click.Choice(["table", "jsonl", "trec"]), default="table", show_default=True)
+@click.option("--filter", "filters", multiple=True, metavar="FIELD=VALUE", help="A value, or a range LOW..HIGH.")
+@click.option("--facet", "facets", multiple=True, metavar="FIELD", help="Count results by host, lang, type or a field.")
+@click.option("--relevant", multiple=True, metavar="URL", help="A result that was right. Repeatable.")
+@click.option("--not-relevant", multiple=True, metavar="URL", help="A result that was wrong. Repeatable.")
+@click.option("--like", metavar="URL", help="Find pages like this one.")
+@click.option("--diverse", is_flag=True, default=None, help="Vary the results, for a query with several meanings.")
+@click.option("--profile", metavar="NAME", help="Rank for this profile; see `threshr profile`.")
+@click.option("--refine", is_flag=True, help="Offer words that would narrow the search.")
+@with_crawl
+def search(
+    crawl: Crawl,
+    /,
+    *,
+    words: tuple[str, ...],
+    queries: Path | None,
+    limit: int,
+    page: int,
+    offset: int,
+    form: str,
+    filters: tuple[str, ...],
+    refine: bool,
+    **options: Any,
+) -> None:
+    """Search the crawl.
+
+    A query may hold "a phrase", -word, site:example.org, lang:de, type:pdf and FIELD:VALUE. Anything else is text.
+    """
+    if bool(words or options["like"]) == bool(queries):
+        raise UsageError("give either a query or --queries FILE.", 'for example: threshr search "crop rotation"')
+    if len(words) > 1 and (strays := [word for word in words if re.match(r"--[a-z]", word)]):
+        say(f"{strays[0]} is not an option, so it is searched for as text.")
+    options |= {"limit": limit, "offset": offset + (page - 1) * limit, "filters": _filters(filters)}
+    options |= {"plain": bool(queries), "snippets": form != "trec", "suggestion": not queries}
+    searcher = crawl.searcher()
+    for query_id, query in (read_queries(queries) if queries else {"1": " ".join(words)}).items():
+        results = searcher.search(query, refinements=8 if refine else 0, **options)
+        if form == "trec":
+            lines = [_trec_line(query_id, hit) for hit in results]
+        elif form == "jsonl":
+            lines = [_json_line(query_id if queries else None, hit) for hit in results]
+        else:
+            lines = [_one_line(f"{query_id}: {query}")] * bool(queries) + [_for_people(hit) for hit in results]
+        if lines:
+            click.echo("\n".join(lines))
+        if not queries and (form == "table" or not results):
+            say(_summary(results))
+        for note in _notes(results):
+            click.echo(_one_line(note), err=form != "table")
+        if results.suggestion:
+            say(f"Did you mean: {results.suggestion}")
+
+
+def _filters(assignments: tuple[str, ...]) -> dict[str, list[str]]:
+    filters: dict[str, list[str]] = {}
+    for assignment in assignments:
+        name, _, value = assignment.partition("=")
+        if not value:
+            raise UsageError(f"--filter {assignment!r} has no value.", "write it as author=Ann or price=10..20.")
+        filters.setdefault(name, []).append(value)
+    return filters
+
+
+def _trec_line(query_id: str, hit: Hit) -> str:
+    url = re.sub(r"\s", lambda space: quote(space[0]), hit.url)
+    return printable(f"{query_id} Q0 {url} {hit.rank} {hit.score:.8g} threshr")
+
+
+def _json_line(query_id: str | None, hit: Hit) -> str:
+    row = {name: getattr(hit, name) for name in Hit.__slots__}
+    line = json.dumps(row if query_id is None else {"query_id": query_id, **row}, ensure_ascii=False)
+    return line if line.isprintable() else json.dumps(json.loads(line))
+
+
+def _for_people(hit: Hit) -> str:
+    passage, at = "", 0
+    for start, end in hit.highlights:
+        passage += printable(hit.snippet[at:start]) + click.style(printable(hit.snippet[start:end]), bold=True)
+        at = end
+    title, url = click.style(_one_line(hit.title or hit.url), bold=True), click.style(_one_line(hit.url), fg="cyan")
+    return f"{hit.rank:>2}. {title}\n    {url}\n    {passage}{printable(hit.snippet[at:])}\n"
+
+
+def _summary(results: Results) -> str:
+    if not results:
+        return f"This is past the last of {counted(results.total, 'result')}." if results.total else "No page matches."
+    return f"{results[0].rank}-{results[-1].rank} of {counted(results.total, 'result')}."
+
+
+def _notes(results: Results) -> Iterator[str]:
+    for name, counts in results.facets.items():
+        yield f"{name}: " + (", ".join(f"{value} ({pages:,})" for value, pages in counts.items()) or "none")
+    if results.refinements:
+        yield "Narrow it with: " + ", ".join(refinement.word for refinement in results.refinements)
+
+
+def _one_line(text: str) -> str:
+    return " ".join(printable(text).split())

@@ -1,0 +1,151 @@
+"""Text to terms, the same for every back end.
+
+Text has two readings. Its *stems* are in order, for phrases: `os.path` is `os path`, and Chinese is overlapping pairs.
+Its *words* are as written: `os.path`, `os` and `path`; `pg_dump`; `--eval`; `+=`; each Chinese character.
+"""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from functools import cache
+
+import regex
+from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
+
+STEMMERS = {
+    "ar": "arabic", "da": "danish", "de": "german", "el": "greek", "en": "english", "es": "spanish",
+    "fi": "finnish", "fr": "french", "hu": "hungarian", "it": "italian", "nl": "dutch", "no": "norwegian",
+    "pt": "portuguese", "ro": "romanian", "ru": "russian", "sv": "swedish", "ta": "tamil", "tr": "turkish",
+}  # fmt: skip
+LONGEST_TERM = 64
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
+
+_WITH_STOP_WORDS = {"da", "de", "en", "es", "fi", "fr", "hu", "it", "nl", "no", "pt", "ru", "sv"}
+# The library's English list lacks the words that questions are made of.
+_QUESTION_WORDS = re.compile(
+    "about|also|am|any|been|being|can|could|did|do|does|from|had|has|have|how|i|its|may|me|must|my|our|s|shall|should"
+    "|so|some|t|than|them|those|we|were|what|when|where|which|who|whom|whose|why|would|you|your"
+)
+_ASCII_TOKEN = re.compile(r"[a-z0-9]+(?:(?:\+\+|(?<=\b[a-z])#)(?![a-z0-9]))?")
+_ASCII_NAME = re.compile(r"(?:^--?(?=[a-z]))?\w+(?:(?:\.|::|-)\w+)*(?:(?:\+\+|(?<=\b[a-z])#)(?!\w))?", re.ASCII)
+_JOINT = re.compile(r"\.|::|-")
+_TOKEN = regex.compile(
+    rf"(?V1)([[{UNSPACED}]&&[\p{{L}}\p{{M}}\p{{N}}]]+)"
+    rf"|([[\p{{L}}\p{{M}}\p{{N}}]--[{UNSPACED}]]+(?:(?:\+\+|(?<=(?<![a-z])[a-z])#)(?![a-z0-9]))?)"
+)
+_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200c\u200d\u2060\ufeff\ufe0f"))
+_LATIN_ACCENTS = re.compile("(?<=[a-z])[\u0300-\u036f]+")
+_PUNCTUATION = frozenset(".,;:!?\"'()[]{}-")
+
+
+class _Memo(dict[str, str]):
+    """Text repeats itself, so looking up each run between spaces is several times faster than analysing it."""
+
+    def __init__(self, analyse: Callable[[str], str]) -> None:
+        self._analyse = analyse
+
+    def __missing__(self, chunk: str) -> str:
+        terms = self._analyse(chunk)
+        if len(self) > 200_000:
+            self.clear()
+        if len(chunk) <= LONGEST_TERM:
+            self[chunk] = terms
+        return terms
+
+    def read(self, text: str) -> str:
+        return " ".join(filter(None, map(self.__getitem__, text.split())))
+
+
+def stemming_language(language: str) -> str:
+    """Pages of other languages get English stems: those leave other scripts alone, and suit the English in them."""
+    language = "no" if language in ("nb", "nn") else language
+    return language if language in STEMMERS else "en"
+
+
+def tokens(text: str) -> list[str]:
+    """The text's lower-case tokens in order, before stemming."""
+    if text.isascii():
+        found = _ASCII_TOKEN.findall(text.lower())
+    else:
+        found = []
+        for run, word in _TOKEN.findall(_normalise(text)):
+            found += [word] if word else [run[at : at + 2] for at in range(max(len(run) - 1, 1))]
+    return found if len(text) <= LONGEST_TERM else [token[:LONGEST_TERM] for token in found]
+
+
+def stem(token: str, language: str) -> str:
+    return _token_stems(stemming_language(language))[token]
+
+
+def stems(text: str, language: str) -> str:
+    """The text's stems, with a space between each two."""
+    return _chunk_stems(stemming_language(language)).read(text)
+
+
+def words(text: str) -> str:
+    """The text's words and identifiers as written, but for case and accents, with a space between each two."""
+    return _CHUNK_WORDS.read(text)
+
+
+def is_stop_word(token: str, language: str) -> bool:
+    return not _stop_words(stemming_language(language))[token]
+
+
+def is_unspaced(token: str) -> bool:
+    """Whether the token is of a script that puts no spaces between words."""
+    return not token.isascii() and bool((found := _TOKEN.match(token)) and found[1])
+
+
+def fold(token: str) -> str:
+    """Drop the accents of Latin letters, which people often do not type."""
+    if token.isascii():
+        return token
+    return unicodedata.normalize("NFC", _LATIN_ACCENTS.sub("", unicodedata.normalize("NFD", token)))
+
+
+def _normalise(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).translate(_INVISIBLE).lower().replace("ß", "ss")
+
+
+def _words_of_chunk(chunk: str) -> str:
+    if not chunk.isascii():
+        chunk = fold(_normalise(chunk))
+    if chunk.isascii():
+        if chunk.isalnum():
+            return chunk.lower()[:LONGEST_TERM]
+        found = names = _ASCII_NAME.findall(chunk.lower())
+        if not names:
+            is_operator = len(chunk) <= 4 and chunk.isprintable() and not _PUNCTUATION.issuperset(chunk)
+            return chunk.replace(" ", "") if is_operator else ""
+    else:
+        found = [term for run, word in _TOKEN.findall(chunk) for term in (run or [word])]
+        found += [name for name in _ASCII_NAME.findall(chunk) if not name.isalnum() and name not in found]
+        names = []
+    parts = [part for name in names if _JOINT.search(name) for part in _JOINT.split(name) if part]
+    return " ".join([term[:LONGEST_TERM] for term in found + parts])
+
+
+_CHUNK_WORDS = _Memo(_words_of_chunk)
+
+
+@cache
+def _token_stems(language: str) -> _Memo:
+    analyser = TextAnalyzerBuilder(Tokenizer.raw()).filter(Filter.stemmer(STEMMERS[language])).build()
+    return _Memo(lambda token: fold(analyser.analyze(token)[0]) or token)
+
+
+@cache
+def _chunk_stems(language: str) -> _Memo:
+    stem_of = _token_stems(language).__getitem__
+    return _Memo(lambda chunk: " ".join(map(stem_of, tokens(chunk))))
+
+
+@cache
+def _stop_words(language: str) -> _Memo:
+    builder = TextAnalyzerBuilder(Tokenizer.raw())
+    analyser = (
+        builder.filter(Filter.stopword(STEMMERS[language])) if language in _WITH_STOP_WORDS else builder
+    ).build()
+    return _Memo(
+        lambda token: "" if language == "en" and _QUESTION_WORDS.fullmatch(token) else "".join(analyser.analyze(token))
+    )

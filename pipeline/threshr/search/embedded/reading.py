@@ -1,0 +1,114 @@
+"""Read the embedded index."""
+
+from collections.abc import Collection, Sequence
+from typing import Any, NamedTuple
+
+import msgspec
+import tantivy
+from tantivy import DocAddress, FieldType, Occur, Query
+
+from threshr.search.backend import Clause, Match, Overview, Plan, StoredPage, TagRange
+from threshr.search.embedded.layout import SCHEMA, Boosts, IndexFolder, page_key
+from threshr.search.priors import boost_factor
+from threshr.search.tags import FIELD_NAMES
+
+
+class _Snapshot(NamedTuple):
+    version: object
+    searcher: tantivy.Searcher
+    boosts: Boosts
+    overview: Overview
+
+
+class EmbeddedReader(IndexFolder):
+    _latest: _Snapshot | None = None
+
+    def overview(self) -> Overview:
+        files = [path.stat() for path in (self._path / "meta.json", self._boosts_path) if path.exists()]
+        version = [(file.st_ino, file.st_mtime_ns, file.st_size) for file in files]
+        if self._latest is None or self._latest.version != version:
+            with self._explained():
+                searcher = (self._open() if files else tantivy.Index(SCHEMA)).searcher()
+                languages = sorted(searcher.terms_with_prefix("tags", "lang="), key=lambda tag: -tag[1])
+                names = {tag.removeprefix(FIELD_NAMES) for tag, _ in searcher.terms_with_prefix("tags", FIELD_NAMES)}
+                overview = Overview(searcher.num_docs, [tag.removeprefix("lang=") for tag, _ in languages], names)
+                self._latest = _Snapshot(version, searcher, Boosts(self._boosts_path), overview)
+        return self._latest.overview
+
+    def retrieve(self, plan: Plan, limit: int, *, with_text: bool) -> tuple[list[StoredPage], int]:
+        _, searcher, boosts, _ = self._snapshot()
+        query, depth = _query(plan), 100 + 4 * limit
+        largest_factor = boost_factor(plan.boost, boosts.largest, boosts.median)
+        with self._explained():
+            while True:  # until no page further down could pass the last one kept, whatever its boost
+                found: Any = searcher.search(query, depth, count=True)
+                hits = found.hits
+                addresses = [address for _, address in hits]
+                keys: list[Any] = searcher.fast_field_values("key", addresses)
+                listing: list[Any] = searcher.fast_field_values("listing_factor", addresses)
+                scores = [
+                    score * factor * boost_factor(plan.boost, boosts.of(key), boosts.median)
+                    for (score, _), key, factor in zip(hits, keys, listing, strict=True)
+                ]
+                best = sorted(range(len(hits)), key=lambda at: (-scores[at], keys[at]))[:limit]
+                if len(hits) < depth or not best or scores[best[-1]] > hits[-1][0] * largest_factor:
+                    return [_page(searcher, addresses[at], scores[at], with_text) for at in best], found.count
+                depth *= 8
+
+    def count_tags(self, plan: Plan, prefix: str, limit: int) -> dict[str, int]:
+        counts = self._snapshot().searcher.terms_with_prefix("tags", prefix, _query(plan))
+        return dict(sorted((tag for tag in counts if tag[1]), key=lambda tag: (-tag[1], tag[0]))[:limit])
+
+    def frequencies(self, terms: Collection[tuple[str, str]]) -> dict[tuple[str, str], int]:
+        searcher = self._snapshot().searcher
+        return {term: searcher.doc_freq(*term) for term in terms}
+
+    def pages(self, urls: Sequence[str]) -> list[StoredPage]:
+        searcher = self._snapshot().searcher
+        found = (searcher.search(Query.term_query(SCHEMA, "key", page_key(url)), 1).hits for url in urls)
+        return [_page(searcher, hits[0][1], 0.0, with_text=True) for hits in found if hits]
+
+    def similar_words(self, word: str) -> dict[str, int]:
+        from rapidfuzz import distance, process  # late, since most queries are spelt right
+
+        counts = dict(self._snapshot().searcher.terms_with_prefix("words", word[0]))
+        close = process.extract(word, list(counts), scorer=distance.OSA.distance, score_cutoff=2, limit=None)
+        return {other: counts[other] for other, _, _ in close}
+
+    def _snapshot(self) -> _Snapshot:
+        if self._latest is None:
+            self.overview()
+        assert self._latest is not None
+        return self._latest
+
+
+def _page(searcher: tantivy.Searcher, address: DocAddress, score: float, with_text: bool) -> StoredPage:
+    document = searcher.doc(address)
+    url, title, language, fields = msgspec.json.decode(document["summary"][0])
+    return StoredPage(url, title, document["content"][0].decode() if with_text else "", language, fields, score)
+
+
+def _query(plan: Plan) -> Query:
+    scored = [(Occur.Should, _clause(clause)) for clause in plan.scored]
+    if plan.open_ended:
+        scored.append((Occur.Should, Query.const_score_query(Query.all_query(), 0.0 if scored else 1.0)))
+    parts = [(Occur.Must, Query.boolean_query(scored))]
+    parts += [(Occur.Must, Query.const_score_query(_clause(clause), 0.0)) for clause in plan.required]
+    parts += [(Occur.MustNot, _clause(clause)) for clause in plan.forbidden]
+    return Query.boolean_query(parts)
+
+
+def _clause(clause: Clause) -> Query:
+    return _part(clause[0]) if len(clause) == 1 else Query.disjunction_max_query([_part(part) for part in clause])
+
+
+def _part(part: Match | TagRange) -> Query:
+    if isinstance(part, TagRange):
+        if part.low >= part.high:
+            return Query.term_query(SCHEMA, "tags", part.low, "basic") if part.low == part.high else Query.empty_query()
+        return Query.range_query(SCHEMA, "tags", FieldType.Text, part.low, part.high, use_inverted_index=True)
+    if len(part.terms) == 1:
+        query = Query.term_query(SCHEMA, part.field, part.terms[0], "freq")
+    else:
+        query = Query.phrase_query(SCHEMA, part.field, list(part.terms), part.slop)
+    return Query.const_score_query(query, part.weight) if part.constant else Query.boost_query(query, part.weight)

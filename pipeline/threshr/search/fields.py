@@ -1,0 +1,61 @@
+"""The searchable fields of a page, as strings of terms."""
+
+import re
+from collections.abc import Iterable
+from urllib.parse import unquote
+
+from threshr.records.search import IndexDocument
+from threshr.search.analysis import stems, words
+from threshr.search.tags import simple_fields, values_of
+
+ORDERED_FIELDS = ("title", "headings", "anchors", "text", "leads", "url", "metadata", "excluded")  # phrases work here
+COUNTED_FIELDS = ("words", "names", "lead_words")
+MOST_CHARACTERS = 5_000_000  # of one page's text
+LONGEST_NAME = 8  # in terms
+_GAP = " | "  # keeps a phrase from running out of one heading or anchor into the next
+_SECTION_NUMBER = re.compile(r"^\s*(?:\w+ )?(?:\d+|[A-Z])(?:\.\d+)*\.\s+|^\s*\d+(?:\.\d+)+\s+")
+_TITLE_BREAK = re.compile(r" [-–—|·»:]+ ")
+_LEAD = re.compile(r"\n[ \t]*(\S+(?: \S+)?)")
+_FILE_ENDING = re.compile(r"(?:\bindex)?\.(?:[sx]?html?|php|aspx?)$")
+
+
+def searchable_fields(page: IndexDocument) -> dict[str, str]:
+    language, text = page.language, page.text[:MOST_CHARACTERS]
+    # An anchor counts once more for each doubling of the pages that use it.
+    anchors = [anchor for anchor, uses in page.anchors for _ in range(max(uses, 1).bit_length())]
+    labels = [page.title, *page.headings, *anchors]
+    leads = " | ".join(_LEAD.findall("\n" + text))
+    metadata = [v for field in simple_fields(page.fields).values() for v in values_of(field) if isinstance(v, str)]
+    return {
+        "title": stems(page.title, language),
+        "headings": _joined(page.headings, language),
+        "anchors": _joined(anchors, language),
+        "text": stems(text, language),
+        "leads": stems(leads, language),
+        "lead_words": words(leads.replace(" | ", " ")),
+        "url": stems(_url_words(page.url), language),
+        "metadata": _joined(metadata, language),
+        "excluded": stems(page.excluded_text[:MOST_CHARACTERS], language),
+        "words": words(f"{page.title} {text}"),
+        "names": " ".join(_names([*_TITLE_BREAK.split(page.title)[:1], *labels[1:]], language)),
+    }
+
+
+def as_name(terms: Iterable[str]) -> str:
+    """A whole title, heading or anchor as one term, which only the same whole query matches."""
+    return "_".join(terms)
+
+
+def _joined(texts: Iterable[str], language: str) -> str:
+    return _GAP.join([stems(text, language) for text in texts])
+
+
+def _names(labels: Iterable[str], language: str) -> list[str]:
+    split = (stems(_SECTION_NUMBER.sub("", label), language).split() for label in labels)
+    return [as_name(terms) for terms in split if 0 < len(terms) <= LONGEST_NAME]
+
+
+def _url_words(url: str) -> str:
+    """The path's words. An added document's id is a label, not words."""
+    path = url.partition("://")[2].partition("/")[2]
+    return _FILE_ENDING.sub("", unquote(path)).replace("/", " ")

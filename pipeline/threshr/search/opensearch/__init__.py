@@ -1,0 +1,8 @@
+"""The OpenSearch back end: one index behind an alias, and a stored search template for applications."""
+
+from threshr.search.opensearch.reading import OpenSearchReader
+from threshr.search.opensearch.writing import OpenSearchWriter
+
+
+class OpenSearchBackend(OpenSearchReader, OpenSearchWriter):
+    """Nothing is asked of the server until the first call."""

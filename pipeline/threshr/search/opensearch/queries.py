@@ -1,0 +1,92 @@
+"""A plan in OpenSearch's query language, and the stored template that applications send instead."""
+
+import json
+from typing import Any
+
+from threshr.search.backend import Clause, Match, Plan, TagRange
+from threshr.search.priors import BOOST_GAIN
+from threshr.search.ranking import PAIR_WEIGHTS, TERM_WEIGHTS, WORD_WEIGHTS
+from threshr.settings.searching import BoostMode, SearchSettings
+
+_MOST_PARTS = 1000  # a server refuses more than 1,024 by default
+_BOOST_FACTORS = {  # priors.boost_factor, in Painless
+    "saturate": f"(b > 0 ? 1 + {BOOST_GAIN} * b / (b + params.median) : 1)",
+    "multiply": "Math.max(b, 0)",
+    "off": "1",
+}
+
+
+def matching(plan: Plan) -> dict[str, Any]:
+    room = _MOST_PARTS - sum(map(len, [*plan.required, *plan.forbidden]))
+    scored = []
+    for clause in sorted(plan.scored, key=_weight, reverse=True):
+        if (room := room - len(clause)) >= 0:
+            scored.append(_clause(clause))
+    if plan.open_ended:
+        scored.append({"match_all": {"boost": 0 if scored else 1}})
+    return {
+        "bool": {
+            "should": scored or [{"match_none": {}}],
+            "minimum_should_match": 1,
+            "filter": [_clause(clause) for clause in plan.required],
+            "must_not": [_clause(clause) for clause in plan.forbidden],
+        }
+    }
+
+
+def with_priors(query: dict[str, Any], mode: BoostMode, median: float) -> dict[str, Any]:
+    script = f"double b = doc['boost'].value; return doc['listing_factor'].value * {_BOOST_FACTORS[mode]};"
+    scoring = {"script": {"source": script, "params": {"median": median}}}
+    return {"function_score": {"query": query, "script_score": scoring, "boost_mode": "multiply"}}
+
+
+def search_template(settings: SearchSettings, median: float, language: str) -> str:
+    """Mustache that takes `query`, and optionally `from`, `size`, `language` and `host`."""
+    analyser = "stems_{{language}}{{^language}}" + language + "{{/language}}"
+
+    def over(weights: dict[str, float], **options: Any) -> dict[str, Any]:
+        fields = [f"terms.{name}^{weight}" for name, weight in weights.items() if weight]
+        return {"multi_match": {"query": "{{query}}", "fields": fields, "tie_breaker": 1, **options}}
+
+    scored = [
+        over({**TERM_WEIGHTS, "excluded": settings.excluded_weight}, analyzer=analyser),
+        over(WORD_WEIGHTS, analyzer="words"),
+        over(PAIR_WEIGHTS, analyzer=analyser, type="phrase", slop=1),
+    ]
+    body = {
+        "from": "{{from}}{{^from}}0{{/from}}",
+        "size": "{{size}}{{^size}}10{{/size}}",
+        "_source": ["url", "title", "language", "host", "type", "boost", "fields"],
+        "query": with_priors(
+            {"bool": {"should": scored, "minimum_should_match": 1, "filter": "FILTER"}}, settings.boost, median
+        ),
+        "highlight": {
+            "encoder": "html",
+            "max_analyzer_offset": 500_000,
+            "highlight_query": {"match": {"text": "{{query}}"}},
+            "fields": {"text": {"number_of_fragments": 1, "fragment_size": 200, "no_match_size": 200}},
+        },
+    }
+    return json.dumps(body).replace('"FILTER"', '[{{#host}}{"term": {"host": "{{host}}"}}{{/host}}]')
+
+
+def _weight(clause: Clause) -> float:
+    return max((part.weight for part in clause if isinstance(part, Match)), default=0)
+
+
+def _clause(clause: Clause) -> dict[str, Any]:
+    return _part(clause[0]) if len(clause) == 1 else {"dis_max": {"queries": [_part(part) for part in clause]}}
+
+
+def _part(part: Match | TagRange) -> dict[str, Any]:
+    if isinstance(part, TagRange):
+        if part.low == part.high:
+            return {"term": {"tags": part.low}}
+        return {"range": {"tags": {"gte": part.low, "lte": part.high}}}
+    field = f"terms.{part.field}"
+    query: dict[str, Any]
+    if len(part.terms) == 1:
+        query = {"term": {field: {"value": part.terms[0], "boost": part.weight}}}
+    else:
+        query = {"match_phrase": {field: {"query": " ".join(part.terms), "slop": part.slop, "boost": part.weight}}}
+    return {"constant_score": {"filter": query, "boost": part.weight}} if part.constant else query

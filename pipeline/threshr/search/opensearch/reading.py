@@ -1,0 +1,73 @@
+"""Read the OpenSearch index."""
+
+import re
+import time
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from threshr.errors import IndexUnavailableError
+from threshr.search.backend import Overview, Plan, StoredPage
+from threshr.search.opensearch.connection import Connection, document_id
+from threshr.search.opensearch.queries import matching, with_priors
+from threshr.search.tags import FIELD_NAMES
+
+_SUMMARY = ["url", "title", "language", "fields"]
+_OVERVIEW_SECONDS = 1.0
+
+
+class OpenSearchReader(Connection):
+    _overview = Overview(0, (), ())
+    _median = 1.0
+
+    def overview(self) -> Overview:
+        if time.monotonic() - self._read_at > _OVERVIEW_SECONDS:
+            notes = list(self._indexes().values())
+            if not notes or "owner" not in notes[0]:
+                cause = f'OpenSearch at {self._settings.index.url} has no threshr index called "{self._alias}".'
+                raise IndexUnavailableError(cause, "run `threshr reindex`, or correct index.name.")
+            groups = {"languages": {"terms": {"field": "language", "size": 300}}, "names": _tags(FIELD_NAMES, 1000)}
+            answer = self._search({"size": 0, "aggs": groups})
+            languages, names = ([b["key"] for b in answer["aggregations"][group]["buckets"]] for group in groups)
+            names = [name.removeprefix(FIELD_NAMES) for name in names]
+            self._overview = Overview(answer["hits"]["total"]["value"], languages, names)
+            self._median, self._read_at = notes[0]["median_boost"], time.monotonic()
+        return self._overview
+
+    def retrieve(self, plan: Plan, limit: int, *, with_text: bool) -> tuple[list[StoredPage], int]:
+        query = with_priors(matching(plan), plan.boost, self._median)
+        found = self._search({"query": query, "size": limit, "_source": _SUMMARY + ["text"] * with_text})["hits"]
+        return [StoredPage(**hit["_source"], score=hit["_score"]) for hit in found["hits"]], found["total"]["value"]
+
+    def count_tags(self, plan: Plan, prefix: str, limit: int) -> dict[str, int]:
+        answer = self._search({"query": matching(plan), "size": 0, "aggs": {"tags": _tags(prefix, limit)}})
+        return {bucket["key"]: bucket["doc_count"] for bucket in answer["aggregations"]["tags"]["buckets"]}
+
+    def frequencies(self, terms: Collection[tuple[str, str]]) -> dict[tuple[str, str], int]:
+        """The term vectors of a made-up page that holds them all give every count in one request."""
+        page: dict[str, str] = defaultdict(str)
+        for field, term in terms:
+            page[field] += f" {term}"
+        request = {"doc": {"terms": page}, "term_statistics": True, "field_statistics": False}
+        answer = self._request("POST", f"/{self._alias}/_termvectors", request | {"positions": False, "offsets": False})
+        found = {field.removeprefix("terms."): v["terms"] for field, v in answer.get("term_vectors", {}).items()}
+        return {(field, term): found.get(field, {}).get(term, {}).get("doc_freq", 0) for field, term in terms}
+
+    def pages(self, urls: Sequence[str]) -> list[StoredPage]:
+        if not urls:
+            return []
+        wanted = [{"_id": document_id(url), "_source": [*_SUMMARY, "text"]} for url in urls]
+        answer = self._request("POST", f"/{self._alias}/_mget", {"docs": wanted})
+        return [StoredPage(**page["_source"]) for page in answer["docs"] if page.get("found")]
+
+    def similar_words(self, word: str) -> dict[str, int]:
+        asked = {"text": word, "term": {"field": "terms.words", "size": 50, "suggest_mode": "always"}}
+        answer = self._search({"size": 0, "suggest": {"words": asked}})
+        return {option["text"]: option["freq"] for entry in answer["suggest"]["words"] for option in entry["options"]}
+
+    def _search(self, body: dict[str, Any]) -> Any:
+        return self._request("POST", f"/{self._alias}/_search", body | {"track_total_hits": True})
+
+
+def _tags(prefix: str, limit: int) -> dict[str, Any]:
+    return {"terms": {"field": "tags", "size": limit, "include": re.sub(r"(\W)", r"\\\1", prefix) + ".*"}}

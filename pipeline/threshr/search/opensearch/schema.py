@@ -1,0 +1,93 @@
+"""The index's mapping, and the documents that fill it."""
+
+from typing import Any
+
+from threshr.records.search import IndexDocument
+from threshr.search.analysis import STEMMERS
+from threshr.search.fields import COUNTED_FIELDS, MOST_CHARACTERS, ORDERED_FIELDS, searchable_fields
+from threshr.search.priors import listing_factor
+from threshr.search.tags import LONGEST_VALUE, page_tags, simple_fields
+
+FORMAT = 1  # a new mapping or analysis takes a new number, and so starts a new index
+
+
+def index_definition() -> dict[str, Any]:
+    """Readable fields for applications, and under `terms` the analysed ones that threshr ranks by."""
+    readable = {"type": "text", "analyzer": "readable"}
+    terms = {name: {"type": "text", "analyzer": "whitespace"} for name in ORDERED_FIELDS}
+    terms |= {name: {"type": "text", "analyzer": "whitespace", "index_options": "freqs"} for name in COUNTED_FIELDS}
+    number = {"type": "double", "ignore_malformed": True}
+    field_types = {"long": number, "double": number, "string": {"type": "keyword", "ignore_above": LONGEST_VALUE}}
+    return {
+        # One shard, so that term statistics are the whole crawl's.
+        "settings": {"number_of_shards": 1, "auto_expand_replicas": "0-1", "analysis": _analysis()},
+        "mappings": {
+            "dynamic": "strict",
+            "date_detection": False,
+            "dynamic_templates": [
+                {kind: {"path_match": "fields.*", "match_mapping_type": kind, "mapping": mapping}}
+                for kind, mapping in field_types.items()
+            ],
+            "properties": {
+                "url": {"type": "keyword", "ignore_above": 8191},
+                **dict.fromkeys(("title", "headings", "text", "anchors", "excluded_text"), readable),
+                **{name: {"type": "keyword"} for name in ("language", "host", "type", "tags")},
+                "boost": {"type": "double"},
+                "listing_factor": {"type": "double"},
+                "fields": {"type": "object", "dynamic": True},
+                "terms": {"properties": terms},
+            },
+        },
+    }
+
+
+def source(page: IndexDocument) -> dict[str, Any]:
+    return {
+        "url": page.url,
+        "title": page.title,
+        "headings": list(page.headings),
+        "text": page.text[:MOST_CHARACTERS],
+        "anchors": [anchor for anchor, _ in page.anchors],
+        "excluded_text": page.excluded_text[:MOST_CHARACTERS],
+        "language": page.language,
+        "host": page.host,
+        "type": page.type,
+        "boost": page.boost,
+        "listing_factor": listing_factor(page),
+        "fields": simple_fields(page.fields),
+        "tags": page_tags(page),
+        # Lucene's idf counts only the pages that have the field, where tantivy's counts all: so none is left empty.
+        "terms": {name: terms or "|" for name, terms in searchable_fields(page).items()},
+    }
+
+
+def _analysis() -> dict[str, Any]:
+    """The `stems_*` and `words` analysers follow `analysis.py`, so that the search template can take raw text."""
+    stemmers = {
+        f"stem_{code}": {"type": "stemmer", "language": name}
+        if code == "el"
+        else {"type": "snowball", "language": name.title()}
+        for code, name in STEMMERS.items()
+    }
+    before = ["cjk_width", "lowercase", "cjk_bigram"]
+    analysers = {
+        f"stems_{code}": {"char_filter": ["split_names"], "tokenizer": "standard",
+                          "filter": [*before, f"stem_{code}", "asciifolding"]}
+        for code in STEMMERS
+    }  # fmt: skip
+    return {
+        "char_filter": {"split_names": {"type": "pattern_replace", "pattern": "[._:'’,]", "replacement": " "}},
+        "tokenizer": {
+            "words": {
+                "type": "pattern",
+                "pattern": r"\p{IsHan}|[\p{L}\p{M}\p{N}_]+(?:(?:\.|::|-)\w+)*(?:\+\+|#)?",
+                "group": 0,
+            }
+        },
+        "filter": stemmers,
+        "analyzer": {
+            **analysers,
+            "readable": analysers["stems_en"],
+            "words": {"tokenizer": "words", "filter": ["lowercase", "asciifolding"]},
+        },
+    }

@@ -1,0 +1,26 @@
+"""What a page's score is multiplied by, whatever the query."""
+
+import re
+
+from threshr.records.search import IndexDocument
+from threshr.settings.searching import BoostMode
+
+BOOST_GAIN = 0.1
+_LISTING_PATH = re.compile(
+    r"/(?:(?:tags?|categor(?:y|ies)|authors?)(?:/[^/]+)?|archives?|page/\d+|(?:19|20)\d\d(?:/\d\d?){0,2})"
+    r"(?:/|/index\.html?|\.html?)?$"
+)
+
+
+def boost_factor(mode: BoostMode, boost: float, median: float) -> float:
+    """Never falls as `boost` rises. The boost's scale differs between sites, so it saturates around the median."""
+    if mode == "saturate":
+        return 1 + BOOST_GAIN * boost / (boost + median) if boost > 0 else 1.0
+    return max(boost, 0.0) if mode == "multiply" else 1.0
+
+
+def listing_factor(page: IndexDocument) -> float:
+    """From 1 for an article down to 0.5 for a page that only lists others, by its links or by its address."""
+    if _LISTING_PATH.search(page.url):
+        return 0.5
+    return 1 - 0.5 * min(max((page.link_share - 0.3) / 0.5, 0.0), 1.0)

@@ -1,0 +1,116 @@
+"""Named profiles for personal ranking: one readable file each, in the crawl's folder and nowhere else."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import msgspec
+
+from threshr.errors import UsageError, suggest
+from threshr.search.backend import StoredPage
+from threshr.search.models.feedback import READ_CHARACTERS, page_terms
+
+MOST_ENTRIES = 1000  # of each kind
+TEXT_ENDINGS = (".txt", ".md", ".rst", ".html", ".htm")
+_NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
+_MARKUP = re.compile(r"<(script|style)\b.*?(?:</\1>|$)|<[^<>]*>|&\w+;", re.DOTALL | re.IGNORECASE)
+
+
+class Profile(msgspec.Struct):
+    interests: dict[str, float] = {}  # words, or a path down a hierarchy such as `science/biology`, and its weight
+    opened: list[str] = []  # URLs, the latest last
+    documents: dict[str, list[str]] = {}  # each file's commonest stems; its text is not kept
+    shares: bool = False  # lends its opened pages to other profiles that share, and borrows theirs
+
+
+class Profiles:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def names(self) -> list[str]:
+        return sorted(path.stem for path in self._folder.glob("*.json") if _NAME.fullmatch(path.stem))
+
+    def get(self, name: str) -> Profile:
+        path = self._existing(name)
+        try:
+            return msgspec.json.decode(path.read_bytes(), type=Profile)
+        except (msgspec.DecodeError, UnicodeError) as error:
+            raise UsageError(f"not a profile: {error}", f"run `threshr profile erase {name}`.", str(path)) from error
+
+    def sharing(self, name: str) -> list[Profile]:
+        """The other profiles that lend their pages."""
+        return [profile for other in self.names() if other != name and (profile := self.get(other)).shares]
+
+    def add(
+        self,
+        name: str,
+        *,
+        interests: Mapping[str, float] | None = None,
+        opened: Sequence[str] = (),
+        documents: Path | None = None,
+        language: str = "en",
+        shares: bool | None = None,
+    ) -> Profile:
+        """Add to a profile, creating it if need be. An interest of weight 0 is dropped."""
+        for topic, weight in (interests or {}).items():
+            if not (0 <= weight <= 100 and 0 < len(topic.strip()) <= 200):
+                raise UsageError(
+                    f"{topic!r} = {weight} is no interest.", "give up to 200 characters, weighted 0 to 100."
+                )
+        read = _read_documents(documents, language) if documents else {}
+        with self._editing(name) as profile:
+            stated = [item for item in {**profile.interests, **(interests or {})}.items() if item[1]]
+            profile.interests = dict(stated[-MOST_ENTRIES:])
+            earlier = [url for url in profile.opened if url not in opened]
+            profile.opened = [*earlier, *dict.fromkeys(opened)][-MOST_ENTRIES:]
+            profile.documents = dict(list((profile.documents | read).items())[-MOST_ENTRIES:])
+            profile.shares = profile.shares if shares is None else shares
+        return profile
+
+    def erase(self, name: str) -> None:
+        path = self._existing(name)
+        path.with_suffix(".new").unlink(missing_ok=True)
+        path.unlink()
+
+    @contextmanager
+    def _editing(self, name: str) -> Iterator[Profile]:
+        from filelock import FileLock  # late, since searching only reads
+
+        path = self._path(name)
+        self._folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(self._folder / ".lock"):
+            profile = self.get(name) if path.exists() else Profile()
+            yield profile
+            aside = path.with_suffix(".new")
+            aside.touch(mode=0o600)
+            aside.write_bytes(msgspec.json.encode(profile))
+            aside.replace(path)
+
+    def _path(self, name: str) -> Path:
+        if not _NAME.fullmatch(name):
+            fix = "use up to 64 lower-case letters, digits, dashes and underscores."
+            raise UsageError(f"{name!r} cannot be a profile's name.", fix)
+        return self._folder / f"{name}.json"
+
+    def _existing(self, name: str) -> Path:
+        if not (path := self._path(name)).exists():
+            fix = suggest(name, names, "Profiles") if (names := self.names()) else f"run `threshr profile add {name}`."
+            raise UsageError(f'no profile is called "{name}".', fix)
+        return path
+
+
+def _read_documents(folder: Path, language: str) -> dict[str, list[str]]:
+    paths = sorted(path for path in folder.rglob("*") if path.suffix.lower() in TEXT_ENDINGS and path.is_file())
+    if not 0 < len(paths) <= MOST_ENTRIES:
+        fix = f"name a folder with 1 to {MOST_ENTRIES:,} files that end in {', '.join(TEXT_ENDINGS)}."
+        raise UsageError(f"it holds {len(paths):,} documents.", fix, str(folder))
+    documents = {}
+    for path in paths:
+        with path.open("rb") as file:
+            start = file.read(20 * READ_CHARACTERS)
+        text = start.decode("utf-16" if start[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8", errors="replace")
+        text = _MARKUP.sub(" ", text) if path.suffix.lower().startswith(".htm") else text
+        terms = page_terms(StoredPage("", "", text, language)).most_common(200)
+        documents[ascii(str(path.absolute()))[1:-1]] = [term for term, _ in terms]
+    return documents

@@ -1,0 +1,101 @@
+"""Filters and facets. Each value of a page becomes sortable strings, so one keyword field serves every type.
+
+`name=Value` is counted by facets, `name~value` is matched whatever its case, `name#...` orders numbers, and
+`name@2020` is a date's year.
+"""
+
+import math
+import re
+import struct
+from collections.abc import Mapping
+from datetime import date
+from typing import Any
+from urllib.parse import unquote
+
+from threshr.records.search import IndexDocument
+from threshr.search.backend import Clause, TagRange
+
+BUILT_IN = ("host", "site", "lang", "type")
+FIELD_NAMES = "#"  # the prefix of the tags that say which fields a page has
+LONGEST_VALUE = 256
+MOST_FIELDS = MOST_VALUES = 100
+_LAST = "\U0010ffff"
+_FIELD_NAME = re.compile(r"\w[\w-]{0,63}")
+_DATE = re.compile(r"\d{4}-\d\d")
+Value = str | int | float | bool
+
+
+def simple_fields(fields: Mapping[str, Any]) -> dict[str, Value | list[Value]]:
+    """The fields that an index can hold: strings, numbers, booleans and dates, or lists of them."""
+    kept: dict[str, Value | list[Value]] = {}
+    for name, field in fields.items():
+        values = [value.isoformat() if isinstance(value, date) else value for value in values_of(field)[:MOST_VALUES]]
+        values = [v for v in values if isinstance(v, str) or (isinstance(v, int | float) and abs(v) < 1e308)]
+        if values and _FIELD_NAME.fullmatch(name) and len(kept) < MOST_FIELDS:
+            kept[name] = values if isinstance(field, list | tuple) else values[0]
+    return kept
+
+
+def values_of(field: Any) -> list[Any]:
+    return list(field) if isinstance(field, list | tuple) else [field]
+
+
+def page_tags(page: IndexDocument) -> list[str]:
+    labels = re.sub(r":\d+$", "", page.host).split(".")
+    sites = {page.host, *(".".join(labels[at:]) for at in range(len(labels)))}
+    tags = [f"site~{site}" for site in sorted(sites)] + [f"site/{_address(page.url)}"]
+    fields = {name: field for name, field in simple_fields(page.fields).items() if name not in BUILT_IN}
+    tags += [FIELD_NAMES + name for name in fields]
+    for name, field in {"host": page.host, "lang": page.language, "type": page.type, **fields}.items():
+        for value in values_of(field):
+            tags += [f"{name}={_spelt(value)}", f"{name}~{_spelt(value).lower()}"]
+            if isinstance(value, int | float) and not isinstance(value, bool):
+                tags.append(f"{name}#{_sortable(value)}")
+            elif isinstance(value, str) and _DATE.match(value):
+                tags.append(f"{name}@{value[:4]}")
+    return tags
+
+
+def filter_clause(name: str, wanted: Value | date) -> Clause:
+    """Match one value, or a range written `low..high`, of which either end may be left out."""
+    text = _spelt(wanted).lower()
+    if name == "site":
+        address = _address(text).rstrip("/")
+        if "/" in address:
+            return (TagRange(f"site/{address}", f"site/{address}{_LAST}"),)
+        text = address.removeprefix("*").removeprefix(".")
+    low, is_range, high = text.partition("..")
+    exact = TagRange(f"{name}~{text}", f"{name}~{text}")
+    low_number, high_number = _number(low or "-inf"), _number((high if is_range else low) or "inf")
+    if text and low_number is not None and high_number is not None:
+        numbers = TagRange(f"{name}#{_sortable(low_number)}", f"{name}#{_sortable(high_number)}")
+        # 2020..2021 may also mean dates, but 1..5 must not match the text "10".
+        if is_range and re.fullmatch(r"(\d{4})?\.\.(\d{4})?", text):
+            return (numbers, TagRange(f"{name}@{low}", f"{name}@{high}{_LAST}"))
+        return (numbers, exact)
+    return (exact, TagRange(f"{name}~{low}", f"{name}~{high}{_LAST}")) if is_range else (exact,)
+
+
+def _address(url: str) -> str:
+    return unquote(url.split("://", 1)[-1]).lower()[:LONGEST_VALUE]
+
+
+def _spelt(value: Value | date) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, float):
+        return repr(value).removesuffix(".0")
+    return (value.isoformat() if isinstance(value, date) else str(value))[:LONGEST_VALUE]
+
+
+def _number(text: str) -> float | None:
+    try:
+        return None if math.isnan(number := float(text)) else number
+    except ValueError:
+        return None
+
+
+def _sortable(number: float) -> str:
+    """Hex digits that sort as the numbers do."""
+    [bits] = struct.unpack(">Q", struct.pack(">d", number + 0.0))
+    return f"{bits ^ (2**64 - 1 if bits >> 63 else 2**63):016x}"

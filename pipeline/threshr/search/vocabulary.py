@@ -1,0 +1,36 @@
+"""What the index knows of a query's words, for the length of one search."""
+
+import math
+from collections.abc import Iterable, Sequence
+
+from threshr.search.analysis import is_stop_word, stem, stemming_language
+from threshr.search.backend import Backend
+
+
+class Vocabulary:
+    def __init__(self, backend: Backend) -> None:
+        overview = backend.overview()
+        self.backend, self.pages, self.field_names = backend, overview.pages, overview.field_names
+        self.languages = list(dict.fromkeys(map(stemming_language, overview.languages))) or ["en"]
+        self._frequencies: dict[tuple[str, str], int] = {}
+
+    def look_up(self, terms: Iterable[tuple[str, str]]) -> None:
+        """Ask about many (field, term) pairs at once, since a back end may be a network away."""
+        if missing := set(terms) - self._frequencies.keys():
+            self._frequencies.update(self.backend.frequencies(missing))
+
+    def frequency(self, term: str, field: str = "text") -> int:
+        if (field, term) not in self._frequencies:
+            self.look_up([(field, term)])
+        return min(self._frequencies[field, term], self.pages)  # back ends count deleted pages for a while
+
+    def idf(self, frequency: int) -> float:
+        """As both back ends compute it."""
+        return math.log(1 + (self.pages - frequency + 0.5) / (frequency + 0.5))
+
+    def readings(self, tokens: Sequence[str]) -> list[tuple[str, ...]]:
+        """A query's language is unknown, so it is stemmed as each of the index's languages."""
+        return list(dict.fromkeys(tuple(stem(token, language) for token in tokens) for language in self.languages))
+
+    def is_stop_word(self, token: str) -> bool:
+        return is_stop_word(token, self.languages[0])
