@@ -37,28 +37,28 @@ marks as materialized (
         position + 1 as position,
         (sum(size) over so_far)::bigint as size,
         (sum(plain) over so_far)::bigint as plain,
-        (sum(fresh) over so_far)::bigint as fresh,
-        (sum(fresh * is_heading) over so_far)::bigint as heading,
         (sum(fixed) over so_far)::bigint as fixed,
-        (sum(fresh) over (partition by page))::bigint as page_fresh
+        (sum(fresh) over so_far)::bigint as fresh,
+        (sum(fresh * (1 - is_heading)) over so_far)::bigint as prose
     from weighed_blocks
     window so_far as (partition by page order by position rows unbounded preceding)
 ),
 page_totals as (
-    select page, max(fresh) as fresh, max(fresh - heading) as prose from marks group by page
+    select page, max(prose) as prose from marks group by page
 ),
 boxes as (
     select
         box.page, box.region, box.first, box.past,
         coalesce(b.size, 0) - coalesce(a.size, 0) as size,
         coalesce(b.plain, 0) - coalesce(a.plain, 0) as plain,
-        coalesce(b.fresh, 0) - coalesce(a.fresh, 0) as fresh,
-        coalesce(b.heading, 0) - coalesce(a.heading, 0) as heading,
         coalesce(b.fixed, 0) - coalesce(a.fixed, 0) as fixed,
-        coalesce(a.fresh - a.heading, 0) as prose_before,
-        page_totals.prose - coalesce(b.fresh - b.heading, 0) as prose_after,
-        coalesce(d.fresh, 0) - coalesce(c.fresh, 0) as parent_fresh,
-        page_totals.fresh as page_fresh,
+        coalesce(b.fresh, 0) - coalesce(a.fresh, 0) as fresh,
+        coalesce(b.prose, 0) - coalesce(a.prose, 0) as prose,
+        coalesce(a.fresh - a.prose, 0) as heading_before,
+        coalesce(a.prose, 0) as prose_before,
+        page_totals.prose - coalesce(b.prose, 0) as prose_after,
+        coalesce(d.prose, 0) - coalesce(c.prose, 0) as parent_prose,
+        coalesce(d.fresh, 0) = coalesce(b.fresh, 0) as ends_parent,
         page_totals.prose as page_prose
     from noise_boxes as box
     join page_totals using (page)
@@ -74,34 +74,42 @@ regions_by_page as (
         sum(size) as size,
         sum(plain) as plain,
         max(plain) as most_plain,
-        sum(fresh) as fresh,
-        sum(heading) as heading,
         sum(fixed) as fixed,
-        any_value(page_fresh) as page_fresh,
-        max(fresh) > $core_share * max(parent_fresh) as is_core,
+        sum(fresh) as fresh,
+        sum(fresh) > sum(prose) as has_heading,
+        any_value(page_prose) >= $least_prose as has_prose,
+        sum(prose) * 2 > any_value(page_prose) as is_main,
+        max(prose) > $core_share * max(parent_prose) as is_core,
         bool_or(least(prose_before, prose_after) > $amid_share * page_prose) as is_amid,
+        bool_and(heading_before + prose_before = 0) as opens_page,
         bool_and(prose_before < prose_after) as is_before,
-        min([first, past]) filter (size > 0) as example
+        bool_and(ends_parent) as ends_parent,
+        min(first) filter (size > 0) as example_first,
+        min(past) filter (size > 0) as example_past
     from boxes
     group by region, page
 )
 select
     region,
     count(*) as pages,
-    sum(boxes) / count(*) as boxes,
-    median(size) as size,
+    count(*) filter (has_prose) as prose_pages,
+    count(*) filter (has_prose and is_main) as main_pages,
+    count(*) filter (has_prose and is_main and is_core) as core_pages,
+    sum(boxes) as boxes,
+    sum(size) as size,
     quantile_disc(most_plain, 0.9) as most_plain,
+    quantile_disc(fresh, 0.8) as most_fresh,
     1 - sum(plain) / greatest(sum(size), 1) as link_share,
     sum(fixed) / greatest(sum(size), 1) as fixed_share,
     sum(fresh) / greatest(sum(size), 1) as fresh_share,
-    quantile_disc(fresh, 0.8) as fresh,
-    count(*) filter (fixed > 0) / count(*) as fixed_pages,
-    count(*) filter (heading > 0) / count(*) as heading_pages,
-    count(*) filter (fresh * 2 > page_fresh) as main_pages,
-    count(*) filter (fresh * 2 > page_fresh and is_core) as core_pages,
-    count(*) filter (is_amid) / count(*) as amid_pages,
-    count(*) filter (is_before) / count(*) as before_pages,
-    min(example) as example
+    count(*) filter (fixed > 0) / count(*) as with_fixed,
+    count(*) filter (has_heading) / count(*) as with_heading,
+    count(*) filter (has_prose and is_amid) / count(*) as amid,
+    count(*) filter (opens_page) / count(*) as opens_page,
+    count(*) filter (is_before) / count(*) as before,
+    count(*) filter (ends_parent) / count(*) as ends_parent,
+    min(example_first) as example_first,
+    min(example_past) as example_past
 from regions_by_page
 group by region
 having count(*) > 1

@@ -5,13 +5,12 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from threshr.noise.regions import ROOT, SEPARATOR, children_of, edge_leads, names_of, step_of, without_numbers
+from threshr.noise.freshness import own_text, wordings
+from threshr.noise.regions import ROOT, SEPARATOR, children_of, edge_leads, names_of, step_names, without_numbers
 from threshr.noise.tables import Tables
 from threshr.records.documents import Document
 
 MAX_BOXES = 30_000  # a page with more is left out of the sample
-MAX_DEPTH = 40  # of a region
-SHORT = 160  # characters: a longer block is neither a label nor a date line
 EXAMPLE_SIZE = 80
 COMMON_NAME_SHARE = 0.03
 
@@ -37,6 +36,7 @@ class Sample:
     """The regions of the sampled pages, numbered so that each comes after its parent."""
 
     paths: list[str] = field(default_factory=lambda: [ROOT])
+    numbers: dict[str, int] = field(default_factory=lambda: {ROOT: 0})
     parents: list[int] = field(default_factory=lambda: [-1])
     child_names: dict[int, set[str]] = field(default_factory=dict)  # the common names among each region's children
     examples: list[str] = field(default_factory=list)  # by block
@@ -47,25 +47,13 @@ def page_evidence(document: Document, shared: dict[Signature, Signature]) -> Pag
     """`shared` lets the pages of a sample share the signatures that they have in common."""
     boxes, blocks = document.boxes, document.blocks
     texts = [block.text for block in blocks]
-    headings = {block.text for block in blocks if block.level}
-    echoes = headings | document.link_titles | {document.title}
-    teasers = {link.box for link in document.links if link.url != document.url}
     sizes = [len(text) for text in texts]
-    plain = [size - block.link_size for size, block in zip(sizes, blocks, strict=True)]
-    own = list(plain)
-    is_heading = [0] * len(blocks)
-    for at, block in enumerate(blocks):
-        if block.level:
-            names_another_page = block.box in teasers and plain[at] * 4 < sizes[at]
-            own[at] = 0 if names_another_page else sizes[at]
-            is_heading[at] = 1
-        elif block.text in echoes:
-            own[at] = 0
+    own, is_heading = own_text(document)
     columns = {
         "exact": [hash(text) for text in texts],
-        "wording": [hash(without_numbers(text) if len(text) < SHORT else text) for text in texts],
+        "wording": wordings(document),
         "size": sizes,
-        "plain": plain,
+        "plain": [len(block.text) - block.link_size for block in blocks],
         "own": own,
         "is_heading": is_heading,
     }
@@ -100,20 +88,19 @@ def common_names(pages: Sequence[PageEvidence], before: frozenset[str]) -> set[s
 
 def lay_out(pages: Sequence[PageEvidence], common: set[str]) -> Sample:
     sample = Sample()
-    by_path = {ROOT: 0}
     by_signature: dict[tuple[int, Signature], int] = {}
 
     def number(parent: int, path: str) -> int:
-        if path not in by_path:
-            by_path[path] = len(sample.paths)
+        if path not in sample.numbers:
+            sample.numbers[path] = len(sample.paths)
             sample.paths.append(path)
             sample.parents.append(parent)
-        return by_path[path]
+        return sample.numbers[path]
 
     def child_region(parent: int, signature: Signature) -> int:
         names = names_of(*signature[1:])
         sample.child_names.setdefault(parent, set()).update(common.intersection(names))
-        path = sample.paths[parent] + SEPARATOR + step_of(signature[0], names, common)
+        path = sample.paths[parent] + SEPARATOR + signature[0] + "".join(step_names(names, common))
         by_signature[parent, signature] = region = number(parent, path)
         return region
 

@@ -6,7 +6,7 @@ from zlib import crc32
 
 import msgspec
 
-from threshr.noise.regions import ROOT, SEPARATOR, key_of
+from threshr.noise.regions import ROOT, SEPARATOR, key_of, without_lead
 
 BUCKETS = 256
 ANY_NAME = key_of("any name")  # stands for a page's class and id names when they are too many to list
@@ -57,14 +57,9 @@ class NoiseModel(msgspec.Struct, frozen=True, dict=True):
         return frozenset({ROOT, *(SEPARATOR.join(path[:end]) for path in paths for end in range(1, len(path)))})
 
     @cached_property
-    def leads(self) -> dict[str, frozenset[str]]:
-        """For each region, the steps below it that are known by their opening words."""
-        leads: dict[str, set[str]] = {}
-        for region in self.regions:
-            if region.endswith('")'):
-                parent, _, step = region.rpartition(SEPARATOR)
-                leads.setdefault(parent, set()).add(step)
-        return {parent: frozenset(steps) for parent, steps in leads.items()}
+    def led(self) -> frozenset[str]:
+        """The regions that are template only when they open with certain words."""
+        return frozenset(without_lead(region) for region in self.regions if without_lead(region) != region)
 
     @cached_property
     def texts(self) -> dict[str, Rule]:
@@ -93,9 +88,7 @@ def changed_keys(old: NoiseModel | None, new: NoiseModel | None) -> set[int] | N
         items = (old.texts.keys() ^ new.texts.keys()) | {url for url, _ in old.links ^ new.links}
         return set(map(bucket_of, items))
     limits = [{(region, rule.most_text) for region, rule in model.regions.items()} for model in (old, new)]
-    regions = {region for region, _ in limits[0] ^ limits[1]}
-    # A page looks up a region's opening words only where the model has some, so it depends on the region itself.
-    regions |= {region.rpartition(":first(")[0] or region.rpartition(":last(")[0] for region in regions} - {""}
+    regions = {without_lead(region) for region, _ in limits[0] ^ limits[1]}
     names = old.common_names ^ new.common_names
     keys = set(map(key_of, regions | names | (old.ancestors ^ new.ancestors)))
     return keys | {ANY_NAME} if names else keys

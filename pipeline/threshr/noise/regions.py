@@ -17,6 +17,7 @@ STEP_CLASSES = 3  # later ones tend to be states and categories, which would spl
 EDGE_CHILDREN = 3
 LEAD_SIZE = 24
 
+_LEAD = re.compile(r':(?:first|last)\("[^>]*"\)$')
 _DIGITS = re.compile(r"\d+")
 
 
@@ -31,9 +32,9 @@ def names_of(classes: str, element_id: str) -> list[str]:
     return [f"#{'_'.join(element_id.split())}", *names] if element_id else names
 
 
-def step_of(tag: str, names: Sequence[str], common: Container[str]) -> str:
+def step_names(names: Sequence[str], common: Container[str]) -> list[str]:
     known = [name for name in names if name in common]
-    return tag + "".join(known[: STEP_CLASSES + (bool(known) and known[0][0] == "#")])
+    return known[: STEP_CLASSES + (bool(known) and known[0][0] == "#")]
 
 
 def without_numbers(text: str) -> str:
@@ -65,6 +66,10 @@ def edge_leads(boxes: Sequence[Box], blocks: Sequence[Block], children: Sequence
             lead = without_numbers(" ".join(opening[:200].split()))[:LEAD_SIZE]
             leads[index] = f':{edge}("{lead.replace(">", "")}")'
     return leads
+
+
+def without_lead(region: str) -> str:
+    return _LEAD.sub("", region)
 
 
 def readable_path(boxes: Sequence[Box], index: int) -> str:

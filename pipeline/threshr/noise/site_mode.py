@@ -2,46 +2,68 @@
 
 from threshr.noise.judgement import Judgement
 from threshr.noise.model import ANY_NAME, NoiseModel
-from threshr.noise.regions import ROOT, SEPARATOR, children_of, edge_leads, key_of, names_of, step_of
+from threshr.noise.regions import ROOT, SEPARATOR, children_of, edge_leads, key_of, names_of, step_names
 from threshr.noise.scorer import drop_plain_furniture
-from threshr.records.documents import Document
+from threshr.records.documents import Box, Document
 
 MAX_NAMES = 200
+_OVERFULL = "holds far more text than the template has here"
 
 
 def judge_by_regions(document: Document, model: NoiseModel) -> Judgement:
-    judgement = Judgement.keeping_all(document, "in no region of the template")
+    judgement = Judgement.keeping_all(document, "is in no region of the template")
     boxes, blocks = document.boxes, document.blocks
-    regions_met, names_met = {ROOT}, set()
-    matched = False
+    lookup = _Lookup(model)
+    fits = False
     to_open = [(0, ROOT)]
     while to_open:
         parent, parent_region = to_open.pop()
         children = children_of(boxes, parent)
-        leads = edge_leads(boxes, blocks, children) if parent_region in model.leads else {}
-        known: dict[tuple[str, str, str], str] = {}
+        leads = None
         for index in children:
             box = boxes[index]
-            region = known.get((box.tag, box.classes, box.id))
-            if region is None:
-                names = names_of(box.classes, box.id)
-                region = parent_region + SEPARATOR + step_of(box.tag, names, model.common_names)
-                known[box.tag, box.classes, box.id] = region
-                names_met.update(names)
-                regions_met.add(region)
-            rule = model.regions.get(region) or (index in leads and model.regions.get(region + leads[index]))
+            region, way_down = lookup.place(parent_region, box)
+            rule = model.regions.get(region)
+            if rule is None and region in model.led:
+                leads = leads or edge_leads(boxes, blocks, children)
+                rule = model.regions.get(region + leads.get(index, ""))
             if rule:
-                matched = True
+                fits = True
                 if sum(len(block.text) - block.link_size for block in blocks[box.start : box.end]) <= rule.most_text:
                     judgement.drop(document, index, rule.reason)
                     continue
-                judgement.kept_reasons |= dict.fromkeys(
-                    range(index, box.stop), "far more text than the template has here"
-                )
-            if region in model.ancestors:
-                to_open.append((index, region))
-    if not matched:
+                judgement.kept_reasons |= dict.fromkeys(range(index, box.stop), _OVERFULL)
+            if way_down:
+                to_open.append((index, way_down))
+    if not fits:
         drop_plain_furniture(document, judgement)
-    judgement.depends_on.update(map(key_of, regions_met))
-    judgement.depends_on.update(map(key_of, names_met) if len(names_met) <= MAX_NAMES else [ANY_NAME])
+    judgement.depends_on = lookup.keys()
     return judgement
+
+
+class _Lookup:
+    """Places boxes in a model, and remembers all that it asked: the page depends on nothing else."""
+
+    def __init__(self, model: NoiseModel) -> None:
+        self.model = model
+        self.regions = {ROOT}
+        self.names: set[str] = set()
+        self.placed: dict[tuple[str, str, str, str], tuple[str, str]] = {}
+
+    def place(self, parent: str, box: Box) -> tuple[str, str]:
+        """Return the box's region, and the region under which to look for template inside it, if any."""
+        signature = (parent, box.tag, box.classes, box.id)
+        if signature not in self.placed:
+            names = names_of(box.classes, box.id)
+            known = step_names(names, self.model.common_names)
+            # An unfamiliar `div.post.sticky` is searched as a `div.post` would be.
+            counts = range(len(known), 0, -1) if known else [0]
+            regions = [parent + SEPARATOR + box.tag + "".join(known[:count]) for count in counts]
+            self.names.update(names)
+            self.regions.update(regions)
+            self.placed[signature] = regions[0], next(filter(self.model.ancestors.__contains__, regions), "")
+        return self.placed[signature]
+
+    def keys(self) -> set[int]:
+        names = map(key_of, self.names) if len(self.names) <= MAX_NAMES else [ANY_NAME]
+        return {*map(key_of, self.regions), *names}

@@ -1,45 +1,158 @@
-"""Decide from a region's measurements whether it is template."""
+"""Decide from their measurements which regions are template.
 
+A *frame* is a region whose prose lies nearly all in one child, as from `body` down to the article. What else a frame
+holds stands outside the content, and little evidence convicts it. Inside the content, it takes much more.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Container
 from typing import NamedTuple
+
+from threshr.noise.evidence import Sample
+from threshr.noise.regions import SEPARATOR, without_lead
+
+HYSTERESIS = 1.25  # each bar is lower by this much for a region that was template before
+_PART_OF_A_WHOLE = re.compile(r"(?:t[dhr]|thead|tbody|caption|d[dt]|li|pre|summary|legend|figcaption)\b")
+_LIST = re.compile(r"[uod]l\b")
+_HEADING = re.compile(r"h[1-6]\b")
 
 
 class Measures(NamedTuple):
-    """A row of `sql/noise/regions.sql`."""
+    """A row of `sql/noise/regions.sql`. Fresh text is rare on the host, and prose is fresh text less headings."""
 
     region: int
     pages: int
-    boxes: float
-    size: float
-    most_plain: int
-    link_share: float
+    prose_pages: int  # those of its pages that have some prose anywhere
+    main_pages: int  # of which it holds most of the prose
+    core_pages: int  # and nearly all of its parent's
+    boxes: int
+    size: int
+    most_plain: int  # on all but a few pages
+    most_fresh: int
+    link_share: float  # shares of its text
     fixed_share: float
     fresh_share: float
-    fresh: int
-    fixed_pages: float
-    heading_pages: float
-    main_pages: int
-    core_pages: int
-    amid_pages: float
-    before_pages: float
-    example: list[int] | None
+    with_fixed: float  # shares of its pages
+    with_heading: float
+    amid: float
+    opens_page: float
+    before: float
+    ends_parent: float
+    example_first: int | None
+    example_past: int | None
 
 
-def why_template(region: Measures, parent: Measures, step: str, in_frame: bool, was_template: bool) -> str:
-    slack = 1.25 if was_template else 1.0
-    share = region.pages / parent.pages * slack
-    if region.heading_pages > 0.3 * slack or region.main_pages > 0.1 * slack * region.pages:
+def find_template(sample: Sample, measured: dict[int, Measures], before: Container[str]) -> dict[int, str]:
+    """Return the outermost regions of the template, each with the reason in words."""
+    frames = _frames(sample, measured)
+    template: dict[int, str] = {}
+    covered: set[int] = set()
+    convicted: set[str] = set()
+    roots = {0: 0}  # for each region, the outermost one on its path that is no frame
+    for number, region in measured.items():
+        parent, path = sample.parents[number], sample.paths[number]
+        if not number:
+            continue
+        roots[number] = number if parent in frames else roots[parent]
+        if parent in covered or without_lead(path) in convicted:
+            covered.add(number)
+            continue
+        slack = HYSTERESIS if path in before else 1.0
+        step = path.rpartition(SEPARATOR)[2]
+        if _is_content(region, step, slack):
+            continue
+        if without_lead(path) != path:
+            kin = measured[sample.numbers[without_lead(path)]]
+            is_one_of_many = _is_named(without_lead(step)) and kin.boxes > 5 * kin.pages  # as a line of a listing is
+            whole = measured[parent if parent in frames else roots[parent]]
+            why = "" if is_one_of_many else _by_opening_words(region, whole, parent in frames, slack)
+        elif parent in frames:
+            why = _outside_content(region, measured[parent], step, slack)
+        else:
+            why = _inside_content(region, measured[parent], measured[roots[parent]], step, slack)
+        if why:
+            template[number] = why
+            covered.add(number)
+            convicted.add(path)
+    return template
+
+
+def _frames(sample: Sample, measured: dict[int, Measures]) -> set[int]:
+    core_pages: Counter[int] = Counter()
+    for number, region in measured.items():
+        if without_lead(sample.paths[number]) == sample.paths[number]:
+            core_pages[sample.parents[number]] += region.core_pages
+    frames = {-1}
+    for number, region in measured.items():
+        is_main = region.main_pages >= max(1, 0.3 * region.prose_pages)
+        if sample.parents[number] in frames and is_main and core_pages[number] >= 0.7 * region.main_pages:
+            frames.add(number)
+    return frames
+
+
+def _is_content(region: Measures, step: str, slack: float) -> bool:
+    if region.with_heading > 0.3 * slack or region.main_pages > 0.1 * slack * region.pages:
+        return True
+    follows_heading = region.opens_page < 0.5
+    if _HEADING.match(step) and follows_heading and region.before > 0.5:  # "Synopsis"
+        return True
+    # On pages with no prose, a list that changes from page to page is what they are for.
+    is_body = follows_heading or region.size > 300 * region.pages
+    return is_body and region.prose_pages * 2 * slack < region.pages and region.fixed_share < 0.5 / slack
+
+
+def _share_of(region: Measures, whole: Measures) -> float:
+    """Listings may share a layout with articles, and lack what only articles have."""
+    if whole.prose_pages > 4:
+        return max(region.prose_pages / whole.prose_pages, region.pages / whole.pages)
+    return region.pages / whole.pages
+
+
+def _outside_content(region: Measures, frame: Measures, step: str, slack: float) -> str:
+    if region.amid > 0.2 * slack:
         return ""
-    if region.amid_pages > 0.2 * slack:
-        return ""
-    stale = region.fresh_share < 0.15 * slack
-    if step.endswith('")'):
-        return "has the same opening words" if share >= 0.5 and stale else ""
-    if in_frame:
-        if stale and (region.pages >= 3):
-            return "has next to no text of its own"
-        if share >= 0.5 and region.fresh < 200 * slack and region.fixed_pages > 0.7 and region.link_share > 0.1:
-            return "is short"
-        return ""
-    if share >= 0.6 and stale and (region.link_share > 0.5 or region.fixed_share > 0.8):
-        return "repeats"
+    share = _share_of(region, frame) * slack
+    repeats = region.fixed_share > 0.5 / slack
+    # A box that only some pages have must be told by its name, and must not be an entry of a listing.
+    is_occasional = region.pages >= 3 and _is_named(step) and frame.prose_pages * 2 * slack >= frame.pages
+    is_regular = share >= 0.5 or (is_occasional and (repeats or region.link_share > 0.5 / slack))
+    if is_regular and region.fresh_share < (0.3 if repeats else 0.15) * slack:
+        return "has next to no text of its own, outside the content"
+    if share >= 0.5 and region.most_fresh < 200 * slack and region.with_fixed > 0.7 and region.link_share > 0.1:
+        return "is a few words among fixed links, outside the content"
     return ""
+
+
+def _inside_content(region: Measures, parent: Measures, root: Measures, step: str, slack: float) -> str:
+    if region.pages < 3 or region.fresh_share > 0.1 * slack:
+        return ""
+    share = _share_of(region, root) * slack
+    at_edge = region.amid <= 0.2 * slack
+    if _PART_OF_A_WHOLE.match(step) and region.link_share < 0.5:
+        return ""
+    if region.boxes <= 2.2 * region.pages and parent.boxes <= 1.2 * parent.pages:
+        if at_edge and share >= 0.5 and region.fixed_share > 0.9 / slack and region.prose_pages >= 3:
+            return "always says the same, at the edge of the content"
+        closes_part = _is_named(step) and region.ends_parent > 0.9 / slack
+        # A chapter's list of its sections is the author's; "previous" and "next" are not.
+        is_short = region.size < 150 * slack * region.boxes and not _LIST.match(step)
+        is_navigation = region.link_share > 0.5 / slack and (region.opens_page > 0.5 or region.fixed_share > 0.25 / slack or is_short)
+        if (at_edge or closes_part) and share >= 0.85 and is_navigation:
+            return "is links that the template puts at the edge of the content"
+        return ""
+    in_each_post = share >= 0.85 and region.boxes * slack >= 0.9 * parent.boxes and region.ends_parent > 0.9 / slack
+    is_buttons = region.fixed_share > 0.9 / slack and region.link_share > 0.5 and not _PART_OF_A_WHOLE.match(step)
+    return "closes each post with the same links" if in_each_post and is_buttons and _is_named(step) else ""
+
+
+def _is_named(step: str) -> bool:
+    """Whether it is more than a plain paragraph, list or `div`, such as an author might write."""
+    return "." in step or "#" in step or step in ("nav", "header", "footer", "aside", "form", "noscript")
+
+
+def _by_opening_words(region: Measures, whole: Measures, in_frame: bool, slack: float) -> str:
+    if region.pages < 3 or region.amid > 0.2 * slack or region.fresh_share > 0.15 * slack:
+        return ""
+    bar = 0.5 if in_frame or region.fixed_share > 0.9 / slack else 0.85
+    return "opens with the same words, at the edge of the content" if _share_of(region, whole) * slack >= bar else ""

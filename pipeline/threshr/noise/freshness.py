@@ -1,0 +1,83 @@
+"""What one page can tell about which of its text is its own, before other pages are asked."""
+
+import re
+
+from threshr.noise.regions import without_numbers
+from threshr.records.documents import Document
+
+SHORT = 200  # characters: a longer block is neither a label nor a date line
+TEASER_BLOCKS = 6
+TEASER_SIZE = 500
+
+_ELLIPSES = ("…", "[…]", "[...]", "...")
+_WORDS = re.compile(r"[^\W\d]+")
+
+
+def own_text(document: Document) -> tuple[list[int], list[int]]:
+    """For each block, how many characters may be the page's own, and whether it is a heading.
+
+    Link text is not, nor the words between links, an echo of a heading, or the name or teaser of another page.
+    """
+    blocks = document.blocks
+    echoes = {block.text for block in blocks if block.level} | document.link_titles | {document.title}
+    leads_away = {link.box for link in document.links if link.url != document.url}
+    own, is_heading, teasers = [], [], []
+    for block in blocks:
+        size = len(block.text)
+        mostly_links = block.link_size * 2 > size
+        is_heading.append(int(block.level > 0))
+        if not block.level:
+            cut_short = size < TEASER_SIZE and block.kind != "code" and block.text.endswith(_ELLIPSES)
+            own.append(0 if mostly_links or cut_short or block.text in echoes else size - block.link_size)
+        elif mostly_links and block.box in leads_away:
+            own.append(0)
+            teasers.append(block.box)
+        else:
+            own.append(size)
+    for heading in teasers:
+        for at in _teaser_around(document, heading):
+            own[at] *= is_heading[at]
+    if (at := _unmarked_heading(document)) is not None:
+        own[at], is_heading[at] = len(blocks[at].text), 1
+    return own, is_heading
+
+
+def wordings(document: Document) -> list[int]:
+    """For each block, a number that it shares with those that a template would make of the same words."""
+    anchors: dict[int, str] = {}
+    for link in document.links:
+        if len(so_far := anchors.get(link.box, "")) < SHORT:
+            anchors[link.box] = f"{so_far} {link.anchor}"
+    numbers = []
+    for block in document.blocks:
+        text = block.text
+        if len(text) >= SHORT:
+            numbers.append(hash(text))
+        elif 0 < block.link_size * 2 <= len(text):  # "Posted by <a>Ann</a> in <a>Bees</a>"
+            numbers.append(hash(frozenset(_WORDS.findall(text)).difference(_WORDS.findall(anchors.get(block.box, "")))))
+        else:
+            numbers.append(hash(without_numbers(text)))
+    return numbers
+
+
+def _teaser_around(document: Document, heading: int) -> range:
+    """The blocks of the largest small box around a heading that names another page."""
+    found = range(0)
+    box = document.boxes[heading]
+    while box.parent >= 0 and box.end - box.start <= TEASER_BLOCKS:
+        if sum(len(block.text) for block in document.blocks[box.start : box.end]) > TEASER_SIZE:
+            break
+        found, box = range(box.start, box.end), document.boxes[box.parent]
+    return found
+
+
+def _unmarked_heading(document: Document) -> int | None:
+    """On a page where no heading repeats the title, the block that does is its heading."""
+    title = document.title
+    best, best_size = None, len(title) // 3
+    for at, block in enumerate(document.blocks):
+        if block.level and (block.text in title or title in block.text):
+            return None
+        if best_size < len(block.text) <= len(title) and not block.link_size and block.text in title:
+            best, best_size = at, len(block.text)
+    return best
