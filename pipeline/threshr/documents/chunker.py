@@ -94,7 +94,7 @@ class _Walk:
         self.pieces: list[str] = []
         self.run_links: list[Link] = []
         self.link_size = 0
-        self.in_link = False
+        self.link_start = -1  # the piece at which the open link began
         self.current = -1
         self.kind = _PARAGRAPH
         self.forced: bool | None = None
@@ -116,7 +116,13 @@ class _Walk:
                 if overruled and role != _SKIP and node.mem_id in overruled:
                     self.overrule(node, tag or "", role, depth + 1)
                 elif role == _INLINE:
-                    self.children(node, depth + 1)
+                    child = node.first_child
+                    if child is not None:
+                        # Most hold one text and no more, and highlighted code has thousands: spare them a call.
+                        if child.next is None and (text := child.text_content):
+                            pieces.append(text)
+                        else:
+                            self.children(node, depth + 1)
                 elif role == _BOX:
                     self.box(node, tag or "", depth + 1)
                 elif role == _LINK:
@@ -170,10 +176,10 @@ class _Walk:
         if leaves_page:
             self.links.append(link)
             self.run_links.append(link)
-        pieces, start, blocks_before, was_in_link = self.pieces, len(self.pieces), len(self.blocks), self.in_link
-        self.in_link = True
+        pieces, start, blocks_before, outer = self.pieces, len(self.pieces), len(self.blocks), self.link_start
+        self.link_start = start
         self.children(node, depth)
-        self.in_link = was_in_link
+        self.link_start = outer
         if len(self.blocks) == blocks_before:
             anchor = " ".join("".join(pieces[start:]).replace(_LINE_BREAK, " ").split())
             self.link_size += len(anchor)
@@ -181,8 +187,7 @@ class _Walk:
                 del pieces[start:]
                 self.link_size -= len(anchor)
         else:  # it wraps whole blocks
-            anchor = " ".join(block.text for block in self.blocks[blocks_before : blocks_before + 20])
-            anchor = label(f"{anchor} {''.join(pieces).replace(_LINE_BREAK, ' ')}")
+            anchor = label(node.text(separator=" "))
             self.link_size += sum(map(len, pieces))
             if leaves_page:
                 link.box = self.blocks[-1].box
@@ -202,7 +207,7 @@ class _Walk:
                 link = Link(source, label(node.attributes.get("title")), kind="frame", box=self.current)
                 self.links.append(link)
                 self.run_links.append(link)
-        elif "-" in tag and not self.pieces and node.next is None:  # a custom element that is no part of a sentence
+        elif "-" in tag and not self.pieces and not _text_follows(node):  # a custom element outside any sentence
             self.box(node, tag, depth)
         else:
             self.pieces.append(" ")
@@ -247,12 +252,21 @@ class _Walk:
                 self.boxes.append(Box(ANONYMOUS, "", "", self.current, at, at + 1, index + 1, self.forced))
                 for link in self.run_links:
                     link.box = index
-            link_size = len(text) if self.in_link else min(self.link_size, len(text))
+            if self.link_start >= 0:
+                self.link_size += sum(map(len, pieces[self.link_start :]))
+            link_size = min(self.link_size, len(text))
             written = tuple(piece.replace(_LINE_BREAK, "\n") for piece in pieces) if broken else tuple(pieces)
             self.blocks.append(Block(text, index, kind, level, link_size, written))
         pieces.clear()
         self.run_links.clear()
         self.link_size = 0
+        if self.link_start > 0:
+            self.link_start = 0
+
+
+def _text_follows(node: LexborNode) -> bool:
+    following = node.next
+    return following is not None and bool((following.text_content or "").strip())
 
 
 def _image_text(link: LexborNode) -> str:

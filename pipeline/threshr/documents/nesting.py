@@ -1,5 +1,6 @@
 """Refuse markup on which an HTML parser would take quadratic time or memory. The parser cannot be interrupted."""
 
+# ruff: noqa: SIM905 (tag names read better as words than one to a line)
 import re
 from collections import Counter
 
@@ -32,7 +33,7 @@ def check_nesting(markup: str) -> None:
         raise Refused("too_large")
     if len(markup) > 200_000:
         for tag in _LONG_TAG.findall(markup):
-            if tag.count("=") > MAX_ATTRIBUTES and len(_QUOTED.sub("", tag).split()) > MAX_ATTRIBUTES:
+            if len(_QUOTED.sub("", tag).split()) > MAX_ATTRIBUTES:
                 raise Refused("too_large")
     if tags > 20_000 or (tags > 2_500 and 3 * len(set(_STYLED.findall(markup))) * tags > MAX_REOPENED):
         _scan(markup)
@@ -58,7 +59,7 @@ def _scan(markup: str) -> None:
         elif not closing:
             reopened += len(styles)
         if name in _NEVER_NESTED:
-            while name in _CLOSING_INLINES and closing and stack and stack[-1] in _INLINE:
+            while name in _CLOSING_INLINES and stack and stack[-1] in _INLINE:
                 open_count[stack.pop()] -= 1
         elif not closing:
             if not (name in _SELF_CLOSING and attributes.endswith("/") and open_count["svg"] + open_count["math"]):

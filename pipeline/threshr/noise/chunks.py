@@ -11,7 +11,7 @@ from threshr.noise.markdown import to_markdown
 from threshr.noise.model import NoiseModel
 from threshr.noise.plain_text import to_text
 from threshr.records.documents import Block, Document
-from threshr.settings import NoiseSettings
+from threshr.settings.parsing import NoiseSettings
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # Chinese and Japanese: each character counts as a word
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\s{_UNSPACED}]+")

@@ -13,7 +13,7 @@ from threshr.noise.ratio import judge_by_ratio
 from threshr.noise.regions import readable_path
 from threshr.noise.site_mode import judge_by_regions
 from threshr.records.documents import Block, Document
-from threshr.settings import NoiseSettings
+from threshr.settings.parsing import NoiseSettings
 
 
 @dataclass(frozen=True, slots=True)

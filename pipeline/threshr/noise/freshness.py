@@ -10,6 +10,7 @@ TEASER_BLOCKS = 6
 TEASER_SIZE = 500
 
 _ELLIPSES = ("…", "[…]", "[...]", "...")
+_MOMENT = re.compile(r"\d(?::\d\d|\d{8}|[-/.]\d\d?[-/.]\d\d|(?<=\b[12])[90]\d\d\b|\.\d+ ?m?s(?:ec|\b))")
 _WORDS = re.compile(r"[^\W\d]+")
 
 
@@ -19,7 +20,9 @@ def own_text(document: Document) -> tuple[list[int], list[int]]:
     Link text is not, nor the words between links, an echo of a heading, or the name or teaser of another page.
     """
     blocks = document.blocks
-    echoes = {block.text for block in blocks if block.level} | document.link_titles | {document.title}
+    headings = [block.text for block in blocks if block.level]
+    crumbs = tuple(filter(None, [*headings[:3], document.title]))  # how a trail of breadcrumbs ends
+    echoes = set(headings) | document.link_titles | {document.title}
     leads_away = {link.box for link in document.links if link.url != document.url}
     own, is_heading, teasers = [], [], []
     for block in blocks:
@@ -28,7 +31,8 @@ def own_text(document: Document) -> tuple[list[int], list[int]]:
         is_heading.append(int(block.level > 0))
         if not block.level:
             cut_short = size < TEASER_SIZE and block.kind != "code" and block.text.endswith(_ELLIPSES)
-            own.append(0 if mostly_links or cut_short or block.text in echoes else size - block.link_size)
+            is_echo = block.text in echoes or (block.link_size and size < SHORT and block.text.endswith(crumbs))
+            own.append(0 if mostly_links or cut_short or is_echo else size - block.link_size)
         elif mostly_links and block.box in leads_away:
             own.append(0)
             teasers.append(block.box)
@@ -37,8 +41,8 @@ def own_text(document: Document) -> tuple[list[int], list[int]]:
     for heading in teasers:
         for at in _teaser_around(document, heading):
             own[at] *= is_heading[at]
-    if (at := _unmarked_heading(document)) is not None:
-        own[at], is_heading[at] = len(blocks[at].text), 1
+    if (unmarked := _unmarked_heading(document)) is not None:
+        own[unmarked], is_heading[unmarked] = len(blocks[unmarked].text), 1
     return own, is_heading
 
 
@@ -51,12 +55,12 @@ def wordings(document: Document) -> list[int]:
     numbers = []
     for block in document.blocks:
         text = block.text
-        if len(text) >= SHORT:
+        if len(text) >= SHORT or block.level:
             numbers.append(hash(text))
         elif 0 < block.link_size * 2 <= len(text):  # "Posted by <a>Ann</a> in <a>Bees</a>"
             numbers.append(hash(frozenset(_WORDS.findall(text)).difference(_WORDS.findall(anchors.get(block.box, "")))))
-        else:
-            numbers.append(hash(without_numbers(text)))
+        else:  # a clock or a date leaves a template what it was; a price or a reading does not
+            numbers.append(hash(without_numbers(text) if _MOMENT.search(text) else text))
     return numbers
 
 

@@ -9,7 +9,7 @@ from threshr.noise.ratio import learn_ratio
 from threshr.noise.tables import run_query
 from threshr.noise.verdicts import Measures, find_template
 from threshr.records.documents import Document
-from threshr.settings import NoiseSettings
+from threshr.settings.parsing import NoiseSettings
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -45,7 +45,6 @@ def learn(
 
 def _model(sample: Sample, measured: dict[int, Measures], previous: NoiseModel) -> NoiseModel:
     template = find_template(sample, measured, previous.regions)
-    TRACE[:] = [sample, measured, template]
     names = set(sample.child_names.get(0, ()))
     for number in template:
         while (number := sample.parents[number]) > 0:
@@ -54,7 +53,6 @@ def _model(sample: Sample, measured: dict[int, Measures], previous: NoiseModel) 
     rules = [_rule(sample, measured[number], pages, why, previous) for number, why in template.items()]
     return NoiseModel("site", pages, tuple(sorted(rules, key=lambda rule: rule.region)), tuple(sorted(names)))
 
-TRACE: list = []
 
 def _rule(sample: Sample, region: Measures, pages: int, why: str, previous: NoiseModel) -> Rule:
     path = sample.paths[region.region]

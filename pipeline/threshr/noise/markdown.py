@@ -34,10 +34,7 @@ class _Writer:
         text = ""
         for container, run in groupby(blocks, lambda block: self.outermost(block.box, inside, tags)):
             group = list(run)
-            if container < 0:
-                part = "\n\n".join(map(_leaf, group))
-            else:
-                part = self.container(container, group, depth + 1)
+            part = "\n\n".join(map(_leaf, group)) if container < 0 else self.container(container, group, depth + 1)
             tight = container >= 0 and self.boxes[container].tag == "li"
             text += ("\n" if tight and self.boxes[inside].tag in ("ul", "ol", "menu") else "\n\n") * bool(text) + part
         return text
@@ -76,7 +73,7 @@ class _Writer:
     def table(self, table: int, blocks: list[Block]) -> str:
         """Return nothing for a table that lays out a page, or holds what a Markdown cell cannot."""
         cells: dict[int, list[str]] = {}
-        captions = []
+        captions: list[str] = []
         for block in blocks:
             if block.level or block.kind == "code" or self.outermost(block.box, table, {"table"}) >= 0:
                 return ""

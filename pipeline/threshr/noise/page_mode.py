@@ -1,6 +1,7 @@
 """Clean a page on its own: trafilatura's choice, joined by the blocks that score well beside it."""
 
 import logging
+from itertools import pairwise
 
 from threshr.noise.judgement import Judgement
 from threshr.noise.scorer import furniture_boxes, score_blocks
@@ -47,6 +48,7 @@ def _chosen_by_trafilatura(document: Document) -> list[bool]:
     extracted = _extract(document)
     lines = {"".join(line.split()) for row in extracted.splitlines() for line in row.removeprefix("- ").split("|")}
     text = "".join(extracted.split())
+    is_line = [all("".join(line.split()) in lines for line in block.text.split("\n")) for block in document.blocks]
     squeezed = ["".join(block.text.split()) for block in document.blocks]
     chosen = [False] * len(squeezed)
     cursor = 0
@@ -63,7 +65,7 @@ def _chosen_by_trafilatura(document: Document) -> list[bool]:
     for order in (range(len(chosen)), reversed(range(len(chosen)))):
         distance = MAX_GAP if any(chosen) else -len(chosen)
         for at in order:
-            chosen[at] = chosen[at] or (distance < MAX_GAP and len(squeezed[at]) < PROBE and squeezed[at] in lines)
+            chosen[at] = chosen[at] or (distance < MAX_GAP and len(squeezed[at]) < PROBE and is_line[at])
             distance = min(distance, 0) if chosen[at] else distance + 1
     return chosen
 
@@ -92,7 +94,7 @@ def _join_neighbours(document: Document, reasons: list[str], scores: list[float]
 def _fill_gaps(document: Document, reasons: list[str], plain: list[bool]) -> None:
     """Keep the short runs of headings, items, cells and code that stand between kept blocks."""
     kept = [at for at, reason in enumerate(reasons) if reason]
-    for before, after in zip(kept, kept[1:], strict=False):
+    for before, after in pairwise(kept):
         gap = range(before + 1, after)
         if len(gap) <= MAX_GAP and all(plain[at] for at in gap):
             for at in gap:

@@ -7,7 +7,7 @@ from threshr.noise.judgement import Judgement
 from threshr.noise.model import NoiseModel, Rule, bucket_of
 from threshr.noise.tables import run_query
 from threshr.records.documents import Document
-from threshr.settings import NoiseSettings
+from threshr.settings.parsing import NoiseSettings
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection

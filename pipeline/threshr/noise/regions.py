@@ -38,7 +38,6 @@ def step_names(names: Sequence[str], common: Container[str]) -> list[str]:
 
 
 def without_numbers(text: str) -> str:
-    """Dates and counters change from page to page, and leave a template what it was."""
     return _DIGITS.sub("0", text)
 
 

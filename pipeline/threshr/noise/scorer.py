@@ -8,9 +8,53 @@ from threshr.records.documents import Block, Document
 
 _FURNITURE_TAGS = {"nav", "aside", "footer", "select", "dialog", "menu", "search", "noscript"}
 _CONTENT_TAGS = {"article", "main"}
-_FURNITURE_NAMES = set(
-    ["ad", "ads", "advert", "advertisement", "banner", "breadcrumb", "breadcrumbs", "byline", "caption", "comment", "comments", "consent", "cookie", "cookies", "copyright", "credit", "disclaimer", "footer", "login", "masthead", "menu", "meta", "modal", "nav", "navbar", "navigation", "newsletter", "pager", "pagination", "popular", "popup", "promo", "recommended", "related", "share", "sharing", "sidebar", "signup", "social", "sponsored", "subscribe", "tags", "teaser", "toolbar", "widget"]
-)
+_FURNITURE_NAMES = {
+    "ad",
+    "ads",
+    "advert",
+    "advertisement",
+    "banner",
+    "breadcrumb",
+    "breadcrumbs",
+    "byline",
+    "caption",
+    "comment",
+    "comments",
+    "consent",
+    "cookie",
+    "cookies",
+    "copyright",
+    "credit",
+    "disclaimer",
+    "footer",
+    "login",
+    "masthead",
+    "menu",
+    "meta",
+    "modal",
+    "nav",
+    "navbar",
+    "navigation",
+    "newsletter",
+    "pager",
+    "pagination",
+    "popular",
+    "popup",
+    "promo",
+    "recommended",
+    "related",
+    "share",
+    "sharing",
+    "sidebar",
+    "signup",
+    "social",
+    "sponsored",
+    "subscribe",
+    "tags",
+    "teaser",
+    "toolbar",
+    "widget",
+}
 _CONTENT_NAMES = {"article", "body", "content", "entry", "main", "post", "story", "text"}
 _NAME_WORDS = re.compile(r"[A-Z]?[a-z]+")
 _SENTENCE_ENDS = tuple('.!?:"”…。！？।؟')

@@ -37,8 +37,24 @@ def judge_by_regions(document: Document, model: NoiseModel) -> Judgement:
                 to_open.append((index, way_down))
     if not fits:
         drop_plain_furniture(document, judgement)
+    _keep_own_heading(document, judgement)
     judgement.depends_on = lookup.keys()
     return judgement
+
+
+def _keep_own_heading(document: Document, judgement: Judgement) -> None:
+    """A page that is left with no heading gets back the one that its title repeats."""
+    headings = [block for block in document.blocks if block.level]
+    if all(judgement.dropped[block.box] for block in headings):
+        for block in headings:
+            if (
+                not block.link_size
+                and len(block.text) * 2 > len(document.title)
+                and document.title.startswith(block.text)
+            ):
+                judgement.dropped[block.box] = ""
+                judgement.kept_reasons[block.box] = "is the page's own heading"
+                return
 
 
 class _Lookup:

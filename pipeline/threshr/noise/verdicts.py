@@ -60,6 +60,8 @@ def find_template(sample: Sample, measured: dict[int, Measures], before: Contain
             continue
         slack = HYSTERESIS if path in before else 1.0
         step = path.rpartition(SEPARATOR)[2]
+        if _HEADING.match(step):  # it stays or goes whole
+            covered.add(number)
         if _is_content(region, step, slack):
             continue
         if without_lead(path) != path:
@@ -137,8 +139,10 @@ def _inside_content(region: Measures, parent: Measures, root: Measures, step: st
         closes_part = _is_named(step) and region.ends_parent > 0.9 / slack
         # A chapter's list of its sections is the author's; "previous" and "next" are not.
         is_short = region.size < 150 * slack * region.boxes and not _LIST.match(step)
-        is_navigation = region.link_share > 0.5 / slack and (region.opens_page > 0.5 or region.fixed_share > 0.25 / slack or is_short)
-        if (at_edge or closes_part) and share >= 0.85 and is_navigation:
+        is_navigation = region.link_share > 0.5 / slack and (
+            region.opens_page > 0.5 or region.fixed_share > 0.25 / slack or is_short
+        )
+        if (at_edge or closes_part) and share >= (0.6 if region.opens_page > 0.9 else 0.85) and is_navigation:
             return "is links that the template puts at the edge of the content"
         return ""
     in_each_post = share >= 0.85 and region.boxes * slack >= 0.9 * parent.boxes and region.ends_parent > 0.9 / slack
