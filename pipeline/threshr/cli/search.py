@@ -8,12 +8,12 @@ from typing import Any
 from urllib.parse import quote
 
 import click
-from threshr.crawl import Crawl
 
 from threshr.cli.options import with_crawl
 from threshr.cli.output import counted, printable, say
 from threshr.cli.search_evaluate import evaluate
 from threshr.cli.search_profile import profile
+from threshr.crawl import Crawl
 from threshr.errors import UsageError
 from threshr.search import Hit, Results
 from threshr.search.judgments import read_queries
@@ -55,7 +55,7 @@ def search(
 ) -> None:
     """Search the crawl.
 
-    A query may hold "a phrase", -word, site:example.org, lang:de, type:pdf and FIELD:VALUE. Anything else is text.
+    A query may hold "a phrase", +word, -word, site:example.org, lang:de, type:pdf and FIELD:VALUE. The rest is text.
     """
     if bool(words or options["like"]) == bool(queries):
         raise UsageError("give either a query or --queries FILE.", 'for example: threshr search "crop rotation"')

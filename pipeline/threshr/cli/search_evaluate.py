@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any
 
 import click
-from threshr.crawl import Crawl
 
 from threshr.cli.options import with_crawl
 from threshr.cli.output import print_table, say
+from threshr.crawl import Crawl
 from threshr.errors import UsageError
 from threshr.search.judgments import read_judgments, read_queries
 from threshr.search.searcher import MOST_RESULTS

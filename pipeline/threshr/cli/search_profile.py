@@ -4,10 +4,10 @@ from pathlib import Path
 
 import click
 import msgspec
-from threshr.crawl import Crawl
 
 from threshr.cli.options import with_crawl
 from threshr.cli.output import counted, printable, say
+from threshr.crawl import Crawl
 from threshr.errors import UsageError
 
 

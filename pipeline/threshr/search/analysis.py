@@ -6,7 +6,7 @@ Its *words* are as written: `os.path`, `os` and `path`; `pg_dump`; `--eval`; `+=
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
 
 import regex
@@ -18,6 +18,7 @@ STEMMERS = {
     "pt": "portuguese", "ro": "romanian", "ru": "russian", "sv": "swedish", "ta": "tamil", "tr": "turkish",
 }  # fmt: skip
 LONGEST_TERM = 64
+Text = str | Iterable[str]  # whole, or already split at white space
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
 
 _WITH_STOP_WORDS = {"da", "de", "en", "es", "fi", "fr", "hu", "it", "nl", "no", "pt", "ru", "sv"}
@@ -52,8 +53,8 @@ class _Memo(dict[str, str]):
             self[chunk] = terms
         return terms
 
-    def read(self, text: str) -> str:
-        return " ".join(filter(None, map(self.__getitem__, text.split())))
+    def read(self, text: Text) -> str:
+        return " ".join(filter(None, map(self.__getitem__, text.split() if isinstance(text, str) else text)))
 
 
 def stemming_language(language: str) -> str:
@@ -77,12 +78,12 @@ def stem(token: str, language: str) -> str:
     return _token_stems(stemming_language(language))[token]
 
 
-def stems(text: str, language: str) -> str:
+def stems(text: Text, language: str) -> str:
     """The text's stems, with a space between each two."""
     return _chunk_stems(stemming_language(language)).read(text)
 
 
-def words(text: str) -> str:
+def words(text: Text) -> str:
     """The text's words and identifiers as written, but for case and accents, with a space between each two."""
     return _CHUNK_WORDS.read(text)
 

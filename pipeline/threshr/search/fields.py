@@ -8,8 +8,8 @@ from threshr.records.search import IndexDocument
 from threshr.search.analysis import stems, words
 from threshr.search.tags import simple_fields, values_of
 
-ORDERED_FIELDS = ("title", "headings", "anchors", "text", "leads", "url", "metadata", "excluded")  # phrases work here
-COUNTED_FIELDS = ("words", "names", "lead_words")
+ORDERED_FIELDS = ("title", "headings", "anchors", "text", "url", "metadata", "excluded")  # phrases work here
+COUNTED_FIELDS = ("words", "names", "leads")
 MOST_CHARACTERS = 5_000_000  # of one page's text
 LONGEST_NAME = 8  # in terms
 _GAP = " | "  # keeps a phrase from running out of one heading or anchor into the next
@@ -23,21 +23,19 @@ def searchable_fields(page: IndexDocument) -> dict[str, str]:
     language, text = page.language, page.text[:MOST_CHARACTERS]
     # An anchor counts once more for each doubling of the pages that use it.
     anchors = [anchor for anchor, uses in page.anchors for _ in range(max(uses, 1).bit_length())]
-    labels = [page.title, *page.headings, *anchors]
-    leads = " | ".join(_LEAD.findall("\n" + text))
+    chunks = text.split()
     metadata = [v for field in simple_fields(page.fields).values() for v in values_of(field) if isinstance(v, str)]
     return {
         "title": stems(page.title, language),
         "headings": _joined(page.headings, language),
         "anchors": _joined(anchors, language),
-        "text": stems(text, language),
-        "leads": stems(leads, language),
-        "lead_words": words(leads.replace(" | ", " ")),
+        "text": stems(chunks, language),
+        "leads": words(" ".join(set(_LEAD.findall("\n" + text)))),
         "url": stems(_url_words(page.url), language),
         "metadata": _joined(metadata, language),
         "excluded": stems(page.excluded_text[:MOST_CHARACTERS], language),
-        "words": words(f"{page.title} {text}"),
-        "names": " ".join(_names([*_TITLE_BREAK.split(page.title)[:1], *labels[1:]], language)),
+        "words": words({*page.title.split(), *chunks}),
+        "names": " ".join(_names([*_TITLE_BREAK.split(page.title), *page.headings, *anchors], language)),
     }
 
 

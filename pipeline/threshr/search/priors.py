@@ -5,7 +5,7 @@ import re
 from threshr.records.search import IndexDocument
 from threshr.settings.searching import BoostMode
 
-BOOST_GAIN = 0.1
+BOOST_GAIN = 0.3
 _LISTING_PATH = re.compile(
     r"/(?:(?:tags?|categor(?:y|ies)|authors?)(?:/[^/]+)?|archives?|page/\d+|(?:19|20)\d\d(?:/\d\d?){0,2})"
     r"(?:/|/index\.html?|\.html?)?$"
@@ -20,7 +20,7 @@ def boost_factor(mode: BoostMode, boost: float, median: float) -> float:
 
 
 def listing_factor(page: IndexDocument) -> float:
-    """From 1 for an article down to 0.5 for a page that only lists others, by its links or by its address."""
+    """From 1 for an article to 0.5 for a page of links, and 0.3 at the address of a tag or an archive."""
     if _LISTING_PATH.search(page.url):
-        return 0.5
+        return 0.3
     return 1 - 0.5 * min(max((page.link_share - 0.3) / 0.5, 0.0), 1.0)

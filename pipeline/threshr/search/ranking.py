@@ -9,13 +9,18 @@ from threshr.search.backend import Clause, Match
 from threshr.search.fields import LONGEST_NAME, as_name
 from threshr.search.vocabulary import Vocabulary
 
-TERM_WEIGHTS = {"text": 1.0, "title": 0.3, "headings": 0.2, "anchors": 0.3, "url": 0.2, "metadata": 0.1, "leads": 0.1}
-WORD_WEIGHTS = {"words": 0.3, "lead_words": 0.2}
-PAIR_WEIGHTS = {"text": 0.2, "title": 0.05, "headings": 0.05, "anchors": 0.05}
-OTHER = {"near": 0.1, "name": 0.5, "whole": 0.1, "stop": 0.3, "shared_idf": 0.0, "identifier": 1.0}
-NEAR_SLOP = 6
+# Each weight multiplies BM25 in a field, but for those marked flat: they multiply idf, whatever the field's length.
+TERM_WEIGHTS = {"text": 1.0, "title": 0.2, "headings": 0.1, "anchors": 0.2, "url": 0.2, "metadata": 0.1}
+PAIR_WEIGHTS = {"text": 0.1, "title": 0.1, "anchors": 0.1}  # two words side by side
+WORD_WEIGHT, IDENTIFIER_WEIGHT = 0.3, 0.5  # as written, not stemmed
+LEAD_WORD_WEIGHT, LEAD_IDENTIFIER_WEIGHT = 0.4, 1.2  # flat: a line that starts with a word tends to define it
+ANCHOR_WEIGHT = 0.7  # flat
+NEAR_WEIGHT, NEAR_SLOP = 0.1, 6
+WHOLE_QUERY_WEIGHT = 0.3  # as a phrase in the text
+NAME_WEIGHT = 2.0  # the whole query is a whole title, heading or anchor
+STOP_WORD_WEIGHT = 0.3
 MOST_TERMS = 64
-MOST_PAIRS = 16
+MOST_PAIRS = 12
 
 
 def query_terms(text: str, vocabulary: Vocabulary) -> dict[str, float]:
@@ -24,33 +29,27 @@ def query_terms(text: str, vocabulary: Vocabulary) -> dict[str, float]:
     content = [token for token in found if not vocabulary.is_stop_word(token)]
     weights: dict[str, float] = dict(Counter(content or found).most_common(MOST_TERMS))
     if len(found) <= 3:
-        weights = dict.fromkeys(found, OTHER["stop"]) | weights
+        weights = dict.fromkeys(found, STOP_WORD_WEIGHT) | weights
     return weights
 
 
 def bm25_clauses(text: str, terms: Mapping[str, float], vocabulary: Vocabulary, excluded_weight: float) -> list[Clause]:
     """`terms` are the weights of `text`'s tokens, which feedback may have changed."""
-    ordered = tokens(text)
-    fields = {**TERM_WEIGHTS, "excluded": excluded_weight}
-    vocabulary.look_up(("text", term) for reading in vocabulary.readings(list({*ordered})) for term in reading)
-    clauses = [
-        _stemmed(field, [token], weight * field_weight, vocabulary)
-        for token, weight in terms.items()
-        for field, field_weight in fields.items()
-    ]
-    for word in list(dict.fromkeys(words(text).split()))[:MOST_TERMS]:
-        weight = terms.get(word, 0 if vocabulary.is_stop_word(word) else 0.2 if is_unspaced(word) else 1)
-        weight *= 1 if word.isalnum() else OTHER["identifier"]
-        clauses += [(Match(field, (word,), weight * share),) for field, share in WORD_WEIGHTS.items()]
-    for pair in _pairs(ordered, terms):
-        clauses += [_stemmed(field, pair, weight, vocabulary) for field, weight in PAIR_WEIGHTS.items()]
-    for pair in _pairs([token for token in ordered if token in terms], terms):
-        clauses.append(_stemmed("text", pair, OTHER["near"], vocabulary, NEAR_SLOP))
-    if 2 < len(ordered) <= LONGEST_NAME:
-        clauses.append(_stemmed("text", ordered, OTHER["whole"], vocabulary))
-    if 0 < len(ordered) <= LONGEST_NAME:
-        clauses.append(tuple(Match("names", (as_name(r),), OTHER["name"]) for r in vocabulary.readings(ordered)))
-    return [clause for clause in clauses if isinstance(clause[0], Match) and clause[0].weight > 0]
+    ordered, written = tokens(text), list(dict.fromkeys(words(text).split()))[:MOST_TERMS]
+    stemmed = [("text", term) for reading in vocabulary.readings(list({*ordered})) for term in reading]
+    vocabulary.look_up(stemmed + [("words", word) for word in written])
+    fields = {**TERM_WEIGHTS, "excluded": excluded_weight} if excluded_weight else TERM_WEIGHTS
+    clauses = []
+    for token, weight in terms.items():
+        clauses += [_stemmed(field, [token], weight * share, vocabulary) for field, share in fields.items()]
+        readings = vocabulary.readings([token])
+        flat = weight * ANCHOR_WEIGHT * min(vocabulary.idf(vocabulary.frequency(term)) for [term] in readings)
+        clauses.append(tuple(Match("anchors", reading, flat, constant=True) for reading in readings))
+    for word in written:
+        weight = terms.get(word, 0 if vocabulary.is_stop_word(word) else 1)
+        if weight and (frequency := vocabulary.frequency(word, "words")):
+            clauses += _as_written(word, weight, vocabulary.idf(frequency))
+    return clauses + _in_order(ordered, terms, vocabulary)
 
 
 def phrase_clause(phrase: str, vocabulary: Vocabulary, fields: Sequence[str]) -> Clause:
@@ -67,11 +66,36 @@ def _pairs(ordered: Sequence[str], terms: Mapping[str, float]) -> list[tuple[str
     return list(dict.fromkeys(pairs))[:MOST_PAIRS]
 
 
+def _as_written(word: str, weight: float, idf: float) -> list[Clause]:
+    if is_unspaced(word):
+        return [(Match("words", (word,), weight * WORD_WEIGHT),)]
+    anywhere, leading = (
+        (WORD_WEIGHT, LEAD_WORD_WEIGHT) if word.isalnum() else (IDENTIFIER_WEIGHT, LEAD_IDENTIFIER_WEIGHT)
+    )
+    return [
+        (Match("words", (word,), weight * anywhere),),
+        (Match("leads", (word,), weight * leading * idf, constant=True),),
+    ]
+
+
+def _in_order(ordered: Sequence[str], terms: Mapping[str, float], vocabulary: Vocabulary) -> list[Clause]:
+    """Phrases and nearness, after Metzler and Croft's sequential dependence model."""
+    clauses = [
+        _stemmed(field, pair, weight, vocabulary)
+        for pair in _pairs(ordered, terms)
+        for field, weight in PAIR_WEIGHTS.items()
+    ]
+    content = [token for token in ordered if token in terms]
+    clauses += [_stemmed("text", pair, NEAR_WEIGHT, vocabulary, NEAR_SLOP) for pair in _pairs(content, terms)]
+    if 2 < len(ordered) <= LONGEST_NAME:
+        clauses.append(_stemmed("text", ordered, WHOLE_QUERY_WEIGHT, vocabulary))
+    if 0 < len(ordered) <= LONGEST_NAME:
+        clauses.append(tuple(Match("names", (as_name(r),), NAME_WEIGHT) for r in vocabulary.readings(ordered)))
+    return clauses
+
+
 def _stemmed(field: str, found: Sequence[str], weight: float, vocabulary: Vocabulary, slop: int = 0) -> Clause:
     """Match any reading of the tokens. Each counts as the commonest does, or a minor language's pages would win."""
     readings = vocabulary.readings(found)
     rarity = [sum(vocabulary.idf(vocabulary.frequency(term)) for term in reading) for reading in readings]
-    if OTHER["shared_idf"] and field not in ("text", "excluded"):
-        own_ = [sum(vocabulary.idf(vocabulary.frequency(term, field)) for term in reading) for reading in readings]
-        return tuple(Match(field, r, weight * min(rarity) / own, slop) for r, own in zip(readings, own_, strict=True))
     return tuple(Match(field, r, weight * min(rarity) / own, slop) for r, own in zip(readings, rarity, strict=True))

@@ -89,7 +89,7 @@ class Searcher:
             total=total,
             facets={name: self._facet(plan, name) for name in facets},
             suggestion=suggest_spelling(query[:MOST_CHARACTERS], typed.text, vocabulary) if suggestion else None,
-            refinements=[Refinement(word, f'{query} "{word}"'.strip()) for word in words],
+            refinements=[Refinement(word, f"{query} +{word}".strip()) for word in words],
         )
 
     def indexed_pages(self, urls: Sequence[str]) -> list[StoredPage]:

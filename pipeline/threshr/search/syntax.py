@@ -10,6 +10,7 @@ from threshr.search.tags import BUILT_IN
 MOST_CHARACTERS = 4_000
 MOST_OPERATORS = 32
 _PART = re.compile(r'(?P<minus>-(?=[^\W_]|"))?(?:(?P<name>\w[\w-]*):(?![:/]))?(?:"(?P<quoted>[^"]*)"|(?P<bare>\S+))')
+_NARROWING = re.compile(r"\+[^\W\d_]\S*")  # required, but not ranked by: it keeps the order of what is left
 _QUOTES = str.maketrans("“”„", '"""')
 
 
@@ -31,6 +32,9 @@ def parse_query(typed: str, field_names: Collection[str] = (), *, plain: bool = 
         value = part["bare"] or part["quoted"]
         name = part["name"] if part["name"] in field_names else (part["name"] or "").lower()
         is_filter = bool(value) and (name in BUILT_IN or name in field_names)
+        if _NARROWING.fullmatch(part[0]) and len(query.phrases) < MOST_OPERATORS:
+            query.phrases.append(part[0][1:])
+            continue
         if not is_filter and name:
             value = f"{part['name']}:{value}"
         is_operator = is_filter or ((part["minus"] or part["quoted"]) and tokens(value))
@@ -45,5 +49,5 @@ def parse_query(typed: str, field_names: Collection[str] = (), *, plain: bool = 
         else:
             query.phrases.append(value)
             ranked.append(value)
-    query.text = " ".join(ranked)
+    query.text = " ".join(ranked or query.phrases)
     return query if query.text or query.filters else TypedQuery(typed)

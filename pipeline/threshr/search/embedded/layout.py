@@ -51,10 +51,12 @@ class IndexFolder:
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
-        """tantivy raises ValueError for everything, a full disk included."""
+        """tantivy raises ValueError for everything, a full disk included, and may panic on a damaged file."""
         try:
             yield
-        except ValueError as error:
+        except BaseException as error:
+            if not isinstance(error, ValueError) and type(error).__name__ != "PanicException":  # not importable
+                raise
             fix = "check that its disk has room and can be written to; if it is damaged, run `threshr reindex`."
             raise IndexUnavailableError(f"the index cannot be used: {error}", fix, str(self._path)) from error
 

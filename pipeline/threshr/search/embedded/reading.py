@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 import tantivy
-from tantivy import DocAddress, FieldType, Occur, Query
+from tantivy import DocAddress, Occur, Query
 
 from threshr.search.backend import Clause, Match, Overview, Plan, StoredPage, TagRange
 from threshr.search.embedded.layout import SCHEMA, Boosts, IndexFolder, page_key
@@ -37,7 +37,7 @@ class EmbeddedReader(IndexFolder):
 
     def retrieve(self, plan: Plan, limit: int, *, with_text: bool) -> tuple[list[StoredPage], int]:
         _, searcher, boosts, _ = self._snapshot()
-        query, depth = _query(plan), 100 + 4 * limit
+        query, depth = _query(plan, searcher), 100 + 4 * limit
         largest_factor = boost_factor(plan.boost, boosts.largest, boosts.median)
         with self._explained():
             while True:  # until no page further down could pass the last one kept, whatever its boost
@@ -56,7 +56,8 @@ class EmbeddedReader(IndexFolder):
                 depth *= 8
 
     def count_tags(self, plan: Plan, prefix: str, limit: int) -> dict[str, int]:
-        counts = self._snapshot().searcher.terms_with_prefix("tags", prefix, _query(plan))
+        searcher = self._snapshot().searcher
+        counts = searcher.terms_with_prefix("tags", prefix, _query(plan, searcher))
         return dict(sorted((tag for tag in counts if tag[1]), key=lambda tag: (-tag[1], tag[0]))[:limit])
 
     def frequencies(self, terms: Collection[tuple[str, str]]) -> dict[tuple[str, str], int]:
@@ -88,27 +89,33 @@ def _page(searcher: tantivy.Searcher, address: DocAddress, score: float, with_te
     return StoredPage(url, title, document["content"][0].decode() if with_text else "", language, fields, score)
 
 
-def _query(plan: Plan) -> Query:
-    scored = [(Occur.Should, _clause(clause)) for clause in plan.scored]
+def _query(plan: Plan, searcher: tantivy.Searcher) -> Query:
+    def any_of(clause: Clause) -> Query:
+        parts = [_match(part) if isinstance(part, Match) else _tags(part, searcher) for part in clause]
+        return parts[0] if len(parts) == 1 else Query.disjunction_max_query(parts)
+
+    scored = [(Occur.Should, any_of(clause)) for clause in plan.scored]
     if plan.open_ended:
         scored.append((Occur.Should, Query.const_score_query(Query.all_query(), 0.0 if scored else 1.0)))
     parts = [(Occur.Must, Query.boolean_query(scored))]
-    parts += [(Occur.Must, Query.const_score_query(_clause(clause), 0.0)) for clause in plan.required]
-    parts += [(Occur.MustNot, _clause(clause)) for clause in plan.forbidden]
+    parts += [(Occur.Must, Query.const_score_query(any_of(clause), 0.0)) for clause in plan.required]
+    parts += [(Occur.MustNot, any_of(clause)) for clause in plan.forbidden]
     return Query.boolean_query(parts)
 
 
-def _clause(clause: Clause) -> Query:
-    return _part(clause[0]) if len(clause) == 1 else Query.disjunction_max_query([_part(part) for part in clause])
-
-
-def _part(part: Match | TagRange) -> Query:
-    if isinstance(part, TagRange):
-        if part.low >= part.high:
-            return Query.term_query(SCHEMA, "tags", part.low, "basic") if part.low == part.high else Query.empty_query()
-        return Query.range_query(SCHEMA, "tags", FieldType.Text, part.low, part.high, use_inverted_index=True)
-    if len(part.terms) == 1:
-        query = Query.term_query(SCHEMA, part.field, part.terms[0], "freq")
+def _match(match: Match) -> Query:
+    if len(match.terms) == 1:
+        query = Query.term_query(SCHEMA, match.field, match.terms[0], "freq")
     else:
-        query = Query.phrase_query(SCHEMA, part.field, list(part.terms), part.slop)
-    return Query.const_score_query(query, part.weight) if part.constant else Query.boost_query(query, part.weight)
+        query = Query.phrase_query(SCHEMA, match.field, list(match.terms), match.slop)
+    return Query.const_score_query(query, match.weight) if match.constant else Query.boost_query(query, match.weight)
+
+
+def _tags(wanted: TagRange, searcher: tantivy.Searcher) -> Query:
+    """The binding has no range query over text, so the range's tags are listed."""
+    low, high = wanted
+    if low == high:
+        return Query.term_query(SCHEMA, "tags", low, "basic")
+    shared = next(low[:size] for size in range(len(low), -1, -1) if high.startswith(low[:size]))
+    tags = [tag for tag, _ in searcher.terms_with_prefix("tags", shared) if low <= tag <= high]
+    return Query.term_set_query(SCHEMA, "tags", tags)

@@ -8,6 +8,7 @@ from secrets import token_hex
 import msgspec
 from tantivy import Document, Index, Query
 
+from threshr.errors import IndexUnavailableError
 from threshr.records.search import IndexDocument
 from threshr.search.embedded.layout import SCHEMA, Boosts, IndexFolder, page_key
 from threshr.search.fields import MOST_CHARACTERS, searchable_fields
@@ -74,9 +75,10 @@ class EmbeddedWriter(IndexFolder):
 
     def _is_sound(self) -> bool:
         try:
-            self._open()
-            Boosts(self._boosts_path)
-        except ValueError:
+            with self._explained():
+                self._open()
+                Boosts(self._boosts_path)
+        except IndexUnavailableError:
             return False
         return (self._path / "identity").exists()
 

@@ -9,7 +9,7 @@ from threshr.search.backend import StoredPage
 from threshr.search.models.feedback import page_terms
 from threshr.search.vocabulary import Vocabulary
 
-PRIOR_STRENGTH = 50  # in pages: how firmly the collection stands for what is not relevant
+PRIOR_STRENGTH = 10  # in pages: how firmly the collection stands for what is not relevant
 EVIDENCE_WEIGHT = 0.3
 _TERMS_A_PAGE = 40
 

@@ -5,9 +5,10 @@ from typing import Any
 
 from threshr.search.backend import Clause, Match, Plan, TagRange
 from threshr.search.priors import BOOST_GAIN
-from threshr.search.ranking import PAIR_WEIGHTS, TERM_WEIGHTS, WORD_WEIGHTS
+from threshr.search.ranking import ANCHOR_WEIGHT, LEAD_WORD_WEIGHT, PAIR_WEIGHTS, TERM_WEIGHTS, WORD_WEIGHT
 from threshr.settings.searching import BoostMode, SearchSettings
 
+_K1 = 1.2
 _MOST_PARTS = 1000  # a server refuses more than 1,024 by default
 _BOOST_FACTORS = {  # priors.boost_factor, in Painless
     "saturate": f"(b > 0 ? 1 + {BOOST_GAIN} * b / (b + params.median) : 1)",
@@ -50,7 +51,8 @@ def search_template(settings: SearchSettings, median: float, language: str) -> s
 
     scored = [
         over({**TERM_WEIGHTS, "excluded": settings.excluded_weight}, analyzer=analyser),
-        over(WORD_WEIGHTS, analyzer="words"),
+        over({"anchors": ANCHOR_WEIGHT}, analyzer=analyser),
+        over({"words": WORD_WEIGHT, "leads": 2 * LEAD_WORD_WEIGHT}, analyzer="words"),
         over(PAIR_WEIGHTS, analyzer=analyser, type="phrase", slop=1),
     ]
     body = {
@@ -84,9 +86,11 @@ def _part(part: Match | TagRange) -> dict[str, Any]:
             return {"term": {"tags": part.low}}
         return {"range": {"tags": {"gte": part.low, "lte": part.high}}}
     field = f"terms.{part.field}"
+    # Lucene's BM25 leaves out the factor k1 + 1, which a constant score would not.
+    boost = part.weight * (_K1 + 1)
     query: dict[str, Any]
     if len(part.terms) == 1:
-        query = {"term": {field: {"value": part.terms[0], "boost": part.weight}}}
+        query = {"term": {field: {"value": part.terms[0], "boost": boost}}}
     else:
-        query = {"match_phrase": {field: {"query": " ".join(part.terms), "slop": part.slop, "boost": part.weight}}}
+        query = {"match_phrase": {field: {"query": " ".join(part.terms), "slop": part.slop, "boost": boost}}}
     return {"constant_score": {"filter": query, "boost": part.weight}} if part.constant else query

@@ -1,5 +1,6 @@
 """Write the OpenSearch index. Its mapping names the crawl that owns it, so that two crawls cannot undo each other."""
 
+import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from secrets import token_hex
@@ -15,6 +16,7 @@ from threshr.search.opensearch.queries import search_template
 from threshr.search.opensearch.schema import FORMAT, index_definition, source
 
 Change = tuple[str, dict[str, Any]]  # a URL, and the bulk action on it
+_DRAIN_SECONDS = 1.0  # searches that began on the old index fail if it is deleted under them
 
 
 class OpenSearchWriter(Connection):
@@ -48,8 +50,14 @@ class OpenSearchWriter(Connection):
         failures = self._send(_upserts(documents), index)
         self._publish(index, median_boost)
         swap = [{"add": {"index": index, "alias": self._alias}}]
-        swap += [{"remove_index": {"index": name}} for name in self._replaceable()]
+        swap += [{"remove": {"index": name, "alias": self._alias}} for name in old]
+        if self._indexes().keys() != old.keys():
+            self._request("DELETE", f"/{index}")
+            raise IndexUnavailableError(f'another crawl wrote to "{self._alias}" meanwhile.', "use another index.name.")
         self._request("POST", "/_aliases", {"actions": swap})
+        for name in old:
+            time.sleep(_DRAIN_SECONDS)
+            self._request("DELETE", f"/{name}", may_be_missing=True)
         return failures
 
     def _send(self, changes: Iterable[Change], index: str) -> dict[str, str]:

@@ -1,0 +1,68 @@
+"""Time single searches, with snippets and suggestions, on a large embedded index.
+
+    python benchmarks/query_latency.py ARTICLES.jsonl [--pages 100000] [--dir FOLDER]
+
+Each page is 20 sentences drawn from three of the articles (title, text), so that words and phrases are as common as
+in real text. Half of the queries are titles, and half are runs of one to four words. --dir keeps the index.
+"""
+
+import argparse
+import json
+import random
+import statistics
+import tempfile
+import time
+from pathlib import Path
+
+from threshr.records.search import IndexDocument
+from threshr.search import Searcher, open_backend
+from threshr.settings import Settings
+
+
+def made_pages(articles, count):
+    chance = random.Random(0)
+    sentences = [article["text"].split(". ") for article in articles]
+    for number in range(count):
+        picks = chance.sample(range(len(articles)), 3)
+        titles = [articles[pick]["title"] for pick in picks]
+        text = ".\n".join(chance.choices([sentence for pick in picks for sentence in sentences[pick]], k=20))
+        host, anchors = f"site{number % 50}.example.org", [(titles[0], chance.randint(1, 5))]
+        url, boost = f"https://{host}/{number}", chance.lognormvariate(0, 1)
+        yield IndexDocument(url, titles[0], text, host, titles[1:], anchors, language="en", boost=boost)
+
+
+def made_queries(articles):
+    chance = random.Random(1)
+    for article in chance.sample(articles, 250):
+        words = article["text"].split()
+        start = chance.randrange(len(words))
+        yield from (article["title"], " ".join(words[start : start + chance.randint(1, 4)]))
+
+
+def main(articles, pages, folder):
+    articles = [article for article in map(json.loads, articles.read_text().splitlines()) if article["text"].strip()]
+    backend = open_backend(Settings(), folder)
+    if backend.overview().pages != pages:
+        began = time.process_time()
+        backend.rebuild(made_pages(articles, pages), 1.0)
+        print(f"indexing: {(time.process_time() - began) / pages * 1000:.2f} ms of CPU a page")
+    began = time.perf_counter()
+    backend.apply([], {"https://site0.example.org/0": 2.0}, [], 1.0)
+    print(f"moving a boost: {(time.perf_counter() - began) * 1000:.0f} ms")
+    searcher, times = Searcher(backend, Settings(), folder / "profiles"), []
+    for query in made_queries(articles):
+        began = time.perf_counter()
+        searcher.search(query)
+        times.append((time.perf_counter() - began) * 1000)
+    cuts = statistics.quantiles(times, n=20)
+    print(f"{len(times)} queries on {pages:,} pages: median {cuts[9]:.1f} ms, 95th percentile {cuts[18]:.1f} ms")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("articles", type=Path)
+    parser.add_argument("--pages", type=int, default=100_000)
+    parser.add_argument("--dir", type=Path)
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as temporary:
+        main(arguments.articles, arguments.pages, arguments.dir or Path(temporary))

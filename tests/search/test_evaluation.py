@@ -1,0 +1,57 @@
+"""The measures against values worked out on paper, and the files that they are read from."""
+
+import math
+
+import pytest
+
+from threshr.errors import UsageError
+from threshr.search.evaluation import interpolated_precision, measure, p_value
+from threshr.search.judgments import document_key, read_judgments, read_queries
+
+
+def test_the_measures_of_a_worked_example():
+    rankings = {"1": ["x", "a", "y", "b"], "empty": [], "unjudged": ["a"]}
+    judgments = {"1": {"a": 2, "b": 1, "c": 1, "x": -1}, "empty": {"a": 1}, "unasked": {"a": 1}}
+    scores = measure(rankings, judgments, cutoff=2)
+    ndcg = (2 / math.log2(3)) / (2 + 1 / math.log2(3))
+    expected = {"P@2": 1 / 2, "R@2": 1 / 3, "F@2": 0.4, "MAP": (1 / 2 + 2 / 4) / 3, "MRR": 1 / 2, "nDCG@2": ndcg}
+    assert scores == {name: {"1": pytest.approx(value), "empty": 0} for name, value in expected.items()}
+    assert interpolated_precision(rankings, judgments)[::5] == [0.25, 0.25, 0]
+
+
+def test_the_significance_test_is_paired_and_two_sided():
+    first = {str(n): n / 10 for n in range(6)}
+    assert p_value(first, {query: value + 0.01 for query, value in first.items()}) == pytest.approx(2 / 2**6)
+    assert p_value(first, first) == 1
+
+
+def test_judged_names_meet_the_urls_of_results():
+    assert document_key("doc:a%2Fb") == document_key("a/b")
+    assert document_key("https://example.org/caf%C3%A9") == document_key("https://Example.org/café#top")
+    assert document_key("https://example.org/") == document_key("https://example.org") != document_key("example.org")
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["7 0 d1 2\n", "# note\n\n7\tQ0\td1\t2\t\r\n", "query-id\tcorpus-id\tscore\n7\td1\t2", '"7";0;"d1";2,0\n;;;'],
+)
+def test_judgments_are_read_as_people_save_them(tmp_path, text):
+    (tmp_path / "qrels").write_text(text, encoding="utf-16")
+    assert read_judgments(tmp_path / "qrels") == {"7": {"d1": 2}}
+
+
+@pytest.mark.parametrize(
+    ("read", "text", "message"),
+    [
+        (read_queries, "1\trye\n2 oats", "file:2: the line has no tab"),
+        (read_queries, "1\trye\n1\toats", "file:2: the id '1' is used twice"),
+        (read_queries, "id\tquery\n", "holds 0 queries"),
+        (read_judgments, "1 0 a 1\n1 0 b", "file:2: the line has 3 columns"),
+        (read_judgments, "1 0 a yes", "file:1: the grade 'yes'"),
+        (read_judgments, "1 0 a 1\n1 0 a 0", "file:2: 'a' has two grades"),
+    ],
+)
+def test_a_bad_line_is_named(tmp_path, read, text, message):
+    (tmp_path / "file").write_text(text)
+    with pytest.raises(UsageError, match=message):
+        read(tmp_path / "file")

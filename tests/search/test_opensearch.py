@@ -1,0 +1,198 @@
+"""What only the OpenSearch back end does, against a real server."""
+
+import base64
+import json
+import logging
+import ssl
+import threading
+import traceback
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+import requests
+import trustme
+
+from threshr.errors import IndexUnavailableError
+from threshr.settings import IndexSettings
+
+PASSWORD = "pä:ss-w0rd"
+AUTHORIZATION = "Basic " + base64.b64encode(f"ann:{PASSWORD}".encode()).decode()
+
+
+def ask(index, path, body=None, method="POST"):
+    answer = requests.request(method, "{url}/{name}".format(**index.index_settings) + path, json=body)
+    answer.raise_for_status()
+    return answer.json()
+
+
+@pytest.fixture
+def proxy(opensearch_url):
+    """Start a proxy in front of OpenSearch. `intercept(request, body)` may return a status and an answer instead."""
+    servers = []
+
+    def start(intercept, authority=None):
+        class Handler(BaseHTTPRequestHandler):
+            def forward(self):
+                body = self.rfile.read(int(self.headers.get("content-length", 0)))
+                if not (reply := intercept(self, body)):
+                    headers = {"content-type": "application/json"}
+                    answer = requests.request(self.command, opensearch_url + self.path, data=body, headers=headers)
+                    reply = answer.status_code, answer.json()
+                self.send_response(reply[0])
+                self.send_header("content-type", "application/json")
+                self.send_header("content-length", str(len(content := json.dumps(reply[1]).encode())))
+                self.end_headers()
+                self.wfile.write(content)
+
+            do_GET = do_POST = do_PUT = do_DELETE = forward
+
+            def log_message(self, *_):
+                pass
+
+        servers.append(server := ThreadingHTTPServer(("127.0.0.1", 0), Handler))
+        if authority:
+            context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+            authority.issue_cert("127.0.0.1").configure_cert(context)
+            server.socket = context.wrap_socket(server.socket, server_side=True)
+        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        return f"{'https' if authority else 'http'}://127.0.0.1:{server.server_port}"
+
+    yield start
+    for server in servers:
+        server.shutdown()
+        server.server_close()
+
+
+def test_documents_carry_their_url_and_exact_boost(remote):
+    remote.fill({"a": {"text": "Running dogs", "boost": 1, "fields": {"price": 3}}})
+    remote.backend.apply([], {remote.url("a"): 0.1 + 0.2}, [], 1.0)
+    wanted = [{"match": {"text": "dog"}}, {"term": {"url": remote.url("a")}}, {"range": {"fields.price": {"gt": 2.5}}}]
+    [hit] = ask(remote, "/_search", {"query": {"bool": {"must": wanted}}})["hits"]["hits"]
+    assert (hit["_source"]["boost"], hit["_source"]["text"]) == (0.1 + 0.2, "Running dogs")
+
+
+def test_the_stored_template_stems_escapes_filters_and_applies_the_boost(remote):
+    text = {"text": 'Die alten Häuser <b> "os.path"', "language": "de"}
+    remote.fill({"low": {**text, "boost": 1}, "high": {**text, "boost": 3}, "https://other.net/x": text, "no": "rye"})
+
+    def hits(**params):
+        return ask(remote, "/_search/template", {"id": remote.index_settings["name"], "params": params})["hits"]["hits"]
+
+    high, low = hits(query='Haus "}\\', host="example.org")
+    assert high["_source"]["url"] == remote.url("high")
+    assert high["_score"] / low["_score"] == pytest.approx((1 + 0.3 * 3 / 4) / (1 + 0.3 / 2), rel=1e-5)
+    [last] = hits(query="os.path", size=5, **{"from": 2})
+    assert "&lt;b&gt;" in last["highlight"]["text"][0]
+
+
+def test_a_failed_item_is_reported_and_the_rest_go_in(remote):
+    remote.fill({"first": {"text": "rye", "fields": {"sold": True}}})
+    pages = [remote.page("bad", "rye", fields={"sold": "perhaps"}), remote.page("good", "rye")]
+    failures = remote.backend.apply(pages, {remote.url("absent"): 2.0}, [remote.url("never there")], 1.0)
+    assert {url: reason.partition(":")[0] for url, reason in failures.items()} == {
+        remote.url("bad"): "mapper_parsing_exception",
+        remote.url("absent"): "document_missing_exception",
+    }
+    assert sorted(remote.names("rye")) == ["first", "good"]
+
+
+def test_a_rebuild_is_never_empty_and_clears_up_after_an_interrupted_one(remote):
+    remote.fill({"old": "rye"})
+    identity, counts, done = remote.backend.identity(), [], threading.Event()
+
+    def interrupted():
+        yield remote.page("lost", "rye")
+        raise KeyboardInterrupt
+
+    def watch():
+        while not done.wait(0.005):
+            counts.append(requests.get("{url}/{name}/_count".format(**remote.index_settings)).json().get("count"))
+
+    watcher = threading.Thread(target=watch)
+    watcher.start()
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            remote.backend.rebuild(interrupted(), 1.0)
+        remote.backend.rebuild((remote.page(f"new{n}", "rye") for n in range(600)), 1.0)
+    finally:
+        done.set()
+        watcher.join()
+    assert {1} <= set(counts) <= {1, 600}
+    assert remote.search("rye").total == 600
+    assert list(ask(remote, "-*/_alias", method="GET")) == [remote.backend.identity()] != [identity]
+
+
+def test_a_second_crawl_cannot_write_under_the_same_name_unless_told_to(remote, new_index):
+    remote.fill({"mine": "rye"})
+    other = new_index(**remote.index_settings)
+    for write in (lambda: other.backend.rebuild([], 1.0), lambda: other.backend.apply([], {}, [other.url("mine")], 1)):
+        with pytest.raises(IndexUnavailableError, match="belongs to another crawl"):
+            write()
+    assert remote.names("rye") == ["mine"]
+    new_index(**remote.index_settings, take_over=True).fill({"theirs": "rye"})
+    assert remote.names("rye") == ["theirs"]
+
+
+def test_an_index_that_threshr_did_not_make_is_left_alone(remote, new_index):
+    ask(remote, "/_doc/1?refresh=true", {"precious": True})
+    with pytest.raises(IndexUnavailableError, match="did not make"):
+        new_index(**remote.index_settings, take_over=True).backend.rebuild([], 1.0)
+    assert ask(remote, "/_count")["count"] == 1
+
+
+def test_it_backs_off_on_429_for_a_request_and_for_an_item(remote, new_index, proxy):
+    bulks = []
+
+    def busy(request, body):
+        if "_bulk" in request.path:
+            bulks.append(body)
+            key = json.loads(body.splitlines()[0])["index"]["_id"]
+            item = {"index": {"_id": key, "status": 429, "error": {"type": "rejected_execution_exception"}}}
+            return {1: (429, {}), 2: (200, {"errors": True, "items": [item]})}.get(len(bulks))
+        return None
+
+    index = new_index(**remote.index_settings | {"url": proxy(busy)})
+    index.fill({"a": "rye"})
+    assert (len(bulks), index.names("rye")) == (3, ["a"])
+    with pytest.raises(IndexUnavailableError, match="429"):
+        new_index(**remote.index_settings | {"url": proxy(lambda *_: (429, {})), "retries": 1}).backend.identity()
+
+
+def test_tls_and_basic_auth_work_and_the_password_is_never_shown(
+    remote, new_index, proxy, tmp_path, monkeypatch, caplog
+):
+    caplog.set_level(logging.DEBUG)
+    authority = trustme.CA()
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    url = proxy(lambda request, _: request.headers["authorization"] != AUTHORIZATION and (401, {}), authority)
+    untrusting = remote.index_settings | {"url": url}
+    trusting = untrusting | {"ca_bundle": str(tmp_path / "ca.pem")}
+    monkeypatch.setenv("THRESHR_OPENSEARCH_USER", "bo")
+    monkeypatch.setenv("THRESHR_OPENSEARCH_PASSWORD", PASSWORD)
+    shown = ""
+    for settings, fix in ((untrusting, "index.ca_bundle"), (trusting, "THRESHR_OPENSEARCH_PASSWORD")):
+        with pytest.raises(IndexUnavailableError, match=fix) as refusal:
+            new_index(**settings).backend.identity()
+        shown += "".join(traceback.format_exception(refusal.value))
+
+    monkeypatch.setenv("THRESHR_OPENSEARCH_USER", "ann")
+    index = new_index(**trusting)
+    index.fill({"a": "rye"})
+    assert index.names("rye") == ["a"]
+    shown += caplog.text + "".join(path.read_text() for path in index.folder.iterdir())
+    assert PASSWORD not in shown
+    assert AUTHORIZATION not in shown
+
+
+def test_a_password_in_the_url_is_refused_without_being_repeated():
+    with pytest.raises(ValueError, match="credentials") as refusal:
+        IndexSettings(url="https://ann:hunter2@localhost:9200")
+    assert "hunter2" not in str(refusal.value)
+
+
+@pytest.mark.parametrize("reply", [(503, {}), (200, {"hello": "there"}), (200, "a web page")])
+def test_a_server_that_is_down_or_is_something_else_is_unavailable(new_index, proxy, reply):
+    index = new_index(backend="opensearch", url=proxy(lambda *_: reply))
+    for use in (index.backend.identity, lambda: index.search("rye")):
+        with pytest.raises(IndexUnavailableError, match="fix:"):
+            use()
