@@ -85,6 +85,25 @@ def test_teasers_of_other_pages_are_template():
     assert cleaned([page(n, after=related(n)) for n in range(8)])[0].text == own_text(0)
 
 
+def test_furniture_between_an_article_and_its_comments_is_template():
+    def talk(n):
+        posts = (
+            f'<div class="c"><p>{prose((n, k))}</p><div class="b"><a href="/re">Reply</a></div></div>' for k in "ab"
+        )
+        return f'<div class="n"><a href="/{n + 1}">{name(n + 1)}</a></div><div class="t">{"".join(posts)}</div>'
+
+    result = cleaned([page(n, after=talk(n), inside='<div class="s">Share this</div>') for n in range(8)])[0]
+    assert result.text == f"{own_text(0)}\n\n{prose((0, 'a'))}\n\n{prose((0, 'b'))}"
+
+
+def test_a_menu_is_template_though_its_heading_changes():
+    def sidebar(n):
+        items = "".join(f'<li><a href="/{k}">{name((n % 4, k))}</a></li>' for k in range(20))
+        return f'<div class="s"><h3>{name(n + 50)}</h3><ul>{items}</ul></div>'
+
+    assert not any(cleaned([page(n, sidebar(n)) for n in range(12)])[0].link_is_content)
+
+
 def test_what_authors_repeat_amid_the_content_stays():
     def body(n):
         return (

@@ -15,6 +15,7 @@ from threshr.noise.regions import SEPARATOR, without_lead
 HYSTERESIS = 1.25  # each bar is lower by this much for a region that was template before
 _PART_OF_A_WHOLE = re.compile(r"(?:t[dhr]|thead|tbody|caption|d[dt]|li|pre|summary|legend|figcaption)\b")
 _LIST = re.compile(r"[uod]l\b")
+_WRITTEN = re.compile(r"(?:p|text|pre|blockquote|[uod]l)\b")
 _HEADING = re.compile(r"h[1-6]\b")
 
 
@@ -46,6 +47,7 @@ class Measures(NamedTuple):
 def find_template(sample: Sample, measured: dict[int, Measures], before: Container[str]) -> dict[int, str]:
     """Return the outermost regions of the template, each with the reason in words."""
     frames = _frames(sample, measured)
+    wrappers = _wrappers(sample, measured)
     template: dict[int, str] = {}
     covered: set[int] = set()
     convicted: set[str] = set()
@@ -73,6 +75,8 @@ def find_template(sample: Sample, measured: dict[int, Measures], before: Contain
             why = _outside_content(region, measured[parent], step, slack)
         else:
             why = _inside_content(region, measured[parent], measured[roots[parent]], step, slack)
+        if not why and parent in wrappers and without_lead(path) == path:
+            why = _between_parts(region, measured[parent], step, slack)
         if why:
             template[number] = why
             covered.add(number)
@@ -93,8 +97,26 @@ def _frames(sample: Sample, measured: dict[int, Measures]) -> set[int]:
     return frames
 
 
+def _wrappers(sample: Sample, measured: dict[int, Measures]) -> set[int]:
+    """The regions that hold the parts of a page, such as an article and its comments, but no author's paragraphs."""
+    loose_text: Counter[int] = Counter()
+    for number, region in measured.items():
+        path = sample.paths[number]
+        if without_lead(path) == path and _WRITTEN.match(path.rpartition(SEPARATOR)[2]):
+            loose_text[sample.parents[number]] += region.size
+    return {
+        number
+        for number, region in measured.items()
+        if region.main_pages * 2 > region.prose_pages
+        and region.boxes <= 1.2 * region.pages
+        and loose_text[number] < 0.02 * region.size
+    }
+
+
 def _is_content(region: Measures, step: str, slack: float) -> bool:
-    if region.with_heading > 0.3 * slack or region.main_pages > 0.1 * slack * region.pages:
+    # A page's own heading comes before its prose, and is not lost in a long menu.
+    heading_bar = 0.1 if region.before > 0.5 and region.fresh_share > 0.02 else 0.3
+    if region.with_heading > heading_bar * slack or region.main_pages > 0.1 * slack * region.pages:
         return True
     follows_heading = region.opens_page < 0.5
     if _HEADING.match(step) and follows_heading and region.before > 0.5:  # "Synopsis"
@@ -129,25 +151,34 @@ def _outside_content(region: Measures, frame: Measures, step: str, slack: float)
 def _inside_content(region: Measures, parent: Measures, root: Measures, step: str, slack: float) -> str:
     if region.pages < 3 or region.fresh_share > 0.1 * slack:
         return ""
-    share = _share_of(region, root) * slack
-    at_edge = region.amid <= 0.2 * slack
     if _PART_OF_A_WHOLE.match(step) and region.link_share < 0.5:
         return ""
-    if region.boxes <= 2.2 * region.pages and parent.boxes <= 1.2 * parent.pages:
-        if at_edge and share >= 0.5 and region.fixed_share > 0.9 / slack and region.prose_pages >= 3:
-            return "always says the same, at the edge of the content"
-        closes_part = _is_named(step) and region.ends_parent > 0.9 / slack
-        # A chapter's list of its sections is the author's; "previous" and "next" are not.
-        is_short = region.size < 150 * slack * region.boxes and not _LIST.match(step)
-        is_navigation = region.link_share > 0.5 / slack and (
-            region.opens_page > 0.5 or region.fixed_share > 0.25 / slack or is_short
-        )
-        if (at_edge or closes_part) and share >= (0.6 if region.opens_page > 0.9 else 0.85) and is_navigation:
-            return "is links that the template puts at the edge of the content"
+    share = _share_of(region, root) * slack
+    is_fixed = region.fixed_share > 0.9 / slack
+    is_links = region.link_share > 0.5 / slack
+    closes_part = _is_named(step) and region.ends_parent > 0.9 / slack and share >= 0.85
+    if region.boxes > 2.2 * region.pages or parent.boxes > 1.2 * parent.pages:
+        in_each_post = closes_part and region.boxes * slack >= 0.9 * parent.boxes and not _PART_OF_A_WHOLE.match(step)
+        return "closes each post with the same links" if in_each_post and is_fixed and is_links else ""
+    if region.amid > 0.2 * slack and not closes_part:
         return ""
-    in_each_post = share >= 0.85 and region.boxes * slack >= 0.9 * parent.boxes and region.ends_parent > 0.9 / slack
-    is_buttons = region.fixed_share > 0.9 / slack and region.link_share > 0.5 and not _PART_OF_A_WHOLE.match(step)
-    return "closes each post with the same links" if in_each_post and is_buttons and _is_named(step) else ""
+    if is_fixed and share >= 0.5 and region.prose_pages >= 3:
+        return "always says the same, at the edge of the content"
+    # A chapter's list of its sections is the author's. A menu, or "previous" and "next", is not.
+    is_short = region.size < 150 * slack * region.boxes and not _LIST.match(step)
+    is_aside = root.main_pages < 0.1 * root.prose_pages
+    is_navigation = is_short or is_aside or region.opens_page > 0.5 or region.fixed_share > 0.25 / slack
+    if is_links and is_navigation and share >= (0.6 if region.opens_page > 0.9 else 0.85):
+        return "is links that the template puts at the edge of the content"
+    return ""
+
+
+def _between_parts(region: Measures, wrapper: Measures, step: str, slack: float) -> str:
+    is_slot = region.pages >= 3 and region.boxes <= 1.2 * region.pages and _share_of(region, wrapper) * slack >= 0.85
+    is_furniture = region.fixed_share > 0.9 / slack or (region.link_share > 0.5 / slack and not _LIST.match(step))
+    if is_slot and is_furniture and _is_named(step) and region.amid > 0.2 and region.fresh_share < 0.1 * slack:
+        return "has next to no text of its own, between two parts of the content"
+    return ""
 
 
 def _is_named(step: str) -> bool:
