@@ -1,0 +1,3 @@
+from threshr.cli import main
+
+main()

@@ -1,0 +1,87 @@
+"""The `threshr` command. A command's module is imported only when it runs, so that --help is quick."""
+
+import os
+import sys
+from importlib import import_module
+
+import click
+
+from threshr.errors import ThreshrError
+
+# Section, then each command's module and summary.
+COMMANDS: dict[str, dict[str, tuple[str, str]]] = {
+    "Crawl": {
+        "crawl": ("crawling", "Create a crawl if need be, and run rounds until nothing is due."),
+        "init": ("crawling", "Create a crawl and its threshr.toml, without fetching."),
+        "inject": ("crawling", "Add seeds."),
+        "demo": ("demo", "Crawl and search a small built-in site, with no internet."),
+    },
+    "Use what was crawled": {
+        "search": ("search", "Search the crawl."),
+        "export": ("exporting", "Write the pages as JSON lines, CSV, Parquet, Markdown or WARC."),
+        "sql": ("inspecting", "Query the crawl's views."),
+        "status": ("inspecting", "Show the crawl at a glance, or check its health."),
+        "explain": ("inspecting", "Say why a URL is or is not in the index, block by block."),
+        "evaluate": ("search", "Measure ranking against relevance judgments."),
+        "profile": ("search", "Keep, show or erase a profile for personal ranking."),
+        "clean": ("exporting", "Clean pages that you already have: a folder or a WARC file."),
+    },
+    "Maintain": {
+        "refetch": ("maintaining", "Fetch some URLs again now."),
+        "remove": ("maintaining", "Delete pages from the crawl and the index."),
+        "add": ("maintaining", "Add documents that were not crawled."),
+        "reparse": ("maintaining", "Parse the stored pages again, without fetching."),
+        "reindex": ("maintaining", "Build the index anew from the crawl's folder."),
+        "compact": ("maintaining", "Delete superseded responses and state."),
+    },
+    "One stage of a round": {
+        "generate": ("stages", "Open a round, and list the URLs that are due."),
+        "fetch": ("stages", "Fetch the open round's list."),
+        "detect-noise": ("stages", "Learn the templates of the open round's hosts."),
+        "parse": ("stages", "Parse the open round's pages."),
+        "update": ("stages", "Merge the open round into the crawl, and commit."),
+        "index": ("stages", "Send the index what it is owed."),
+    },
+}
+_BY_NAME = {name: entry for section in COMMANDS.values() for name, entry in section.items()}
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_BY_NAME)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        name = cmd_name.replace("_", "-")
+        if name not in _BY_NAME:
+            return None
+        command: click.Command = getattr(import_module(f"threshr.cli.{_BY_NAME[name][0]}"), name.replace("-", "_"))
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, commands in COMMANDS.items():
+            with formatter.section(title):
+                formatter.write_dl([(name.ljust(12), summary) for name, (_, summary) in commands.items()])
+
+
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="threshr")
+def threshr() -> None:
+    """A crawler that learns each site's template, and builds a clean search index or corpus."""
+
+
+def main() -> None:
+    # NumPy would start a thread a core, and no command multiplies matrices large enough to need them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        sys.exit(threshr.main(prog_name="threshr", standalone_mode=False))
+    except click.ClickException as error:
+        error.show()
+        sys.exit(2)
+    except click.Abort:
+        click.echo("Stopped. Run the command again to go on from here.", err=True)
+        sys.exit(130)
+    except ThreshrError as error:
+        from threshr.cli.output import say
+
+        say(f"error: {error}")
+        sys.exit(error.exit_status)

@@ -1,0 +1,154 @@
+"""crawl, init and inject."""
+
+import shlex
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import click
+
+from threshr.cli.options import folder_option, set_option, with_crawl
+from threshr.cli.output import counted, print_table, say
+from threshr.cli.reasons import in_words, skipped_lines
+from threshr.crawl import Crawl
+from threshr.errors import UsageError
+from threshr.records.reports import CrawlReport, IndexReport, Progress
+from threshr.store.folder import CrawlFolder
+
+_MOST_REASONS = 8
+_delay_option = click.option("--delay", metavar="S", help="Seconds between a host's requests. Default: 1.")
+
+
+@click.command()
+@click.argument("seeds", nargs=-1, metavar="[URL... | SEEDFILE]")
+@folder_option
+@click.option("--rounds", type=click.IntRange(min=0), metavar="N", help="Stop after this many rounds.")
+@_delay_option
+@click.option("--refetch", is_flag=True, help="Make every known URL due once, and read robots.txt afresh.")
+@click.option("--dry-run", is_flag=True, help="Only list what changed scope or filters would do to the known URLs.")
+@set_option
+def crawl(
+    seeds: tuple[str, ...],
+    folder: Path,
+    rounds: int | None,
+    delay: str | None,
+    refetch: bool,
+    dry_run: bool,
+    settings: dict[str, Any],
+) -> None:
+    """Create a crawl if need be, and run rounds until nothing is due. Run again, it goes on where it stopped.
+
+    Flags given when the crawl is created are written to its threshr.toml; later ones last for one command.
+    """
+    settings |= {"fetch.delay": delay} if delay else {}
+    if dry_run:
+        effects = Crawl(folder, settings=settings).preview_filters()
+        print_table(["url", "effect", "reason"], [effect.values() for effect in effects])
+        say(f"{counted(len(effects), 'URL')} would change. Nothing was fetched or written.")
+        return
+    opened = (
+        Crawl.create(folder, seeds, settings=settings, exist_ok=True) if seeds else Crawl(folder, settings=settings)
+    )
+    with progress_bar() as on_progress:
+        report = opened.run(rounds=rounds, refetch=refetch, on_progress=on_progress)
+    print_report(report, folder)
+    sys.exit(0 if report.pages else 1)
+
+
+@click.command()
+@click.argument("seeds", nargs=-1, metavar="[URL... | SEEDFILE]")
+@folder_option
+@_delay_option
+@click.option("--from-nutch", type=click.Path(path_type=Path), metavar="CONF_DIR", help="Carry Nutch's settings over.")
+@set_option
+def init(
+    seeds: tuple[str, ...], folder: Path, delay: str | None, from_nutch: Path | None, settings: dict[str, Any]
+) -> None:
+    """Create a crawl and its threshr.toml, without fetching."""
+    left_behind: list[str] = []
+    if from_nutch:
+        from threshr.urls.nutch import settings_from_nutch
+
+        carried, left_behind = settings_from_nutch(from_nutch)
+        settings = carried | settings
+    created = Crawl.create(folder, seeds, settings=settings | ({"fetch.delay": delay} if delay else {}))
+    if left_behind:
+        say("\n  ".join(["Not carried over:", *left_behind]))
+    say(f"Created {CrawlFolder(created.folder).settings_file}")
+    say(f"Next: threshr crawl{'' if seeds else ' https://example.org'}{dir_flag(folder)}")
+
+
+@click.command()
+@click.argument("seeds", nargs=-1, required=True, metavar="URL... | SEEDFILE")
+@with_crawl
+def inject(crawl: Crawl, seeds: tuple[str, ...]) -> None:
+    """Add seeds: URLs, files of one URL a line, folders of such files, or - for standard input."""
+    try:
+        report = crawl.inject(seeds)
+    except UsageError as error:
+        raise UsageError(error.cause, f"{error.fix}\nNo seeds were added.", error.where) from None
+    say(f"Added {counted(report.added, 'seed')}; {report.already_seeds:,} were seeds already.")
+    for url, reason in report.refused.items():
+        say(f"  will not be fetched: {url}: {in_words(reason)}")
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[Progress], None]]:
+    """A bar on a terminal; in a log, one line a round."""
+    if not sys.stderr.isatty():
+        yield lambda progress: _log_round(progress) if progress.stage == "update" else None
+        return
+    from tqdm import tqdm
+
+    shape = "{desc} {bar} {n:,}/{total:,} URLs, {remaining} left"
+    with tqdm(total=1, bar_format=shape, leave=False, smoothing=0.05, desc="starting") as bar:
+
+        def show(progress: Progress) -> None:
+            bar.total = max(progress.answered + max(progress.due, 0), 1)
+            bar.set_description_str(f"round {progress.round} {progress.stage:<12}")
+            bar.update(progress.answered - bar.n)
+
+        yield show
+
+
+def _log_round(progress: Progress) -> None:
+    say(f"round {progress.round}: {counted(progress.answered, 'URL')} so far")
+
+
+def print_report(report: CrawlReport, folder: Path) -> None:
+    totals, where = report.totals, dir_flag(folder)
+    if report.rounds:
+        names = ("fetched", "unchanged", "redirected", "gone", "skipped", "failed")
+        counts = ", ".join(f"{getattr(totals, name):,} {name}" for name in names if getattr(totals, name))
+        say(f"{counted(report.rounds, 'round')} in {report.seconds:.1f} s: {counts or 'no answer'}.")
+    else:
+        say("Nothing was fetched." if report.due else "Nothing is due. --refetch fetches every known URL again.")
+    say(f"The crawl holds {counted(report.pages, 'searchable page')}.")
+    if report.skipped and (report.rounds or not report.pages):
+        say("\n".join(["Not in the index:", *skipped_lines(report.skipped[:_MOST_REASONS])]))
+    if totals.held:
+        say(f"warning: {counted(totals.held, 'page')} vanished or changed all at once, so their deletion is held.")
+        say(f"  If that was meant: threshr remove --held{where}")
+    print_index_trouble(report.index)
+    if report.due:
+        say(f"Next: threshr crawl{where}")
+    elif report.pages:
+        say(f'Next: threshr search "some words"{where}')
+    elif report.skipped:
+        say(f"Next: threshr explain {shlex.quote(report.skipped[0].example)}{where}")
+    else:
+        say(f"Next: threshr crawl https://example.org{where}")
+
+
+def print_index_trouble(report: IndexReport) -> None:
+    if report.unavailable:
+        say(f"warning: the pages are saved, and the next run will index them: {report.unavailable}")
+    if report.failed:
+        say(f"warning: the index refused {counted(report.failed, 'page')}, which the next run sends again:")
+        say("\n".join(f"  {url}: {why}" for url, why in report.failures.items()))
+
+
+def dir_flag(folder: Path) -> str:
+    return "" if folder in (Path("crawl"), Path()) else f" --dir {shlex.quote(str(folder))}"

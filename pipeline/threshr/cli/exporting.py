@@ -1,0 +1,76 @@
+"""export and clean."""
+
+import re
+import sys
+import tempfile
+from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import Any
+
+import click
+
+from threshr.cli.options import set_option, with_crawl
+from threshr.cli.output import counted, say
+from threshr.crawl import Crawl
+from threshr.errors import UsageError
+
+_UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
+
+
+def _output_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    formats = click.Choice(["jsonl", "csv", "parquet", "markdown", "warc"])
+    options = [
+        click.option("--format", type=formats, default="jsonl", show_default=True, help="What to write."),
+        click.option("--output", "-o", type=click.Path(path_type=Path), help="A file, instead of standard output."),
+        click.option("--duplicates", is_flag=True, help="Write duplicates too."),
+        click.option("--chunks", is_flag=True, help="Cut each page along its headings (jsonl and markdown)."),
+        click.option("--chunk-words", type=click.IntRange(10, 100_000), default=300, help="The most words a chunk."),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+@click.command()
+@_output_options
+@click.option("--since", metavar="TIME", help="Only what changed or was deleted since: 2031-05-17T08:00Z, or 12h, 7d.")
+@with_crawl
+def export(crawl: Crawl, since: str | None, **options: Any) -> None:
+    """Write the live, searchable pages."""
+    _write(crawl, since=_moment(since) if since else None, **options)
+
+
+@click.command()
+@click.argument("source", type=click.Path(path_type=Path), metavar="FOLDER|WARC")
+@click.option("--base-url", metavar="URL", help="The address that a folder's files were served under.")
+@_output_options
+@set_option
+def clean(source: Path, base_url: str | None, settings: dict[str, str], **options: Any) -> None:
+    """Learn the template of pages that you already have, and write them without it. A folder counts as one site."""
+    from threshr.stages.imports import clean_saved
+
+    with tempfile.TemporaryDirectory(prefix="threshr-") as scratch:
+        crawl = Crawl.create(scratch, settings=settings)
+        with crawl._writing() as workspace:
+            clean_saved(workspace, source, base_url)
+        _write(crawl, **options)
+
+
+def _write(crawl: Crawl, format: str, output: Path | None, chunks: bool, chunk_words: int, **options: Any) -> None:
+    if format in ("parquet", "warc") and output is None and sys.stdout.isatty():
+        raise UsageError(f"{format} is not for a terminal.", "name a file with --output.")
+    count = crawl.export(output or sys.stdout.buffer, format, chunk_words=chunk_words if chunks else None, **options)
+    sys.stdout.flush()
+    if output:
+        say(f"Wrote {counted(count, 'page')} to {output}.")
+
+
+def _moment(text: str) -> datetime:
+    if span := re.fullmatch(r"(\d{1,4})([smhdw])", text):
+        return datetime.now(UTC) - timedelta(**{_UNITS[span[2]]: int(span[1])})
+    try:
+        return datetime.fromisoformat(text)
+    except ValueError:
+        fix = "write it as 2031-05-17, as 2031-05-17T08:00+02:00, or as an age such as 12h. Without a zone it is UTC."
+        raise UsageError(f'--since: "{text}" is not a time.', fix) from None

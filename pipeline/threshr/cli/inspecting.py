@@ -1,0 +1,129 @@
+"""status, explain and sql."""
+
+import sys
+import textwrap
+from collections.abc import Iterator
+from datetime import datetime
+from typing import TYPE_CHECKING, Any
+
+import click
+import msgspec
+
+from threshr.cli.options import with_crawl
+from threshr.cli.output import counted, print_table, printable, say
+from threshr.cli.reasons import in_words, skipped_lines
+from threshr.crawl import Crawl
+from threshr.store.folder import CrawlFolder
+
+if TYPE_CHECKING:
+    from threshr.stages.explain import Explanation
+
+_json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+@click.command()
+@click.option("--check", is_flag=True, help="Print only problems, and exit with 1 if there are any.")
+@_json_option
+@with_crawl
+def status(crawl: Crawl, check: bool, as_json: bool) -> None:
+    """Show the crawl at a glance, or check its health."""
+    now = crawl.status()
+    problems = [f"problem: {problem}" for problem in now.problems]
+    facts = {
+        "Searchable pages": f"{now.pages:,}, on {counted(now.hosts, 'host')}",
+        "Known URLs": f"{now.known_urls:,}: {now.due:,} due, {now.failing:,} failing",
+        "Rounds": f"{now.rounds:,}, the last at {_time(now.last_round_at)}" if now.rounds else "none yet",
+        "Next fetch": "now" if now.due else _time(now.next_fetch_at),
+        "Being written by": now.writer,
+    }
+    lines = [*_facts(facts), *(["Not in the index:", *skipped_lines(now.skipped)] if now.skipped else []), *problems]
+    if as_json:
+        click.echo(msgspec.json.encode(now))
+    elif shown := problems if check else lines:
+        click.echo(printable("\n".join(shown)))
+    sys.exit(1 if check and problems else 0)
+
+
+@click.command()
+@click.argument("url")
+@_json_option
+@with_crawl
+def explain(crawl: Crawl, url: str, as_json: bool) -> None:
+    """Say why a URL is or is not in the index, and why each block of its page was kept or dropped."""
+    found = crawl.explain(url)
+    click.echo(msgspec.json.encode(found) if as_json else printable("\n".join(_explanation_lines(found))))
+
+
+def _explanation_lines(found: "Explanation") -> Iterator[str]:
+    yield found.url
+    yield f"Not in the index ({found.reason}): {in_words(found.reason)}." if found.reason else "In the index."
+    if not (facts := found.facts):
+        return
+    page = facts["page"] or {}
+    yield from _facts(
+        {
+            "Title": page.get("title"),
+            "Status": facts["status"],
+            "Redirects to": facts["redirect_to"],
+            "Duplicate of": page.get("duplicate_of"),
+            "Nearly the same as": page.get("near_duplicate_of"),
+            "Deletion held since": facts["held_since"] and _time(facts["held_since"]),
+            "Score": f"{facts['score']:.4g}" + (f", boost {page['boost']:.4g}" if page else ""),
+            "Depth": str(facts["depth"]),
+            "Next fetch": _time(facts["next_fetch_at"]),
+            "Its links": found.links and f"{len(found.links):,}, of which {sum(s for *_, s in found.links):,} score",
+        }
+    )
+    if facts["fetches"]:
+        yield "\nFetches:"
+    for fetch in facts["fetches"] or ():
+        parts = (_time(fetch["fetched_at"]), fetch["outcome"], fetch["http_status"], fetch["reason"], fetch["detail"])
+        yield "  " + "  ".join(str(part) for part in parts if part)
+    if facts["inlinks"]:
+        yield f"\nLinked from {counted(facts['inlink_count'], 'page')}:"
+    for link in facts["inlinks"] or ():
+        yield f'  {"scores  " if link["use_for_scoring"] else "no score"}  {link["from_url"]}  "{link["anchor"]}"'
+    evidence = None
+    for block in found.blocks:
+        if evidence != (evidence := (block.kept, block.reason)):
+            yield f"\n{'KEPT' if block.kept else 'DROPPED'}: {block.reason}"
+        yield f"  {'+' if block.kept else '-'} {textwrap.shorten(block.text[:300], 100, placeholder='…')}"
+
+
+def _list_views(context: click.Context, _option: click.Parameter, wanted: bool) -> None:
+    if wanted:
+        from threshr.store.queries import ready_queries
+        from threshr.store.tables import public_views
+
+        for kind, queries in (("view", public_views()), ("ready query", ready_queries())):
+            print_table([kind, "holds"], [(name, sql.splitlines()[0][3:]) for name, sql in queries.items()])
+            click.echo()
+        context.exit()
+
+
+@click.command()
+@click.argument("query")
+@click.option("--format", type=click.Choice(["table", "csv", "jsonl"]), default="table", help="How to print the rows.")
+@click.option("--list", is_flag=True, is_eager=True, expose_value=False, callback=_list_views, help="List the views.")
+@with_crawl
+def sql(crawl: Crawl, query: str, format: str) -> None:
+    """Query the crawl's views with DuckDB's SQL, or run a ready query by its name."""
+    from threshr.store.formats import write_csv, write_jsonl
+    from threshr.store.queries import queried
+
+    with queried(CrawlFolder(crawl.folder), query) as (columns, rows):
+        if not columns:
+            say("The statement gave no result.")
+        elif format == "table":
+            print_table(columns, rows)
+        else:
+            (write_csv if format == "csv" else write_jsonl)(columns, rows, sys.stdout.buffer)
+            sys.stdout.flush()
+
+
+def _facts(facts: dict[str, Any]) -> list[str]:
+    return [f"{name + ':':<21}{value}" for name, value in facts.items() if value]
+
+
+def _time(moment: datetime | None) -> str:
+    return moment.astimezone().strftime("%Y-%m-%d %H:%M:%S %Z") if moment else "never"

@@ -1,0 +1,73 @@
+"""refetch, remove, add, reparse, reindex and compact."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from threshr.cli.crawling import print_index_trouble, print_report
+from threshr.cli.options import folder_option, set_option, with_crawl
+from threshr.cli.output import counted, say
+from threshr.crawl import Crawl
+from threshr.errors import UsageError
+
+_prefix_option = click.option("--prefix", is_flag=True, help="Take every URL that starts with one of these.")
+
+
+@click.command()
+@click.argument("urls", nargs=-1, required=True, metavar="URL...")
+@_prefix_option
+@with_crawl
+def refetch(crawl: Crawl, urls: tuple[str, ...], prefix: bool) -> None:
+    """Fetch these URLs again now, with whatever else is due."""
+    print_report(crawl.refetch(urls, prefix=prefix), crawl.folder)
+
+
+@click.command()
+@click.argument("urls", nargs=-1, metavar="[URL...]")
+@_prefix_option
+@click.option("--held", is_flag=True, help="Carry out the deletions that a round held back.")
+@with_crawl
+def remove(crawl: Crawl, urls: tuple[str, ...], prefix: bool, held: bool) -> None:
+    """Delete pages from the crawl and the index. They are not fetched again unless they are injected."""
+    if not urls and not held:
+        raise UsageError("nothing to remove was named.", "give URLs, or --held.")
+    say(f"Removed {counted(crawl.remove(urls, prefix=prefix, held=held), 'URL')}.")
+
+
+@click.command()
+@click.argument("file", type=click.Path(path_type=Path), metavar="FILE.jsonl")
+@folder_option
+@set_option
+def add(file: Path, folder: Path, settings: dict[str, str]) -> None:
+    """Add documents that were not crawled: one JSON object a line, with id, title and text.
+
+    The crawl is created if need be. An id that is known replaces its document.
+    """
+    count = Crawl.create(folder, settings=settings, exist_ok=True).add(file)
+    say(f"Added {counted(count, 'document')}.")
+
+
+@click.command()
+@with_crawl
+def reparse(crawl: Crawl) -> None:
+    """Parse the stored pages again under the present settings, without fetching."""
+    say(f"Parsed {counted(crawl.reparse(), 'page')} again.")
+
+
+@click.command()
+@with_crawl
+def reindex(crawl: Crawl) -> None:
+    """Build the index anew from the crawl's folder. Searches go on meanwhile."""
+    report = crawl.reindex()
+    say(f"Indexed {counted(report.upserts - report.failed, 'page')}.")
+    print_index_trouble(report)
+    sys.exit(1 if report.failed else 0)
+
+
+@click.command()
+@with_crawl
+def compact(crawl: Crawl) -> None:
+    """Delete superseded responses and state now. Crawls also do so by themselves."""
+    report = crawl.compact()
+    say(f"Compacted from {report.bytes_before / 1e6:,.1f} MB to {report.bytes_after / 1e6:,.1f} MB.")

@@ -1,0 +1,241 @@
+"""The library's face. Each method imports its stage when called, so that a search starts without DuckDB."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any
+
+from threshr.errors import UsageError, suggest
+from threshr.settings.loading import load_settings
+from threshr.store.faults import explained_faults
+from threshr.store.folder import CrawlFolder
+
+if TYPE_CHECKING:
+    from threshr.records.reports import CompactReport, CrawlReport, IndexReport, InjectReport, Progress, Status
+    from threshr.search import Results, Searcher
+    from threshr.stages.context import Workspace
+    from threshr.stages.explain import Explanation
+
+StrPath = str | Path
+
+
+class Crawl:
+    """A crawl's folder. `settings` maps dotted keys to values that override its threshr.toml for this object."""
+
+    def __init__(self, folder: StrPath, *, settings: Mapping[str, Any] | None = None) -> None:
+        self._folder = CrawlFolder(Path(folder))
+        self._folder.head()
+        self._overrides = dict(settings or {})
+        self._settings = load_settings(self._folder.settings_file, self._overrides)
+        self._searcher: Searcher | None = None
+
+    @classmethod
+    def create(
+        cls,
+        folder: StrPath,
+        seeds: Iterable[StrPath] = (),
+        *,
+        settings: Mapping[str, Any] | None = None,
+        exist_ok: bool = False,
+    ) -> Crawl:
+        """Create a crawl with `settings` in its threshr.toml. With `exist_ok`, open the one that is there instead."""
+        from threshr.stages.create import create
+        from threshr.stages.inject import inject
+
+        place = CrawlFolder(Path(folder))
+        if place.exists() and not exist_ok:
+            raise UsageError("is a crawl already.", "edit its threshr.toml, or name another folder.", str(place.path))
+        with explained_faults(place):
+            checked_seeds = create(place, _listed(seeds), settings or {})
+        crawl = cls(folder, settings=settings)
+        if checked_seeds:
+            with crawl._writing() as workspace:
+                inject(workspace, checked_seeds)
+        return crawl
+
+    @property
+    def folder(self) -> Path:
+        return self._folder.path
+
+    def __repr__(self) -> str:
+        return f"Crawl({str(self.folder)!r})"
+
+    def inject(self, seeds: Iterable[StrPath]) -> InjectReport:
+        """Add seeds: URLs, seed files or folders of them."""
+        from threshr.stages.inject import inject
+        from threshr.urls.normalise import Normaliser
+        from threshr.urls.seeds import read_seeds
+
+        with self._writing() as workspace:
+            return inject(workspace, read_seeds(_listed(seeds), Normaliser(self._settings.scope.rewrite)))
+
+    def run(
+        self,
+        *,
+        rounds: int | None = None,
+        refetch: bool = False,
+        on_progress: Callable[[Progress], None] = lambda progress: None,
+    ) -> CrawlReport:
+        """Run rounds until nothing is due, or `rounds` of them. `refetch` first makes every known URL due."""
+        from threshr.stages.run import run
+
+        with self._writing() as workspace:
+            return run(workspace, rounds, refetch, on_progress)
+
+    def run_stage(self, name: str) -> Any:
+        """Run one stage of the open round and return its report. `generate` opens a round if none is open."""
+        from threshr.stages import rounds
+        from threshr.stages.index import index
+
+        if name not in (names := [*rounds.STAGES, "index"]):
+            raise UsageError(f'no stage is called "{name}".', suggest(name, names, "Stages"))
+        with self._writing() as workspace:
+            return index(workspace) if name == "index" else rounds.run_alone(workspace, name)
+
+    def refetch(self, urls: Iterable[str], *, prefix: bool = False) -> CrawlReport:
+        """Make these URLs, or all under them, due now, and run what is due."""
+        from threshr.stages.edits import mark_due
+        from threshr.stages.run import run
+
+        with self._writing(after_open_rounds=True) as workspace:
+            mark_due(workspace, _listed(urls), prefix=prefix)
+            return run(workspace, None, False, lambda progress: None)
+
+    def remove(self, urls: Iterable[str] = (), *, prefix: bool = False, held: bool = False) -> int:
+        """Delete pages and never fetch them again, or with `held`, carry out held deletions. Returns the count."""
+        from threshr.stages.edits import remove
+        from threshr.stages.run import catch_up
+
+        with self._writing(after_open_rounds=True) as workspace:
+            count = remove(workspace, _listed(urls), prefix=prefix, held=held)
+            _insist(catch_up(workspace))
+            return count
+
+    def add(self, path: StrPath) -> int:
+        """Add the documents of a JSON lines file (`id`, `title`, `text`), and return how many it holds."""
+        from threshr.stages.added import added_responses
+        from threshr.stages.imports import import_responses
+        from threshr.stages.run import catch_up
+
+        with self._writing(after_open_rounds=True) as workspace:
+            count = import_responses(workspace, added_responses(Path(path), workspace.clock()))
+            _insist(catch_up(workspace))
+            return count
+
+    def reparse(self) -> int:
+        """Parse every stored page again, without fetching, and return how many there are."""
+        from threshr.stages.edits import mark_stale
+        from threshr.stages.run import catch_up
+
+        with self._writing(after_open_rounds=True) as workspace:
+            count = mark_stale(workspace)
+            _insist(catch_up(workspace))
+            return count
+
+    def reindex(self) -> IndexReport:
+        """Build the index anew from the crawl's folder."""
+        from threshr.stages.index import reindex
+
+        with self._writing() as workspace:
+            return reindex(workspace)
+
+    def compact(self) -> CompactReport:
+        """Delete superseded responses and state."""
+        from threshr.stages.compact import compact
+
+        with self._writing(after_open_rounds=True) as workspace:
+            return compact(workspace)
+
+    def preview_filters(self) -> list[dict[str, Any]]:
+        """What the present scope and filters would change among the known URLs. It changes nothing."""
+        from threshr.stages.checks import check_settings
+        from threshr.stages.rules import preview_rules
+
+        check_settings(self._folder, self._settings)
+        return preview_rules(self._workspace())
+
+    def status(self) -> Status:
+        from threshr.stages.status import status
+
+        return status(self._workspace())
+
+    def explain(self, url: str) -> Explanation:
+        from threshr.stages.explain import explain
+
+        return explain(self._workspace(), url)
+
+    def sql(self, query: str, **values: Any) -> list[dict[str, Any]]:
+        """Query the views, or run a ready query by name. `$name` in the query is bound to `values[name]`."""
+        from threshr.store.queries import queried
+
+        with queried(self._folder, query, **values) as (columns, rows):
+            return [dict(zip(columns, row, strict=True)) for row in rows]
+
+    def export(
+        self,
+        to: StrPath | IO[bytes],
+        format: str = "jsonl",
+        *,
+        duplicates: bool = False,
+        since: datetime | None = None,
+        chunk_words: int | None = None,
+    ) -> int:
+        """Write the pages to a path or a binary file, and return how many. A `since` without a zone is UTC."""
+        from threshr.stages.export import export
+        from threshr.store.files import opened_for_export
+
+        since = since.replace(tzinfo=UTC) if since and not since.tzinfo else since
+        with opened_for_export(to) as out:
+            return export(self._workspace(), out, format, duplicates=duplicates, since=since, chunk_words=chunk_words)
+
+    def search(self, query: str, **options: Any) -> Results:
+        return self.searcher().search(query, **options)
+
+    def searcher(self) -> Searcher:
+        from threshr.search import Searcher, open_backend
+
+        if self._searcher is None:
+            backend = open_backend(self._settings, self._folder.index)
+            self._searcher = Searcher(backend, self._settings, self._folder.profiles)
+        return self._searcher
+
+    def _workspace(self) -> Workspace:
+        from threshr.stages.context import Workspace
+        from threshr.stages.workers import Workers
+
+        return Workspace(self._folder, self._settings, Workers(self._settings.dask))
+
+    @contextmanager
+    def _writing(self, *, after_open_rounds: bool = False, owner: str = "") -> Iterator[Workspace]:
+        """Hold the lease. A named `owner` keeps it afterwards."""
+        from threshr.stages.checks import check_settings
+        from threshr.store.files import remove
+        from threshr.store.lease import hold_lease
+
+        check_settings(self._folder, self._settings)
+        workspace = self._workspace()
+        with explained_faults(self._folder), hold_lease(self._folder, owner):
+            try:
+                remove(self._folder.scratch)  # what a killed writer spilled
+                if after_open_rounds:
+                    from threshr.stages.rounds import finish_open_rounds
+
+                    finish_open_rounds(workspace)
+                yield workspace
+            finally:
+                workspace.workers.close()
+
+
+def _listed(items: Iterable[Any]) -> list[Any]:
+    """One URL on its own is a list of one, not of its letters."""
+    return [items] if isinstance(items, str | Path) else list(items)
+
+
+def _insist(indexed: IndexReport) -> None:
+    from threshr.errors import IndexUnavailableError
+
+    if indexed.unavailable:
+        raise IndexUnavailableError(f"the change is saved, but the index has not followed: {indexed.unavailable}")

@@ -1,0 +1,1 @@
+"""Fetching one partition politely: host queues, HTTP, robots.txt and DNS."""

@@ -1,0 +1,30 @@
+"""A host's secret headers, read from the environment each time and never stored."""
+
+import base64
+import os
+import re
+
+from threshr.errors import UsageError
+from threshr.settings import HostSettings
+
+
+def secret_headers(host: str, own: HostSettings) -> dict[str, str]:
+    headers = {name: _secret(host, variable) for name, variable in own.headers_env.items()}
+    if own.basic_env:
+        pair = _secret(host, own.basic_env, any_text=True)
+        headers["Authorization"] = "Basic " + base64.b64encode(pair.encode()).decode()
+    if own.bearer_env:
+        headers["Authorization"] = "Bearer " + _secret(host, own.bearer_env)
+    if own.cookies_env:
+        headers["Cookie"] = _secret(host, own.cookies_env)
+    return headers
+
+
+def _secret(host: str, variable: str, *, any_text: bool = False) -> str:
+    value = os.environ.get(variable, "").strip()
+    if not value:
+        fix = "set it wherever the crawl runs, on Dask workers too."
+        raise UsageError(f"the variable {variable}, which holds credentials for {host}, is not set.", fix)
+    if not any_text and not re.fullmatch(r"[\x20-\x7e]+", value):
+        raise UsageError(f"the variable {variable} cannot be sent as a header.", "use one line of printable ASCII.")
+    return value

@@ -1,0 +1,98 @@
+"""The Mercator frontier: a queue for each host, and a heap of the times at which each may next be asked."""
+
+import heapq
+import threading
+import time
+from collections.abc import Callable, Sequence
+from typing import Protocol
+
+# A round ends early once this share of its queues is all that is left, so that slow hosts do not set the pace.
+STRAGGLER_SHARE = 0.25
+STRAGGLER_GRACE_SECONDS = 3.0
+_TICK_SECONDS = 0.2
+
+
+class Queue(Protocol):
+    def ready_at(self) -> float | None:
+        """When it may next make a request, or None if it has none to make."""
+
+    def take_turn(self) -> None:
+        """Make at most one request."""
+
+    def close(self) -> None: ...
+
+
+class Frontier:
+    """A queue is either in the heap or in one thread's hands, so it never has two requests out."""
+
+    def __init__(self, queues: Sequence[Queue], seconds: float) -> None:
+        self._queues = queues
+        self._heap = [(at, index) for index, queue in enumerate(queues) if (at := queue.ready_at()) is not None]
+        heapq.heapify(self._heap)
+        self._busy = 0
+        began = max(time.time(), self._heap[0][0] if self._heap else 0)
+        self._ends_at = began + seconds
+        self._earliest_end = began + seconds / 3
+        self._has_begun = False
+        self._changed = threading.Condition()
+        self._error: BaseException | None = None
+
+    def run(self, threads: int, tick: Callable[[], bool]) -> None:
+        """Serve the queues until they or the time run out. `tick` is called now and then, and may say to stop."""
+        pool = [threading.Thread(target=self._serve, daemon=True) for _ in range(min(threads, len(self._heap)))]
+        for thread in pool:
+            thread.start()
+        try:
+            for thread in pool:
+                while thread.is_alive():
+                    thread.join(_TICK_SECONDS)
+                    if not tick():
+                        self._end_by(0)
+        finally:
+            self._end_by(0)
+        for queue in self._queues:
+            queue.close()
+        if self._error:
+            raise self._error
+
+    def _end_by(self, moment: float) -> None:
+        with self._changed:
+            self._ends_at = min(self._ends_at, moment)
+            self._has_begun = True
+            self._changed.notify_all()
+
+    def _serve(self) -> None:
+        try:
+            while (index := self._next()) is not None:
+                self._queues[index].take_turn()
+                self._put_back(index)
+        except BaseException as error:
+            self._error = error
+            self._end_by(0)
+
+    def _next(self) -> int | None:
+        with self._changed:
+            while True:
+                now = time.time()
+                too_late = not self._heap or max(now, self._heap[0][0]) > self._ends_at
+                if too_late and (self._has_begun or not self._heap):
+                    # A queue that is out will come back to the thread that holds it.
+                    self._changed.notify_all()
+                    return None
+                if self._heap[0][0] <= now:
+                    self._busy += 1
+                    self._has_begun = True
+                    return heapq.heappop(self._heap)[1]
+                self._changed.wait(self._heap[0][0] - now)
+
+    def _put_back(self, index: int) -> None:
+        queue = self._queues[index]
+        if (at := queue.ready_at()) is None:
+            queue.close()
+        with self._changed:
+            self._busy -= 1
+            if at is not None:
+                heapq.heappush(self._heap, (at, index))
+                self._changed.notify()
+            elif len(self._heap) + self._busy <= STRAGGLER_SHARE * len(self._queues) + 0.5:
+                self._ends_at = min(self._ends_at, max(self._earliest_end, time.time() + STRAGGLER_GRACE_SECONDS))

@@ -1,0 +1,173 @@
+"""One GET, within limits of time and size. Whatever happens comes back as a Response."""
+
+import socket
+import time
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from datetime import UTC, datetime
+from functools import cache
+from importlib.metadata import version
+
+import requests
+import urllib3
+from requests.cookies import RequestsCookieJar, extract_cookies_to_jar, get_cookie_header
+from requests.structures import CaseInsensitiveDict
+from requests.utils import get_environ_proxies
+
+from threshr.fetching.connections import Exchange, GuardedAdapter, PrivateAddressError, Watchdog, public_addresses
+from threshr.fetching.credentials import secret_headers
+from threshr.records.fetching import Outcome, Response, body_hash
+from threshr.settings import FetchSettings, Settings
+
+_READ_BYTES = 256 * 1024
+_TEXTLESS_TYPES = ("image/", "audio/", "video/", "font/", "text/css", "text/javascript", "application/javascript")
+_REDIRECTS = (301, 302, 303, 307, 308)
+_FAULTS = (
+    (urllib3.exceptions.NameResolutionError, "dns_failure"),
+    (urllib3.exceptions.ProxyError, "proxy_failure"),
+    (urllib3.exceptions.SSLError, "tls_failure"),
+    (urllib3.exceptions.NewConnectionError, "connection_failure"),
+    (urllib3.exceptions.TimeoutError, "timeout"),
+    (urllib3.exceptions.DecodeError, "bad_encoding"),
+)
+
+
+@cache
+def user_agent(settings: FetchSettings) -> str:
+    contact = f"; +{settings.contact}" if settings.contact else ""
+    return settings.user_agent or f"threshr/{version('threshr')} (web crawler; robots.txt token: threshr{contact})"
+
+
+class HttpClient:
+    """The connections and cookies of one queue, which makes one request at a time."""
+
+    def __init__(self, settings: Settings, watchdog: Watchdog, may_be_private: Callable[[str], bool]) -> None:
+        self._settings, self._watchdog, self._may_be_private = settings, watchdog, may_be_private
+        self._adapter = GuardedAdapter(pool_connections=4, pool_maxsize=1)
+        self._cookies = RequestsCookieJar()
+        self._proxies: dict[str, dict[str, str]] = {}
+        self._headers = {
+            "User-Agent": user_agent(settings.fetch),
+            "Accept": "text/html,application/xhtml+xml,*/*;q=0.8",
+            "Accept-Encoding": "gzip, deflate, br",
+        }
+
+    def cookie_state(self) -> frozenset[tuple[str, str | None]]:
+        return frozenset((cookie.name, cookie.value) for cookie in self._cookies)
+
+    def close(self) -> None:
+        self._adapter.close()
+
+    def get(self, url: str, conditions: Mapping[str, str], *, cut_at: int | None = None) -> Response:
+        """With `cut_at`, keep that much of a longer body instead of refusing it."""
+        _, _, host, path = url.split("/", 3)
+        response = Response(url, host, datetime.now(UTC))
+        began = time.monotonic()
+        exchange = Exchange(f"/{path}", began + self._settings.fetch.deadline, self._may_be_private(host))
+        try:
+            with self._watchdog.watching(exchange):
+                self._exchange(response, exchange, conditions, cut_at)
+        except PrivateAddressError as error:
+            response.outcome, response.reason, response.detail = Outcome.BLOCKED, "private_address", str(error)
+        except (requests.RequestException, urllib3.exceptions.HTTPError, OSError, ValueError) as error:
+            response.outcome = Outcome.FAILED
+            response.reason, response.detail = _fault(error, answered=response.http_status is not None)
+        if exchange.expired:  # a body without a length would look whole
+            response.outcome, response.reason, response.body = Outcome.FAILED, "deadline", None
+            response.detail = f"not complete after {self._settings.fetch.deadline:g} s"
+        response.seconds, response.address = time.monotonic() - began, exchange.address
+        return response
+
+    def _exchange(
+        self, response: Response, exchange: Exchange, conditions: Mapping[str, str], cut_at: int | None
+    ) -> None:
+        limits, own = self._settings.fetch, self._settings.for_host(response.host)
+        request = requests.PreparedRequest()
+        request.method, request.url = "GET", response.url  # not prepared, which would respell it
+        request.headers = CaseInsensitiveDict({**self._headers, **own.headers, **conditions})
+        response.request_headers = list(request.headers.items())
+        secrets = secret_headers(response.host, own)
+        cookies = get_cookie_header(self._cookies, request) if self._cookies else None
+        request.headers.update(secrets)
+        if cookies:
+            request.headers["Cookie"] = "; ".join(filter(None, [cookies, secrets.get("Cookie")]))
+        proxies = self._proxies_for(response.url, exchange)
+        answer = self._adapter.send(
+            request, stream=True, timeout=limits.timeout, verify=limits.ca_bundle or True, proxies=proxies
+        )
+        with answer:
+            response.http_status, response.http_reason = answer.status_code, answer.reason
+            response.http_version = "HTTP/1.0" if answer.raw.version == 10 else "HTTP/1.1"
+            response.headers = [
+                (name, "(withheld)" if secrets and name.lower() == "set-cookie" else value)
+                for name, value in answer.raw.headers.items()
+            ]
+            if "set-cookie" in answer.headers:
+                extract_cookies_to_jar(self._cookies, request, answer.raw)
+            response.outcome, response.reason = _meaning(answer.status_code, "location" in answer.headers)
+            if response.outcome is Outcome.OK:
+                _read_body(response, answer.raw, cut_at or limits.max_bytes, may_cut=cut_at is not None)
+            else:
+                with suppress(urllib3.exceptions.HTTPError, OSError):  # read on only to keep the connection
+                    answer.raw.read(_READ_BYTES, decode_content=False)
+
+    def _proxies_for(self, url: str, exchange: Exchange) -> dict[str, str]:
+        scheme, _, host, _ = url.split("/", 3)
+        if (proxies := self._proxies.get(scheme + host)) is None:
+            proxy = self._settings.fetch.proxy
+            proxies = {"all": proxy} if proxy else get_environ_proxies(url)
+            proxies = self._proxies[scheme + host] = proxies if requests.utils.select_proxy(url, proxies) else {}
+        if proxies:
+            # The proxy makes the connection, and may itself be private. Check the target, if we can resolve it.
+            if not exchange.may_be_private:
+                with suppress(socket.gaierror):
+                    public_addresses(urllib3.util.parse_url(url).host or "")
+            exchange.may_be_private = True
+        return proxies
+
+
+def _meaning(status: int, has_location: bool) -> tuple[Outcome, str | None]:
+    if status in (200, 203):
+        return Outcome.OK, None
+    if status == 304:
+        return Outcome.UNCHANGED, None
+    if status in _REDIRECTS and has_location:
+        return Outcome.REDIRECT, None
+    return Outcome.GONE if status in (404, 410, 451) else Outcome.FAILED, f"http_{status}"
+
+
+def _read_body(response: Response, raw: urllib3.BaseHTTPResponse, most: int, *, may_cut: bool) -> None:
+    content_type, length = response.header("content-type") or "", response.header("content-length") or ""
+    if not may_cut and content_type.lower().startswith(_TEXTLESS_TYPES):
+        response.outcome, response.reason, response.detail = Outcome.SKIPPED, "not_text", content_type
+        return
+    parts, size = [], 0
+    if not may_cut and length.isascii() and length.isdigit() and int(length[:20]) > most:
+        size = most + 1
+    else:
+        for part in raw.stream(_READ_BYTES, decode_content=True):
+            parts.append(part)
+            if (size := size + len(part)) > most:
+                break
+    if size > most and not may_cut:
+        response.outcome, response.reason, response.detail = Outcome.SKIPPED, "too_large", f"over {most:,} bytes"
+        return
+    # urllib3 accepts a gzip stream that stops short when the server gave no length.
+    inflater = getattr(getattr(raw, "_decoder", None), "_obj", None)
+    if not length and not getattr(raw, "chunked", False) and size <= most and not getattr(inflater, "eof", True):
+        raise urllib3.exceptions.ProtocolError("the compressed body stops short")
+    response.body = b"".join(parts)[:most]
+    response.body_hash = body_hash(response)
+
+
+def _fault(error: BaseException, *, answered: bool) -> tuple[str, str]:
+    """The kind of a network error, and its innermost message."""
+    chain: list[BaseException] = [error]
+    while len(chain) < 10:
+        last = chain[-1]
+        inner = [getattr(last, "reason", None), *last.args, last.__cause__]
+        if (cause := next((e for e in inner if isinstance(e, BaseException)), None)) is None:
+            break
+        chain.append(cause)
+    kind = next((name for fault, name in _FAULTS if any(isinstance(e, fault) for e in chain)), None)
+    return kind or ("cut_off" if answered else "connection_failure"), str(chain[-1])[:300]

@@ -1,0 +1,1 @@
+"""Crawling only what matters: topics, languages and discovery."""

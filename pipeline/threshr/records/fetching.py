@@ -1,0 +1,89 @@
+"""What goes into a fetch task, and what comes out."""
+
+import hashlib
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+
+
+class Outcome(StrEnum):
+    OK = "ok"
+    UNCHANGED = "unchanged"  # a 304, or the body that is already stored
+    REDIRECT = "redirect"
+    GONE = "gone"
+    BLOCKED = "blocked"  # by robots.txt or the guard against private addresses; nothing was asked
+    SKIPPED = "skipped"  # too large, or of a type that holds no text
+    RETRY = "retry"  # a try that failed, with tries left
+    FAILED = "failed"
+
+
+@dataclass(slots=True)
+class FetchRequest:
+    url: str
+    host: str
+    unit: str = ""  # what shares a queue: the host, its domain or its address
+    etag: str | None = None
+    last_modified: str | None = None
+    body_hash: str | None = None
+    tries: int = 0
+    via: str | None = None  # the listed URL whose redirects led here
+    hops: int = 0
+
+
+@dataclass(slots=True)
+class Response:
+    """One request and its answer as it came, or why there was none."""
+
+    url: str
+    host: str
+    fetched_at: datetime
+    outcome: Outcome = Outcome.FAILED
+    reason: str | None = None
+    detail: str | None = None
+    is_robots: bool = False
+    via: str | None = None
+    hops: int = 0
+    seconds: float | None = None
+    address: str | None = None
+    request_headers: list[tuple[str, str]] = field(default_factory=list)  # without credentials and cookies
+    http_version: str | None = None
+    http_status: int | None = None
+    http_reason: str | None = None
+    headers: list[tuple[str, str]] = field(default_factory=list)
+    redirect_to: str | None = None
+    body: bytes | None = None  # with its content encoding undone
+    body_hash: str | None = None
+
+    def header(self, name: str) -> str | None:
+        return next((value for key, value in self.headers if key.lower() == name), None)
+
+
+def body_hash(response: Response) -> str:
+    digest = hashlib.sha1(response.body or b"", usedforsecurity=False)
+    meaning = f"{response.header('content-type')}\n{response.header('x-robots-tag')}"  # these change what it says
+    digest.update(meaning.encode(errors="replace"))
+    return digest.hexdigest()
+
+
+@dataclass(slots=True)
+class RobotsFile:
+    origin: str
+    text: str | None  # None: unreachable, so that nothing may be fetched
+    expires_at: float
+    problem: str | None = None
+
+
+@dataclass(slots=True)
+class HostState:
+    """What keeps a host polite from one process to the next. Times are seconds since the epoch."""
+
+    host: str
+    unit: str = ""
+    next_allowed_at: float = 0
+    backoff: float = 0
+    crawl_delay: float = 0
+    paused_until: float = 0
+    pause_reason: str | None = None
+    pauses: int = 0  # in a row
+    robots: list[RobotsFile] = field(default_factory=list)
+    sitemaps: list[str] = field(default_factory=list)

@@ -1,0 +1,113 @@
+"""What each stage, and a whole run, reports. All are frozen, small, and fit in JSON."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+
+@dataclass(frozen=True, slots=True)
+class InjectReport:
+    added: int = 0
+    already_seeds: int = 0
+    refused: dict[str, str] = field(default_factory=dict)  # the first few seeds that the filters refuse, and why
+
+
+@dataclass(frozen=True, slots=True)
+class GenerateReport:
+    urls: int = 0
+    hosts: int = 0
+    due: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class FetchReport:
+    answered: int = 0
+    bytes: int = 0
+    seconds: float = 0
+    workers: tuple[str, ...] = ()  # Dask workers' addresses, or "local"
+
+
+@dataclass(frozen=True, slots=True)
+class NoiseReport:
+    hosts_learnt: int = 0
+    pages_sampled: int = 0
+    pages_affected: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class ParseReport:
+    parsed: int = 0
+    reparsed: int = 0
+    seconds: float = 0
+    workers: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class UpdateReport:
+    listed: int = 0
+    fetched: int = 0
+    unchanged: int = 0
+    redirected: int = 0
+    gone: int = 0
+    skipped: int = 0
+    failed: int = 0
+    changed: int = 0
+    held: int = 0
+    discovered: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class IndexReport:
+    upserts: int = 0
+    boosts: int = 0
+    deletes: int = 0
+    failed: int = 0
+    failures: dict[str, str] = field(default_factory=dict)  # the first few, by URL
+    unavailable: str = ""  # why the back end could not be reached, if it could not
+
+
+@dataclass(frozen=True, slots=True)
+class CompactReport:
+    bytes_before: int = 0
+    bytes_after: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Skipped:
+    reason: str
+    count: int
+    example: str
+
+
+@dataclass(frozen=True, slots=True)
+class Status:
+    pages: int
+    known_urls: int
+    due: int
+    failing: int
+    held: int
+    hosts: int
+    rounds: int
+    last_round_at: datetime | None
+    next_fetch_at: datetime | None
+    skipped: tuple[Skipped, ...]
+    writer: str  # who holds the lease, if anyone
+    problems: tuple[str, ...]  # empty if the crawl is healthy
+
+
+@dataclass(frozen=True, slots=True)
+class CrawlReport:
+    rounds: int
+    seconds: float
+    totals: UpdateReport
+    index: IndexReport
+    pages: int  # searchable, in the whole crawl
+    due: int
+    skipped: tuple[Skipped, ...]  # in the whole crawl
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    round: int
+    stage: str
+    answered: int  # in this run
+    due: int  # known, and not answered yet

@@ -1,0 +1,1 @@
+"""Scores from links: the scoring extension point, OPIC and PageRank."""

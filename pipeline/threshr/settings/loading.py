@@ -1,0 +1,193 @@
+"""Build Settings from threshr.toml, THRESHR_* variables and overrides, in rising order of weight."""
+
+import json
+import os
+import re
+import tomllib
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from threshr.errors import UsageError, suggest
+from threshr.settings import HostSettings, Settings
+from threshr.settings.section import BadSetting, Section
+from threshr.textfiles import read_text
+
+Key = tuple[str, ...]
+MAX_FILE_BYTES = 16 * 2**20
+SECTIONS: dict[str, type[Section]] = {
+    name: kind for name, kind in Settings.__annotations__.items() if name not in ("hosts", "extensions")
+}
+
+
+def load_settings(file: Path | None, overrides: Mapping[str, Any], *, environment: bool = True) -> Settings:
+    """`overrides` maps dotted keys to values; a string is read as `--set` reads it."""
+    text = read_text(file, MAX_FILE_BYTES) if file else ""
+    tree = _parse_toml(text, file)
+    origins: dict[Key, str] = {}
+    given = [(split_key(key), value, f"--set {key}") for key, value in overrides.items()]
+    for key, value, origin in [*(_variables() if environment else ()), *given]:
+        _put(tree, key, typed_value(key, value))
+        origins[key] = origin
+    try:
+        return _build(tree)
+    except _Refused as refused:
+        named = [origin for key, origin in origins.items() if key[: len(refused.key)] == refused.key]
+        where = named[-1] if named else _place(text, file, refused.key)
+        raise UsageError(f"{'.'.join(refused.key)}: {refused.cause}", refused.fix, where) from None
+
+
+def locate(file: Path, key: str, value: str = "") -> str:
+    """Where a setting, or one value in it, is written: for faults that are found after loading."""
+    text = read_text(file, MAX_FILE_BYTES) if file.exists() else ""
+    for number, line in enumerate(text.split("\n"), 1):
+        if value and (value in line or json.dumps(value) in line) and not line.lstrip().startswith("#"):
+            return f"{file}:{number}"
+    line_number = 0 if value else _line_of(text, split_key(key))
+    return f"{file}:{line_number}" if line_number else f"--set {key}"
+
+
+def parse_assignments(assignments: Iterable[str]) -> dict[str, str]:
+    """Turn `key=value` words into overrides."""
+    overrides = {}
+    for assignment in assignments:
+        key, equals, value = assignment.partition("=")
+        if not equals or not key.strip():
+            raise UsageError(f'"{assignment}" sets nothing.', "write key=value, as in fetch.delay=2.")
+        overrides[key.strip()] = value.strip()
+    return overrides
+
+
+def split_key(dotted: str) -> Key:
+    """Split at dots, except those in the host name of `hosts.NAME.key` and those between quotes."""
+    if dotted.startswith("hosts.") and '"' not in dotted:
+        if match := re.fullmatch(r"hosts\.(.+?)\.(headers|headers_env)\.([^.]+)", dotted):
+            return ("hosts", *match.groups())
+        return ("hosts", *dotted.removeprefix("hosts.").rsplit(".", 1))
+    return tuple(part.strip("\"'") for part in re.findall(r"\"[^\"]*\"|'[^']*'|[^.\s]+", dotted)) or (dotted,)
+
+
+def typed_value(key: Key, value: Any) -> Any:
+    """Read typed text as the setting's own type: `a,b` and `["a","b"]` are lists, and `007` may be a name."""
+    if not isinstance(value, str):
+        return value
+    section, name = (HostSettings, key[2:3]) if key[0] == "hosts" else (SECTIONS.get(key[0]), key[1:2])
+    default = getattr(section(), name[0], None) if section and name else None
+    is_header = key[0] == "hosts" and len(key) > 3
+    try:
+        parsed = tomllib.loads(f"value = {value}")["value"]
+    except (tomllib.TOMLDecodeError, RecursionError):
+        parsed = value
+    if isinstance(default, str) or is_header:
+        return parsed if isinstance(parsed, str) else value
+    if isinstance(default, tuple) and not isinstance(parsed, list):
+        # A regex or a selector may hold commas of its own.
+        parts = value.split(",") if re.fullmatch(r"[\w\s.,/-]*", value) else [value]
+        return [part.strip() for part in parts if part.strip()]
+    return parsed
+
+
+class _Refused(Exception):
+    def __init__(self, key: Key, cause: str, fix: str) -> None:
+        self.key, self.cause, self.fix = key, cause, fix
+
+
+def _parse_toml(text: str, file: Path | None) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        line = re.search(r"at line (\d+)", str(error))
+        fix = "write `key = value`, with text in straight quotes; a regex is easiest in 'single quotes'."
+        raise UsageError(f"not valid TOML: {error}.", fix, f"{file}:{line[1]}" if line else str(file)) from None
+
+
+def _variables() -> Iterator[tuple[Key, str, str]]:
+    """THRESHR_FETCH_DELAY is fetch.delay. Variables that name no section are other things, such as secrets."""
+    for name, value in sorted(os.environ.items()):
+        match = re.fullmatch(r"threshr_([a-z]+)__?(\w+)", name.lower())
+        if match and match[1] in SECTIONS:
+            yield (match[1], match[2]), value, name
+
+
+def _put(tree: dict[str, Any], key: Key, value: Any) -> None:
+    for part in key[:-1]:
+        if not isinstance(tree.get(part), dict):
+            tree[part] = {}
+        tree = tree[part]
+    tree[key[-1]] = value
+
+
+def _build(tree: dict[str, Any]) -> Settings:
+    parts: dict[str, Any] = {}
+    for name, table in tree.items():
+        if name not in Settings.__struct_fields__:
+            raise _Refused((name,), "no such section.", _elsewhere(name) or suggest(name, Settings.__struct_fields__))
+        if name in SECTIONS:
+            parts[name] = _section(SECTIONS[name], (name,), table)
+        elif name == "hosts":
+            hosts = _table((name,), table).items()
+            parts[name] = {host.lower(): _section(HostSettings, (name, host), own) for host, own in hosts}
+        else:
+            parts[name] = {
+                extension: _table((name, extension), own) for extension, own in _table((name,), table).items()
+            }
+    return Settings(**parts)
+
+
+def _table(key: Key, value: object) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise _Refused(key, "is a table of settings, not a value.", f"set a key inside [{'.'.join(key)}].")
+    return value
+
+
+def _section(kind: type[Section], key: Key, table: object) -> Section:
+    for name in _table(key, table):
+        if name not in kind.__struct_fields__:
+            quote = 'a host name needs quotes, as in [hosts."example.org"]. ' if kind is HostSettings else ""
+            fix = _elsewhere(name) or quote + suggest(name, kind.__struct_fields__, "Settings here")
+            raise _Refused((*key, name), "no such setting.", fix)
+    try:
+        return msgspec.convert(table, kind, strict=False)
+    except msgspec.ValidationError as error:
+        if isinstance(bad := error.__cause__, BadSetting):
+            raise _Refused((*key, bad.key), bad.cause, bad.fix) from None
+        cause, _, path = str(error).partition(" - at `$.")
+        name = re.split(r"\W", path)[0]
+        raise _Refused((*key, name), f"{cause[0].lower()}{cause[1:]}.", _expected(kind, name)) from None
+
+
+def _expected(kind: type[Section], name: str) -> str:
+    schema = msgspec.json.schema(kind)["$defs"][kind.__name__]["properties"].get(name, {})
+    if "enum" in schema:
+        return f"use one of: {', '.join(schema['enum'])}."
+    default = msgspec.json.encode(getattr(kind(), name, None)).decode()
+    return f"correct the value; the default is {default}. {schema.get('description', '')}".strip()
+
+
+def _elsewhere(name: str) -> str:
+    homes = [f"{section}.{name}" for section, kind in SECTIONS.items() if name in kind.__struct_fields__]
+    return f"did you mean {' or '.join(homes)}?" if homes else ""
+
+
+def _place(text: str, file: Path | None, key: Key) -> str:
+    number = _line_of(text, key)
+    return f"{file}:{number}" if number else str(file or "")
+
+
+def _line_of(text: str, key: Key) -> int:
+    """The line that writes most of `key`, or 0. tomllib keeps no positions."""
+    table: Key = ()
+    for number, line in enumerate(text.split("\n"), 1):
+        if header := re.match(r"\s*\[+([^\]=]+)\]+\s*(#|$)", line):
+            written = table = split_key(header[1].strip())
+        elif assignment := re.match(r"\s*([\w.\"' :-]+?)\s*=", line):
+            written = table + split_key(assignment[1])
+            if key[: len(written)] == written:
+                return number
+        else:
+            continue
+        if written[: len(key)] == key:
+            return number
+    return 0

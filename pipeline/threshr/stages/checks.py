@@ -1,0 +1,47 @@
+"""Refuse settings that load but cannot work, before anything is fetched or written."""
+
+from pathlib import Path
+
+from threshr.documents import check_selector
+from threshr.errors import UsageError
+from threshr.extensions import load_extension
+from threshr.fetching.credentials import secret_headers
+from threshr.scoring.filters import ScoringChain
+from threshr.settings import Settings
+from threshr.settings.loading import locate
+from threshr.store.folder import CrawlFolder
+from threshr.urls.filters import UrlFilter
+from threshr.urls.normalise import Normaliser
+from threshr.urls.patterns import PatternError
+
+
+def check_settings(folder: CrawlFolder, settings: Settings) -> None:
+    def place(key: str, value: str = "") -> str:
+        return locate(folder.settings_file, key, value)
+
+    try:
+        Normaliser(settings.scope.rewrite)
+        UrlFilter(settings, (), folder.path)
+    except PatternError as error:
+        where = place(error.where, error.text) if error.where.startswith("scope.") else error.where
+        raise UsageError(error.cause, error.fix, where) from None
+    try:
+        ScoringChain(settings)
+        load_extension("schedules", settings.recrawl.schedule, "recrawl.schedule")
+        load_extension("chunkers", settings.parse.chunker, "parse.chunker")
+        load_extension("backends", settings.index.backend, "index.backend")
+    except UsageError as error:
+        raise UsageError(error.cause, error.fix, error.where or place(error.cause.partition(":")[0])) from None
+    for host, own in settings.hosts.items():
+        for key, css in [*(("include", css) for css in own.include), *(("exclude", css) for css in own.exclude)]:
+            if fault := check_selector(css):
+                cause = f'"{css}" is not a CSS selector: {fault}'
+                raise UsageError(cause, "write it as in div.footer.", place(f"hosts.{host}.{key}", css))
+
+
+def check_fetch_settings(folder: CrawlFolder, settings: Settings) -> None:
+    for host, own in settings.hosts.items():
+        secret_headers(host, own)
+    if (bundle := settings.fetch.ca_bundle) and not Path(bundle).exists():
+        where = locate(folder.settings_file, "fetch.ca_bundle")
+        raise UsageError(f"fetch.ca_bundle: there is no {bundle}.", "give the full path of a PEM file.", where)

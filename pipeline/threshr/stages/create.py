@@ -1,0 +1,25 @@
+"""Create a crawl, having first checked all that it is given, so that a mistake leaves nothing behind."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from threshr.settings.loading import load_settings
+from threshr.settings.writing import settings_file_text
+from threshr.stages.checks import check_settings
+from threshr.store.commits import create_crawl
+from threshr.store.folder import CrawlFolder
+from threshr.textfiles import read_text
+from threshr.urls.normalise import Normaliser
+from threshr.urls.seeds import Seed, read_seeds
+
+
+def create(folder: CrawlFolder, sources: list[str | Path], chosen: Mapping[str, Any]) -> list[Seed]:
+    """Returns the seeds, for injecting. A threshr.toml that is already in the folder is kept, with `chosen` added."""
+    prepared = folder.settings_file if folder.settings_file.is_file() else None
+    settings = load_settings(prepared, chosen)
+    check_settings(folder, settings)
+    seeds = read_seeds(sources, Normaliser(settings.scope.rewrite))
+    if not folder.exists():
+        create_crawl(folder, settings_file_text(chosen, read_text(prepared) if prepared else None))
+    return seeds

@@ -1,0 +1,65 @@
+"""Generate: list the best URLs that are due, and say which of them share a queue."""
+
+from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
+
+from threshr.fetching.dns import addresses_of
+from threshr.records.reports import GenerateReport
+from threshr.scoring.filters import ScoringChain
+from threshr.settings import Settings
+from threshr.stages.context import Round, attach_in_flight, open_before, overlay_hosts
+from threshr.store.segments import Segment
+from threshr.store.tables import Tables
+from threshr.urls.domains import domain_of, name_of
+
+SITEMAPS_PER_HOST = 10  # in one round, so that a large sitemap index does not hold every page back
+_DNS_THREADS = 32
+
+
+def generate(this: Round) -> GenerateReport:
+    tables, settings = this.tables, this.settings
+    if not this.plan.fetches:
+        return GenerateReport()
+    due = count_due(tables, settings, this.plan.as_of, open_before(tables, this.segment))
+    if not due:
+        return GenerateReport()
+    own_delays = []
+    if any(own.delay is not None for own in settings.hosts.values()):
+        own_delays = [(host, settings.delay_for(host)) for host in tables.column("select distinct host from due")]
+    tables.put("own_delays", {"host": "text", "delay": "double"}, own_delays)
+    tables.run(
+        "generate/select",
+        ScoringChain(settings).expressions(),
+        top_n=settings.generate.top_n,
+        per_host=settings.generate.per_host or settings.generate.top_n,
+        sitemaps_per_host=SITEMAPS_PER_HOST,
+        delay=settings.fetch.delay,
+        round_seconds=settings.fetch.round_seconds,
+    )
+    hosts = tables.column("select distinct host from listed")
+    tables.put("units", {"host": "text", "unit": "text"}, list(zip(hosts, _units(hosts, settings), strict=True)))
+    tables.run("generate/fetch_list", as_of=this.plan.as_of, max_interval=settings.recrawl.max_interval)
+    tables.write("fetch_list", "round_list", this.segment.file("fetch_list"), order_by="position")
+    return GenerateReport(urls=tables.count("round_list"), hosts=len(hosts), due=due)
+
+
+def count_due(tables: Tables, settings: Settings, as_of: datetime, in_flight: list[Segment]) -> int:
+    """Make the view `due`, and count it."""
+    overlay_hosts(tables, in_flight)
+    attach_in_flight(tables, in_flight)
+    tables.run("generate/due", as_of=as_of, max_pages=settings.scope.max_pages)
+    return tables.count("due")
+
+
+def _units(hosts: list[str], settings: Settings) -> list[str]:
+    if settings.generate.partition_by == "ip":
+        with ThreadPoolExecutor(_DNS_THREADS) as pool:
+            return list(pool.map(_address_of, hosts))
+    return list(map(domain_of, hosts)) if settings.generate.partition_by == "domain" else hosts
+
+
+def _address_of(host: str) -> str:
+    try:
+        return min(addresses_of(name_of(host)))
+    except OSError:
+        return host  # the fetch will say why

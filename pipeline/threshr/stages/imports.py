@@ -1,0 +1,78 @@
+"""Bring in responses that threshr did not fetch, as a round whose fetch is already done."""
+
+import mimetypes
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from pathlib import Path
+from urllib.parse import quote
+
+from threshr.errors import UsageError
+from threshr.records.fetching import Response
+from threshr.records.reports import FetchReport, GenerateReport
+from threshr.stages.added import stored_response
+from threshr.stages.context import Workspace
+from threshr.stages.inject import plant
+from threshr.stages.rounds import finish_round
+from threshr.stages.rules import apply_rules
+from threshr.store.batches import ResponseWriter, response_row
+from threshr.store.commits import commit_tables
+from threshr.store.segments import RoundPlan, Segment
+from threshr.urls.filters import TEXTLESS_SUFFIXES
+from threshr.urls.normalise import Normaliser
+from threshr.urls.seeds import Seed, typed_url
+
+FOLDER_HOST = "files.invalid"  # a folder's pages need some address, for their links to resolve against
+_NOT_PAGES = TEXTLESS_SUFFIXES | {"js", "map"}
+
+
+def import_responses(workspace: Workspace, responses: Iterable[Response]) -> int:
+    """Store and parse them all, or none if one is refused. They are never fetched, and their links are not followed."""
+    apply_rules(workspace)
+    head, now = workspace.folder.head(), workspace.clock()
+    segment = Segment(workspace.folder, head.last_segment + 1)
+    segment.discard()
+    writer, urls = ResponseWriter(segment), set()
+    for response in responses:
+        urls.add(response.url)
+        writer.add(response_row(response, head.rounds))
+        if writer.is_full:
+            writer.flush()
+    writer.flush()
+    with workspace.tables() as tables:
+        plant(workspace, tables, [Seed(url) for url in sorted(urls)], [])
+        tables.run("edit/added")
+        commit_tables(tables, "add", {"crawldb": "with_added"})
+    segment.write_note("generate", GenerateReport())
+    segment.write_note("fetch", FetchReport(len(urls)))
+    segment.write_note("plan", RoundPlan(head.rounds, now, now, fetches=False))  # last, since it opens the round
+    finish_round(workspace, segment)
+    return len(urls)
+
+
+def clean_saved(workspace: Workspace, source: Path, base_url: str | None) -> None:
+    base = typed_url(base_url, Normaliser()) if base_url else f"https://{FOLDER_HOST}/"
+    responses = _saved_responses(source, base, workspace.settings.fetch.max_bytes, workspace.clock())
+    if not import_responses(workspace, responses):
+        raise UsageError("holds no page.", "name a folder of pages, or a WARC file with responses.", str(source))
+
+
+def _saved_responses(source: Path, base_url: str, max_bytes: int, now: datetime) -> Iterator[Response]:
+    """The pages in a WARC file, or in a folder, whose files count as lying under `base_url`."""
+    normalise = Normaliser()
+    if source.is_file():
+        from threshr.store.warc import read_warc
+
+        for address, headers, body in read_warc(source, max_bytes):
+            if url := normalise((address or "").strip("<>")):
+                yield stored_response(url, body, headers, now)
+        return
+    if not source.is_dir():
+        raise UsageError("does not exist.", "name a folder of pages, or a WARC file.", str(source))
+    for file in sorted(source.rglob("*")):
+        name = file.relative_to(source)
+        is_hidden = any(part.startswith(".") for part in name.parts)
+        if file.is_file() and not is_hidden and file.suffix[1:].lower() not in _NOT_PAGES:
+            url = normalise(f"{base_url.rstrip('/')}/{quote(name.as_posix(), errors='surrogateescape')}")
+            if url and file.stat().st_size <= max_bytes:
+                headers = [("Content-Type", mimetypes.guess_type(file)[0] or "")]
+                yield stored_response(url, file.read_bytes(), headers, now)

@@ -1,0 +1,169 @@
+"""Where tasks run: on Dask, or in this process while the work would not repay a cluster's start."""
+
+import logging
+import os
+import sys
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import ExitStack, contextmanager
+from types import ModuleType
+from typing import Any, TypeVar
+
+from threshr.errors import ThreshrError
+from threshr.settings import DaskSettings
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+THIS_PROCESS = "local"
+# A local cluster costs some five CPU seconds. It starts once the work so far and ahead is several times that.
+CLUSTER_WORTH_SECONDS = 20
+SMALL_JOB_SECONDS = 1
+_POLL_SECONDS = 0.2
+
+
+def worker_name() -> str:
+    """Where the calling task runs, for reports."""
+    distributed = sys.modules.get("distributed")
+    try:
+        return str(distributed.get_worker().address) if distributed else THIS_PROCESS
+    except ValueError:
+        return THIS_PROCESS
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Workers:
+    def __init__(self, settings: DaskSettings) -> None:
+        self._settings = settings
+        self._client: Any = None
+        self._resources = ExitStack()
+        self._lock = threading.Lock()
+        self._seconds_of_work = 0.0
+
+    def close(self) -> None:
+        self._client = None
+        self._resources.close()
+
+    def enlist(self, cpu_seconds: float) -> int:
+        """Announce a job of about this cost. Returns the number of Dask workers to run it on, or 0 for none."""
+        with self._lock:
+            self._seconds_of_work += cpu_seconds
+            if self._settings.scheduler == "auto":
+                cores = self._settings.workers or usable_cores()
+                if cores == 1 or cpu_seconds < SMALL_JOB_SECONDS or self._seconds_of_work < CLUSTER_WORTH_SECONDS:
+                    return 0
+            if cpu_seconds == 0:
+                return 0
+            if self._client is None:
+                self._client = self._connect()
+            return max(len(self._client.nthreads()), 1)
+
+    def map(
+        self,
+        function: Callable[[Task], Result],
+        tasks: Sequence[Task],
+        *,
+        on_dask: bool,
+        watch: Callable[[], None] | None = None,
+        interrupt: Callable[[], None] = lambda: None,
+    ) -> list[Result]:
+        """Run every task. With `watch`, which is called while they run, they are taken to wait more than compute."""
+        if on_dask:
+            return self._map_on_dask(function, tasks, watch, interrupt)
+        if watch is None or not tasks:
+            return [function(task) for task in tasks]
+        with ThreadPoolExecutor(len(tasks)) as pool:
+            futures = [pool.submit(function, task) for task in tasks]
+            try:
+                while wait(futures, _POLL_SECONDS).not_done:
+                    watch()
+            except BaseException:
+                interrupt()
+                raise
+            return [future.result() for future in futures]
+
+    def _map_on_dask(
+        self, function: Callable[[Any], Any], tasks: Sequence[Any], watch: Any, interrupt: Callable[[], None]
+    ) -> list[Any]:
+        import distributed
+
+        # Wrapped, so that Dask does not search each task's data for other tasks.
+        futures = self._client.map(
+            _Call(function), [_Sealed(task) for task in tasks], pure=False, key=function.__name__
+        )
+        try:
+            while not all(future.done() for future in futures):
+                try:
+                    distributed.wait(futures, timeout=_POLL_SECONDS)
+                except TimeoutError:
+                    if watch:
+                        watch()
+            return list(self._client.gather(futures))
+        except distributed.KilledWorker as error:
+            fix = "give the workers more memory, and run the command again: finished work is kept."
+            raise ThreshrError(f"a Dask task ended every worker that tried it: {error.task}", fix) from None
+        except distributed.client.FutureCancelledError as error:
+            fix = "check the scheduler, and run the command again: finished work is kept."
+            raise ThreshrError(f"the Dask cluster dropped a task: {error}", fix) from None
+        except BaseException:
+            interrupt()
+            raise
+        finally:
+            for future in futures:  # a held future's task would run again if its worker died
+                future.release()
+
+    def _connect(self) -> Any:
+        import dask
+        import distributed
+
+        if self._settings.scheduler in ("auto", "local"):
+            # A daemon could not start the child processes that some document formats are read in.
+            self._resources.enter_context(dask.config.set({"distributed.worker.daemon": False, **_QUIET_CLUSTER}))
+            self._resources.enter_context(_hidden_main())
+            cluster = distributed.LocalCluster(
+                n_workers=self._settings.workers or usable_cores(),
+                threads_per_worker=2,  # one may be fetching the next round while the other parses
+                host="127.0.0.1",
+                dashboard_address="127.0.0.1:0",
+                scheduler_kwargs={"dashboard": False},
+                silence_logs=logging.CRITICAL,
+            )
+            address = self._resources.enter_context(cluster)
+        else:
+            address = self._settings.scheduler
+        try:
+            client = self._resources.enter_context(distributed.Client(address, timeout=15, set_as_default=False))
+            client.wait_for_workers(1, timeout=120)
+        except (OSError, TimeoutError) as error:
+            fix = "start the scheduler and a worker, or set dask.scheduler=auto to run on this machine."
+            raise ThreshrError(f"no Dask worker can be reached at {address}: {error}", fix) from None
+        return client
+
+
+_QUIET_CLUSTER = {"distributed.worker.profile.enabled": False, "distributed.admin.tick.interval": "500ms"}
+
+
+class _Sealed:
+    def __init__(self, task: Any) -> None:
+        self.task = task
+
+
+class _Call:
+    def __init__(self, function: Callable[[Any], Any]) -> None:
+        self.function = function
+
+    def __call__(self, sealed: _Sealed) -> Any:
+        return self.function(sealed.task)
+
+
+@contextmanager
+def _hidden_main() -> Iterator[None]:
+    """Spawned workers run `__main__` again, which breaks a script without a guard, and an Airflow task."""
+    real, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
+    try:
+        yield
+    finally:
+        sys.modules["__main__"] = real

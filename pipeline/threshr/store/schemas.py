@@ -1,0 +1,223 @@
+"""The columns of every stored table. Changing one changes the format: see FORMAT_VERSION and docs/storage.md."""
+
+from typing import Any
+
+TIME = "timestamptz"
+PAIRS = "struct(name text, value text)[]"
+ROBOTS = "struct(origin text, text text, expires_at double, problem text)[]"
+
+# Rewritten whole by a commit that changes them.
+STATE: dict[str, dict[str, str]] = {
+    "crawldb": {
+        "url": "text",
+        "host": "text",
+        "status": "text",  # of the last fetch: new, fetched, redirected, gone, blocked, skipped or failed
+        "reason": "text",
+        "filtered": "text",  # why the filters refuse it
+        "excluded": "text",  # that, or the limit that it is past
+        "follow_only": "boolean",
+        "is_seed": "boolean",
+        "is_sitemap": "boolean",
+        "is_added": "boolean",  # brought in, and never fetched
+        "metadata": "text",
+        "depth": "integer",
+        "barren": "integer",  # how far it lies from the last page that brought new words
+        "found_round": "integer",
+        "score": "double",
+        "cash": "double",
+        "paid": "double",  # along its present links, so that it can be taken back
+        "paid_round": "integer",
+        "next_fetch_at": TIME,
+        "due_reason": "text",  # user or sitemap, if either asked for the next fetch
+        "interval_seconds": "double",
+        "interval_is_fixed": "boolean",
+        "fetched_at": TIME,
+        "downloaded_at": TIME,
+        "http_status": "smallint",
+        "etag": "text",
+        "last_modified": "text",
+        "redirect_to": "text",
+        "lastmod": TIME,
+        "tries": "integer",
+        "failures": "integer",
+        "failing_since": TIME,
+        "held_since": TIME,
+    },
+    # What is held for a URL. The row outlives the page, so that `export --since` can tell of its deletion.
+    "documents": {
+        "url": "text",
+        "host": "text",
+        "kind": "text",
+        "type": "text",
+        "first_round": "integer",
+        "body_segment": "integer",
+        "parse_segment": "integer",
+        "anchor_segment": "integer",
+        "body_hash": "text",
+        "text_hash": "bigint",
+        "content_hash": "bigint",
+        "anchor_hash": "bigint",
+        "sketch": "ubigint",
+        "skeleton": "bigint",
+        "canonical": "text",
+        "parser": "text",  # fingerprint of the settings that it was parsed under
+        "stale": "boolean",
+        "problem": "text",  # why the parse is no searchable page
+        "hidden": "text",  # that, or any other reason why it is not in `pages`
+        "duplicate_of": "text",
+        "near_duplicate_of": "text",
+        "searchable": "boolean",
+        "was_searchable": "boolean",
+        "init_score": "double",
+        "boost": "double",
+        "changed_at": TIME,
+    },
+    "host_states": {
+        "host": "text",
+        "unit": "text",
+        "next_allowed_at": "double",
+        "backoff": "double",
+        "crawl_delay": "double",
+        "paused_until": "double",
+        "pause_reason": "text",
+        "pauses": "integer",
+        "robots": ROBOTS,
+        "sitemaps": "text[]",
+        "lastmod_lied": "boolean",
+    },
+    "models": {
+        "host": "text",
+        "model": "text",  # null: too little evidence
+        "description": "struct(kind text, region text, example text, pages integer, share double, reason text)[]",
+        "sample": "bigint[]",
+        "learner": "text",  # fingerprint of the settings that it was learnt under
+        "is_behind": "boolean",  # the sample has changed enough to learn again before the crawl ends
+    },
+    "round_log": {
+        "round": "integer",
+        "started_at": TIME,
+        "finished_at": TIME,
+        "listed": "integer",
+        "fetched": "integer",
+        "unchanged": "integer",
+        "redirected": "integer",
+        "gone": "integer",
+        "skipped": "integer",
+        "failed": "integer",
+        "changed": "integer",
+        "held": "integer",
+        "discovered": "integer",
+        "bytes": "bigint",
+    },
+    "live_segments": {"segment": "integer"},
+}
+
+# Written once, into a segment. A `segment` column comes from the folder's name.
+SEGMENT: dict[str, dict[str, str]] = {
+    "responses": {
+        "url": "text",
+        "host": "text",
+        "round": "integer",
+        "fetched_at": TIME,
+        "outcome": "text",
+        "reason": "text",
+        "detail": "text",
+        "is_robots": "boolean",
+        "via": "text",
+        "hops": "integer",
+        "seconds": "double",
+        "address": "text",
+        "request_headers": PAIRS,
+        "http_version": "text",
+        "http_status": "smallint",
+        "http_reason": "text",
+        "headers": PAIRS,
+        "content_type": "text",
+        "etag": "text",
+        "last_modified": "text",
+        "redirect_to": "text",
+        "size": "bigint",
+        "body_hash": "text",
+        "has_body": "boolean",
+        "body": "blob",
+    },
+    "parses": {
+        "url": "text",
+        "host": "text",
+        "kind": "text",
+        "type": "text",
+        "body_segment": "integer",
+        "body_hash": "text",
+        "problem": "text",
+        "title": "text",
+        "text": "text",
+        "excluded_text": "text",
+        "headings": "text[]",
+        "language": "text",
+        "charset": "text",
+        "fields": "text",
+        "link_share": "double",
+        "canonical": "text",
+        "text_hash": "bigint",
+        "content_hash": "bigint",
+        "earlier_text_hash": "bigint",  # of the body that this one replaces, under the same model
+        "sketch": "ubigint",
+        "skeleton": "bigint",
+        "depends_on": "bigint[]",
+        "parser": "text",
+    },
+    "outlinks": {
+        "from_url": "text",
+        "to_url": "text",
+        "anchor": "text",
+        "other_anchors": "text[]",
+        "use_for_scoring": "boolean",
+        "follow": "boolean",
+        "kind": "text",
+        "lastmod": TIME,
+    },
+    "inlink_anchors": {"url": "text", "anchors": "struct(anchor text, pages integer)[]"},
+}
+
+# What one stage leaves for the next, and the index's ledger.
+WORKING: dict[str, dict[str, str]] = {
+    "fetch_list": {
+        "url": "text",
+        "host": "text",
+        "unit": "text",
+        "etag": "text",
+        "last_modified": "text",
+        "body_hash": "text",
+        "tries": "integer",
+        "priority": "double",
+        "position": "integer",
+    },
+    "new_models": STATE["models"],
+    "newly_stale": {"url": "text"},
+    "ledger": {"url": "text", "content_hash": "bigint", "anchor_hash": "bigint", "boost": "double"},
+}
+
+TABLES = STATE | SEGMENT | WORKING
+
+
+def arrow_type(sql_type: str) -> Any:
+    import pyarrow as pa
+
+    if sql_type.endswith("[]"):
+        return pa.list_(arrow_type(sql_type[:-2]))
+    if sql_type.startswith("struct("):
+        members = (member.split() for member in sql_type[7:-1].split(","))
+        return pa.struct([(name, arrow_type(kind)) for name, kind in members])
+    names = {"text": "string", "blob": "binary", "boolean": "bool", "smallint": "int16", "integer": "int32"}
+    names |= {"bigint": "int64", "ubigint": "uint64", "double": "float64"}
+    return pa.timestamp("us", "UTC") if sql_type == TIME else pa.type_for_alias(names[sql_type])
+
+
+def arrow_table(columns: dict[str, str], rows: Any) -> Any:
+    """Build a table from tuples in the order of `columns`, or from dicts."""
+    import pyarrow as pa
+
+    schema = pa.schema([(name, arrow_type(kind)) for name, kind in columns.items()])
+    if not rows or isinstance(rows[0], dict):
+        return pa.Table.from_pylist(rows, schema)
+    return pa.table(list(zip(*rows, strict=True)), schema=schema)

@@ -1,0 +1,1 @@
+"""URLs as text: normalising, scope, filters, traps, seeds and schedules."""

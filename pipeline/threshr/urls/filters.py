@@ -1,0 +1,133 @@
+"""Decide whether a URL belongs in the crawl: scope, domain lists, rules, file kinds and traps."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from threshr.errors import UsageError
+from threshr.settings import Settings
+from threshr.textfiles import read_lines
+from threshr.urls.domains import domain_of, is_listed, site_of
+from threshr.urls.normalise import Normaliser, host_of
+from threshr.urls.patterns import Pattern, PatternError, compile_pattern, matches
+from threshr.urls.traps import trap_in
+
+TEXTLESS_SUFFIXES = frozenset(
+    """apk avi avif bmp css deb dmg eot exe flac flv gif heic ico iso jar jpeg jpg m4a m4v mkv mov mp3 mp4 mpeg mpg
+    msi oga ogg ogv opus otf png psd rpm svg svgz swf tif tiff ttf wasm wav webm webp whl wmv woff woff2""".split()  # noqa: SIM905
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    accept: bool
+    pattern: Pattern
+    only_for: str = ""  # a host or domain
+
+
+def read_rules_file(path: Path) -> list[tuple[str, str, str]]:
+    """Each rule of a Nutch `regex-urlfilter.txt`: its text, the domain that it is limited to, and its place."""
+    rules, only_for = [], ""
+    for number, line in read_lines(path):
+        if line[0] in "<>":
+            only_for = line[1:].strip().lower() if line[0] == ">" else ""
+        elif line[0] not in "# \t":
+            rules.append((line.rstrip(), only_for, f"{path}:{number}"))
+    return rules
+
+
+def _rule(text: str, only_for: str, where: str) -> Rule:
+    if text[:1] not in ("+", "-"):
+        fix = "start it with + to accept what matches, or - to reject it."
+        raise PatternError(f'"{text}" is not a rule.', fix, where, text)
+    return Rule(text[0] == "+", compile_pattern(text[1:], where), only_for)
+
+
+def _domains(names: Iterable[str], setting: str) -> frozenset[str]:
+    """Accept the spellings that people use: any case, Unicode, `*.example.org`, a pasted URL."""
+    hosts = set()
+    for name in names:
+        url = Normaliser()(name if "://" in name else f"http://{name.strip().lstrip('*.')}")
+        if url is None:
+            raise PatternError(f'"{name}" is not a host or domain.', "write it as example.org.", setting, name)
+        hosts.add(host_of(url))
+    return frozenset(hosts)
+
+
+class UrlFilter:
+    def __init__(self, settings: Settings, seeds: Iterable[str], folder: Path) -> None:
+        scope = settings.scope
+        self._allow = _domains(scope.allow_domains, "scope.allow_domains")
+        self._deny = _domains(scope.deny_domains, "scope.deny_domains")
+        self._rules = [_rule(text, "", "scope.rules") for text in scope.rules]
+        self.file_rules = read_rules_file(folder / scope.rules_file) if scope.rules_file else None
+        self._file_rules = [_rule(*rule) for rule in self.file_rules or ()]
+        self._follow_only = [compile_pattern(text, "scope.follow_only") for text in scope.follow_only]
+        self._anywhere = scope.within == "any"
+        self._seeds = frozenset(seeds)
+        self._domains: set[str] = set()
+        self._prefixes: dict[str, set[str]] = {}
+        for seed in self._seeds:
+            host = host_of(seed)
+            within = settings.for_host(host).within or scope.within
+            self._anywhere |= within == "any"
+            if within == "domain":
+                self._domains.add(domain_of(host))
+            self._prefixes.setdefault(site_of(host), set()).add(_prefix(seed) if within == "prefix" else "")
+        if self.file_rules == []:
+            fix = "add rules, ending with `+.` to accept the rest."
+            raise UsageError("holds no rule, so it would reject every URL.", fix, str(folder / scope.rules_file))
+
+    def reason_against(self, url: str, *, is_sitemap: bool = False) -> str | None:
+        """Why the URL is not to be fetched, or None. A sitemap needs only to be on a host of the crawl."""
+        host = host_of(url)
+        if not host:
+            return None  # an added document
+        if not self._in_scope(url, host, any_path=is_sitemap):
+            return "out_of_scope"
+        if (self._deny and is_listed(host, self._deny)) or (self._allow and not is_listed(host, self._allow)):
+            return "domain_list"
+        if is_sitemap:
+            return None
+        if not _accepts(self._rules, url, host, unmatched=True):
+            return "url_rule"
+        if self._file_rules and not _accepts(self._file_rules, url, host, unmatched=False):
+            return "url_rule"
+        if url in self._seeds:
+            return None
+        if url.partition("?")[0].rpartition(".")[2].lower() in TEXTLESS_SUFFIXES:
+            return "not_text"
+        return trap_in(url)
+
+    def is_follow_only(self, url: str) -> bool:
+        return any(matches(pattern, url) for pattern in self._follow_only)
+
+    def _in_scope(self, url: str, host: str, *, any_path: bool) -> bool:
+        if self._anywhere or (self._domains and domain_of(host) in self._domains):
+            return True
+        prefixes = self._prefixes.get(site_of(host))
+        if not prefixes:
+            return False
+        if any_path or "" in prefixes:
+            return True
+        path = _path(url) + "/"
+        return any(path[: at + 1] in prefixes for at, letter in enumerate(path) if letter == "/")
+
+
+def _accepts(rules: list[Rule], url: str, host: str, *, unmatched: bool) -> bool:
+    for rule in rules:
+        if (not rule.only_for or is_listed(host, frozenset([rule.only_for]))) and matches(rule.pattern, url):
+            return rule.accept
+    return unmatched
+
+
+def _path(url: str) -> str:
+    return url.split("/", 3)[3].partition("?")[0]
+
+
+def _prefix(seed: str) -> str:
+    """/docs/intro.html stands for /docs/, and so does /docs. /docs/3.12 is a folder too."""
+    path = _path(seed)
+    folder, slash, name = path.rpartition("/")
+    is_file = "." in name and name.rpartition(".")[2].isalpha()
+    return folder + slash if is_file or not name else path + "/"

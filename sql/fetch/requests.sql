@@ -1,0 +1,13 @@
+-- What one fetch task has yet to ask for, best first. An earlier try of the task may have saved some answers.
+-- Grain: one row per url.
+with tried as (
+    select url, count(*) filter (outcome = 'retry') as retries, bool_or(outcome != 'retry') as is_answered
+    from round_responses
+    where not is_robots
+    group by url
+)
+select url, host, unit, etag, last_modified, body_hash, tries + coalesce(retries, 0) as tries
+from partition_list
+left join tried using (url)
+where is_answered is not true
+order by position

@@ -1,0 +1,3 @@
+-- Every URL that is not in the index, with the reason.
+-- Grain: one row per url.
+select reason, url from urls where reason is not null order by reason, url

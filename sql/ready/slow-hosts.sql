@@ -1,0 +1,12 @@
+-- Each host's response times and failures, slowest first.
+-- Grain: one row per host.
+select
+    host,
+    count(*) as requests,
+    round(median(seconds), 3) as median_seconds,
+    round(max(seconds), 3) as longest_seconds,
+    count(*) filter (outcome in ('retry', 'failed')) as failures
+from fetches
+where seconds is not null
+group by host
+order by median_seconds desc, host

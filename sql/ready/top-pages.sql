@@ -1,0 +1,3 @@
+-- The fifty pages with the highest scores.
+-- Grain: one row per url.
+select url, title, score, boost from pages join urls using (url) order by score desc, url limit 50

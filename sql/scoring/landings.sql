@@ -1,0 +1,12 @@
+-- Where each redirect finally leads. One that goes round in a circle has no row.
+-- Grain: one row per redirecting url.
+create or replace table landings as
+with recursive redirects as (
+    select url, redirect_to from {{crawldb}} where redirect_to is not null and held_since is null
+),
+chains as (
+    select url, redirect_to as landing, 1 as hops from redirects
+    union all
+    select chains.url, redirect_to, hops + 1 from chains join redirects on redirects.url = landing where hops < 20
+)
+select url, landing from chains where landing not in (select url from redirects)

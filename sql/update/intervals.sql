@@ -1,0 +1,14 @@
+-- What the fetch schedule needs to know of each URL that answered with a page, a redirect or a refusal.
+-- Grain: one row per url.
+select
+    url,
+    answers.host,
+    interval_seconds,
+    coalesce(interval_is_fixed, false),
+    outcome in ('ok', 'unchanged') and downloaded_at is not null,
+    coalesce(changed, false),
+    coalesce(kind != 'page', false)
+from answers
+left join known using (url)
+left join (select url, kind from held_documents) using (url)
+where outcome not in ('retry', 'failed', 'gone')

@@ -1,0 +1,15 @@
+-- Rows for URLs that were not known, from `verdicts`. Inject and update both start a URL here.
+-- Grain: one row per url.
+create or replace table new_urls as
+with judged as (
+    select url, host, filtered, follow_only, is_sitemap, metadata, depth, barren, 0.0 as score, 0.0 as cash
+    from verdicts
+    join found using (url)
+)
+select * from (select * from crawldb limit 0)
+union all by name
+select
+    * replace (if(filtered is null, {{initial_score}}, 0) as score),
+    'new' as status, false as is_seed, false as is_added, $round as found_round, 0.0 as paid, $now as next_fetch_at,
+    false as interval_is_fixed, 0 as tries, 0 as failures
+from judged

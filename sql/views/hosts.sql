@@ -1,0 +1,43 @@
+-- Every host that was contacted: its size, its health and what keeps the crawl polite to it.
+-- Grain: one row per host.
+with url_counts as (
+    select
+        host,
+        count(*) as known_urls,
+        count(*) filter (status = 'new') as unfetched,
+        count(*) filter (status = 'failed') as failing,
+        count(held_since) as held,
+        max(fetched_at) as last_fetched_at
+    from crawldb
+    where excluded is null
+    group by host
+),
+page_counts as (
+    select host, count(*) filter (searchable) as searchable_pages from documents group by host
+),
+judged as (
+    select host, model is not null as has_template, len(sample) as sample_size from models
+)
+select
+    host,
+    coalesce(known_urls, 0) as known_urls,
+    coalesce(searchable_pages, 0) as searchable_pages,
+    coalesce(unfetched, 0) as unfetched,
+    coalesce(failing, 0) as failing,
+    coalesce(held, 0) as held,
+    last_fetched_at,
+    coalesce(has_template, false) as has_template,
+    sample_size,
+    to_timestamp(next_allowed_at) as next_allowed_at,
+    crawl_delay,
+    backoff,
+    if(pauses > 0, to_timestamp(paused_until), null) as paused_until,
+    if(pauses > 0, pause_reason, null) as pause_reason,
+    robots[-1].text as robots_txt,
+    to_timestamp(robots[-1].expires_at) as robots_expires_at,
+    sitemaps,
+    not lastmod_lied as trusts_lastmod
+from host_states
+left join url_counts using (host)
+left join page_counts using (host)
+left join judged using (host)

@@ -1,0 +1,3 @@
+-- The template that was learnt for each host, in words.
+-- Grain: one row per host and piece of template.
+select host, unnest(description, recursive := true) from models

@@ -1,0 +1,72 @@
+import pytest
+
+from sites import cli
+from threshr import Crawl, UsageError
+from threshr.settings.loading import load_settings
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("[fetch]\ndealy = 2", r':2: fetch.dealy: no such setting.\n  fix: did you mean "delay"'),
+        ("\n[fetsh]\ndelay = 2", r':2: fetsh: no such section.\n  fix: did you mean "fetch"'),
+        ("delay = 2", r":1: delay: .*\n  fix: did you mean fetch.delay"),
+        ("[fetch]\n\ndelay = -1", r":3: fetch.delay: expected `float` >= 0"),
+        ("[fetch]\ndelay = nan", r":2: fetch.delay"),
+        ("noise.mode = 'sight'", r":1: noise.mode: .*\n  fix: use one of: .*site"),
+        ("[fetch]\ndelay = 1,5", r":2: not valid TOML"),
+        ('[fetch]\nuser_agent = "a\\nb"', r":2: fetch.user_agent: .*not a valid header"),
+        ("[scope]\nrules = [\n  '+a',\n  '-(b',\n]", r':4: "\(b" is not a valid regex'),
+        ("[scope]\nrules = ['b']", r':2: "b" is not a rule'),
+        ("[recrawl]\nschedule = 'adaptve'", r':2: .*\n  fix: did you mean "adaptive"'),
+        ("[hosts.example.org]\ndelay = 2", r":1: .*\n  fix: a host name needs quotes"),
+        ("[hosts.'example.org']\nexclude = ['div[']", r":2: .*not a CSS selector"),
+        ("[hosts.'example.org']\nheaders = {Authorization = 'x'}", r":2: .*is a secret"),
+    ],
+)
+def test_a_mistake_gets_file_line_cause_and_fix(tmp_path, text, message):
+    (tmp_path / "threshr.toml").write_text(text)
+    with pytest.raises(UsageError, match=f"threshr.toml{message}"):
+        Crawl.create(tmp_path)
+    assert [file.name for file in tmp_path.iterdir()] == ["threshr.toml"]
+
+
+def test_flags_at_creation_are_written_and_later_ones_are_not(serve, tmp_path):
+    site, file = serve({}), tmp_path / "threshr.toml"
+    flags = ["--delay", 0, "--set", "parse.skip_tags=select,form", "--set", r"scope.rules=-\d{2,3}"]
+    cli("crawl", site.url(), "--dir", tmp_path, "--rounds", 1, *flags, status=1, env={"THRESHR_FETCH_TRIES": "1"})
+    written = file.read_text()
+    cli("crawl", site.url(), "--dir", tmp_path, "--delay", 0.1, "--set", "noise.mode=off", status=1)
+    settings = load_settings(file, {})
+    assert file.read_text() == written
+    assert (settings.fetch.delay, settings.fetch.tries, settings.noise.mode) == (0, 3, "site")
+    assert (settings.parse.skip_tags, settings.scope.rules) == (("select", "form"), (r"-\d{2,3}",))
+
+
+def test_variables_beat_the_file_and_overrides_beat_variables(tmp_path, monkeypatch):
+    (tmp_path / "threshr.toml").write_text("[fetch]\ndelay = 2\ntries = 2\ntimeout = 2")
+    monkeypatch.setenv("THRESHR_FETCH_DELAY", "3")
+    monkeypatch.setenv("THRESHR_FETCH__TRIES", "3")
+    fetch = load_settings(tmp_path / "threshr.toml", {"fetch.delay": "4"}).fetch
+    assert (fetch.timeout, fetch.tries, fetch.delay) == (2, 3, 4)
+    monkeypatch.setenv("THRESHR_FETCH_DELAY", "soon")
+    with pytest.raises(UsageError, match=r"THRESHR_FETCH_DELAY: fetch\.delay"):
+        load_settings(None, {})
+
+
+def test_every_commented_default_is_a_valid_setting(new_crawl):
+    file = new_crawl().folder / "threshr.toml"
+    before = load_settings(file, {})
+    head = file.read_text().partition("# Settings for one host")[0]
+    lines = [
+        line[2:] if line.partition(" = ")[0][2:].isidentifier() and line[0] == "#" else line
+        for line in head.split("\n")
+    ]
+    file.write_text("\n".join(lines))
+    assert sum(" = " in line and line[0] != "#" for line in lines) > 40
+    assert load_settings(file, {}) == before
+
+
+def test_a_proxy_password_is_not_written(tmp_path):
+    with pytest.raises(UsageError, match="THRESHR_FETCH_PROXY"):
+        Crawl.create(tmp_path, settings={"fetch.proxy": "http://ann:pw@127.0.0.1:3128"})

@@ -1,0 +1,47 @@
+import itertools
+
+import pytest
+from hypothesis import settings
+
+from opensearch_service import opensearch_url  # noqa: F401
+from sites import Site
+from threshr import Crawl
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def serve():
+    sites = []
+
+    def start(pages, **options):
+        sites.append(Site(pages, **options))
+        return sites[-1]
+
+    yield start
+    for site in sites:
+        site.stop()
+
+
+@pytest.fixture
+def new_crawl(tmp_path):
+    """Create a crawl with no delay. A setting is a keyword: fetch__delay=1."""
+    numbers = itertools.count()
+
+    def create(*seeds, settings=None, **keywords):
+        chosen = {"fetch.delay": 0} | {key.replace("__", "."): value for key, value in keywords.items()}
+        urls = [seed.url() if isinstance(seed, Site) else seed for seed in seeds]
+        return Crawl.create(tmp_path / f"crawl{next(numbers)}", urls, settings=chosen | (settings or {}))
+
+    return create
+
+
+@pytest.fixture
+def crawled(new_crawl):
+    def run(*seeds, **options):
+        crawl = new_crawl(*seeds, **options)
+        crawl.run()
+        return crawl
+
+    return run

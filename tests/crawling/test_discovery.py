@@ -1,0 +1,168 @@
+import calendar
+import gzip
+
+import pytest
+
+from sites import Reply, article, by_path, found, prose, redirect, searchable, village
+from threshr import Crawl
+
+
+def urlset(site, *paths, lastmod=""):
+    stamp = f"<lastmod>{lastmod}</lastmod>" if lastmod else ""
+    entries = "".join(f"<url><loc>{site.url(path)}</loc>{stamp}</url>" for path in paths)
+    return f'\n <?xml version="1.0"?><urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">{entries}</urlset>'
+
+
+def test_pages_are_found_through_sitemaps_feeds_frames_base_and_refresh(serve, crawled):
+    site = serve({"*": lambda handler: article(handler.path)})
+    maps = "".join(f"<sitemap><loc>{site.url(path)}</loc></sitemap>" for path in ("/1.xml.gz", "/2.txt"))
+    site.pages |= {
+        "/robots.txt": f"Sitemap: {site.url('/maps.xml')}",
+        "/maps.xml": f"<sitemapindex>{maps}</sitemapindex>",
+        "/1.xml.gz": Reply(
+            gzip.compress(urlset(site, "/zipped").encode()), headers={"Content-Type": "application/gzip"}
+        ),
+        "/2.txt": Reply(site.url("/listed") + "\n", headers={"Content-Type": "text/plain"}),
+        "/": article(
+            "home", "/frames", "/based", "/moved", head='<link rel=alternate type="application/rss+xml" href=/feed>'
+        ),
+        "/feed": f"<rss><channel><item><link>{site.url('/post')}</link></item></channel></rss>",
+        "/frames": '<frameset><frame src="framed"></frameset>',
+        "/based": article("based", "leaf", head='<base href="/deep/">'),
+        "/moved": '<meta http-equiv=refresh content="0; url=/landed">',
+    }
+    expected = {"/", "/based", "/zipped", "/listed", "/post", "/framed", "/deep/leaf", "/landed"}
+    assert searchable(crawled(site)) == expected
+
+
+def test_robots_directives_and_nofollow_links(serve, crawled):
+    site = serve(
+        {
+            "/": article("home", "/hidden", "/closed", "/sealed", text=prose(1) + '<a rel=nofollow href="/ad">ad</a>'),
+            "/hidden": article("hidden", "/behind-hidden", head="<meta name=ROBOTS content=NOINDEX>"),
+            "/closed": article("closed", "/behind-closed", head="<meta name=robots content=nofollow>"),
+            "/sealed": Reply(article("sealed", "/behind-sealed"), headers={"X-Robots-Tag": "none"}),
+            "*": lambda handler: article(handler.path),
+        }
+    )
+    crawl = crawled(site, noise__mode="off")
+    assert searchable(crawl) == {"/", "/closed", "/behind-hidden", "/ad"}
+    assert crawl.sql("select use_for_scoring from links where to_url like '%/ad'") == [{"use_for_scoring": False}]
+
+
+def test_links_has_one_row_for_each_page_and_target_as_linked(serve, crawled):
+    pages = village(8, menu=("/", "/p1", "/old"))
+    pages |= {
+        "/old": redirect("/p2"),
+        "/p3": article("p3", "/p1", "/p1#a", "http://far.invalid/x", menu=("/", "/p1", "/old")),
+    }
+    site = serve(pages)
+    rows = crawled(site).sql("select to_url, use_for_scoring from links where from_url = $page", page=site.url("/p3"))
+    expected = {site.url("/"): False, site.url("/old"): False, site.url("/p1"): True, "http://far.invalid/x": True}
+    assert sorted(tuple(row.values()) for row in rows) == sorted(expected.items())
+
+
+def test_anchors_of_real_links_are_searchable_and_follow_changes(serve, crawled):
+    def home(anchor):
+        return article("home", text=f'{prose(1)} <a href="/old">{anchor}</a> {prose(2)}')
+
+    site = serve({"/": home("zebra"), "/old": redirect("/target"), "/target": article("target")})
+    crawl = crawled(site, noise__mode="off")
+    assert found(crawl, "zebra") == {"/", "/target"}
+    site.pages["/"] = home("quagga")
+    crawl.run(refetch=True)
+    assert found(crawl, "zebra") == set() and found(crawl, "quagga") == {"/", "/target"}
+
+
+def month(handler):
+    number = int(handler.path.partition("=")[2] or 24_000)
+    grid = calendar.HTMLCalendar().formatmonth(number // 12, number % 12 + 1)
+    return f'<title>Diary</title>{grid}<a href="/?m={number - 1}">Earlier</a> <a href="/?m={number + 1}">Later</a>'
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        lambda handler: article(handler.path, "shed/bench/"),
+        lambda handler: article(handler.path, f"?{handler.path.partition('?')[2]}&a=1"),
+        lambda handler: article("same", text=prose(0) + f'<a href="/{hash(handler.path)}">on</a>'),
+        month,
+    ],
+    ids=["path", "query", "copies", "calendar"],
+)
+def test_traps_end_by_themselves(serve, crawled, page):
+    site = serve({"*": page})
+    crawl = crawled(site, noise__mode="off", scope__max_barren=6)
+    assert len(site.log) < 50
+    assert any(str(reason).startswith("trap_") for reason in by_path(crawl, "reason").values())
+
+
+def test_a_long_chain_of_real_pages_is_no_trap(serve, crawled):
+    site = serve({f"/{number}": article(str(number), f"/{number + 1}") for number in range(6)})
+    assert len(searchable(crawled(site.url("/0"), noise__mode="off", scope__max_barren=1))) == 6
+
+
+def test_budgets_of_depth_pages_and_time(serve, crawled, new_crawl):
+    site = serve(village(30, menu=()))
+    shallow = crawled(site, scope__max_depth=1)
+    assert set(by_path(shallow, "depth", "urls where status = 'fetched'").values()) == {0, 1}
+    assert "max_depth" in by_path(shallow, "reason").values()
+    assert len(searchable(crawled(site, scope__max_pages=7))) == 7
+    assert new_crawl(site, scope__max_seconds=1, fetch__delay=0.3).run().due > 0
+
+
+def test_a_round_is_capped_for_each_host(serve, new_crawl):
+    sites = [serve({}), serve({})]
+    new_crawl(*(site.url(f"/{n}") for site in sites for n in range(5)), generate__per_host=2).run(rounds=1)
+    assert [len(site.log) for site in sites] == [3, 3]
+
+
+def test_duplicates_are_judged_on_the_clean_text_and_indexed_once(serve, crawled):
+    long = prose("long", 1200)
+    site = serve({})
+    canonical = f'<link rel=canonical href="{site.url("/long")}">'
+    site.pages |= {
+        "/a": article("twin", text="Zebra " + prose(1)),
+        "/a?print=1": article("twin", text="Zebra " + prose(1), head="<!-- other bytes -->"),
+        "/long": article("long", text=long),
+        "/long-near": article("long", text=long + " again"),
+        "/long-canonical": article("long", text=long + " once more", head=canonical),
+        "/unlike": article("unlike", head=canonical),
+        "/orphan": article("orphan", head='<link rel=canonical href="/never-fetched">'),
+    }
+    crawl = crawled(*map(site.url, site.pages), noise__mode="off")
+    originals = {path: url for path, url in by_path(crawl, "duplicate_of", "pages").items() if url}
+    assert originals == {"/a?print=1": site.url("/a"), "/long-canonical": site.url("/long")}
+    assert found(crawl, "zebra") == {"/a"}
+    assert crawl.sql("select count(near_duplicate_of) as n from pages") == [{"n": 1}] and len(searchable(crawl)) == 5
+
+    assert Crawl(crawl.folder, settings={"duplicates.hide_near": True}).run().pages == 4
+    del site.pages["/a"]
+    crawl.run(refetch=True)
+    assert found(crawl, "zebra") == {"/a?print=1"}
+
+
+def test_changed_filters_apply_to_known_urls_after_a_dry_run(serve, crawled):
+    site = serve(village(6, menu=()))
+    crawl = crawled(site, scope__rules=["-p5"])
+    assert by_path(crawl, "reason")["/p5"] == "url_rule"
+    changed = Crawl(crawl.folder, settings={"scope.rules": ["-p4"], "scope.follow_only": ["p2$"]})
+    assert [(row["url"][-2:], row["effect"]) for row in changed.preview_filters()] == [
+        ("p5", "admitted"),
+        ("p2", "leaves the index"),
+        ("p4", "leaves the index"),
+    ]
+    assert "/p4" in found(crawl, "p4")
+
+    changed.run()
+    assert found(crawl, "on") == searchable(crawl) == {"/", "/p1", "/p3", "/p5"}
+    site.log.clear()
+    crawl.run()
+    assert searchable(crawl) == {"/", "/p1", "/p2", "/p3", "/p4"} and site.log == []
+
+
+def test_a_new_seed_brings_its_hosts_known_urls_into_scope(serve, crawled):
+    other = serve({"*": lambda handler: article(handler.path)})
+    crawl = crawled(serve({"/": article("home", other.url("/linked"))}))
+    crawl.inject(other.url("/seed"))
+    assert crawl.run().pages == 3

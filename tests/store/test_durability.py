@@ -1,0 +1,178 @@
+import json
+import random
+import resource
+import shutil
+import signal
+import subprocess
+import sys
+import time
+
+import duckdb
+import pytest
+
+from sites import Reply, article, by_path, cli, found, redirect, searchable, started, village, wait_until
+from threshr import Crawl, CrawlBusyError, UsageError
+from threshr.store.folder import FORMAT_VERSION, CrawlFolder
+from threshr.store.lease import hold_lease, release_lease
+from threshr.store.tables import public_views
+
+STAGES = ["generate", "fetch", "detect_noise", "parse", "update", "index"]
+
+
+def assert_same(crawl, expected):
+    assert by_path(crawl, "[title, text]", "pages") == by_path(expected, "[title, text]", "pages")
+    for column in ("score", "cash"):
+        assert by_path(crawl, column) == pytest.approx(by_path(expected, column))
+    for query in ("barn", "about p7"):
+        assert found(crawl, query) == found(expected, query) != set()
+
+
+def test_a_crawl_killed_at_random_moments_ends_as_an_undisturbed_one(serve, crawled, tmp_path):
+    pages = village(40)
+    pages |= {"/p5": redirect("/moved"), "/moved": pages["/p5"], "/p30": Reply(status=404)}
+    site, folder, chance = serve(pages), tmp_path / "killed", random.Random(7)
+    expected = crawled(site, generate__top_n=6)
+    command = ["crawl", site.url(), "--dir", folder, "--delay", 0, "--set", "generate.top_n=6"]
+
+    def files():
+        return {file for file in folder.rglob("*") if "lease" not in file.name}
+
+    kills = 0
+    while kills < 14:
+        before, wanted = files(), chance.randint(1, 22)
+        with started(*command) as process:
+            # Counting new files, not seconds, spreads the kills over the stages on a machine of any speed.
+            while process.poll() is None and len(files() - before) < wanted:
+                time.sleep(0.003)
+            if process.poll() is not None:
+                break
+            kills += 1
+    cli(*command)
+    assert kills >= 8
+    assert_same(Crawl(folder), expected)
+
+
+def test_each_stage_may_run_twice_and_any_door_resumes_a_round(serve, crawled, new_crawl):
+    site = serve(village(10))
+    expected, crawl = crawled(site), new_crawl(site)
+    site.log.clear()
+    for name in STAGES[:4]:
+        assert crawl.run_stage(name) == crawl.run_stage(name)
+    crawl.run_stage("update")
+    assert json.loads(cli("generate", "--dir", crawl.folder).stdout)["urls"] > 1
+    with pytest.raises(UsageError, match="has not been through fetch"):
+        crawl.run_stage("parse")
+    crawl.run()
+    assert len(site.paths) == len(set(site.paths))
+    assert_same(crawl, expected)
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+def test_a_stopped_fetch_keeps_what_it_saved_and_stays_polite(serve, new_crawl, how):
+    site = serve({"*": lambda handler: article(handler.path)})
+    crawl = new_crawl(*(site.url(f"/{number}") for number in range(30)), fetch__delay=0.25)
+    with started("crawl", "--dir", crawl.folder) as process:
+        wait_until(
+            lambda: (
+                len(site.log) > 3
+                and (how == signal.SIGINT or list(crawl.folder.glob("segments/*1/responses/*.parquet")))
+            )
+        )
+        process.send_signal(how)
+        assert "Traceback" not in process.communicate()[1]
+    assert crawl.run().pages == 30
+    assert len(site.log) <= 31 + (how == signal.SIGKILL) * 3 and min(site.gaps) >= 0.25
+
+
+def test_a_second_writer_is_refused_and_readers_are_not(serve, new_crawl):
+    site = serve({"/": Reply(article("home"), wait=9)})
+    crawl = new_crawl(site)
+    with started("crawl", "--dir", crawl.folder) as process:
+        wait_until(lambda: "/" in site.paths)
+        with pytest.raises(CrawlBusyError, match=f"being written by process {process.pid}"):
+            crawl.run()
+        assert crawl.status().writer.startswith("process") and len(crawl.sql("from urls")) == 1
+    site.pages["/"] = article("home")
+    assert crawl.run().pages == 1
+
+
+def test_a_named_owner_keeps_the_lease_between_its_processes(new_crawl):
+    crawl = new_crawl()
+    folder = CrawlFolder(crawl.folder)
+    for _ in range(2):
+        with hold_lease(folder, "a DAG run"):
+            pass
+    with pytest.raises(CrawlBusyError, match="a DAG run"):
+        crawl.run()
+    release_lease(folder, "a DAG run")
+    assert crawl.run().rounds == 0
+
+
+def test_an_open_shell_sees_each_round_and_blocks_nothing(serve, new_crawl):
+    crawl = new_crawl(serve(village(12)))
+    counts = []
+    with duckdb.connect(crawl.folder / "crawl.duckdb") as shell:
+        shell.execute("create table my_notes as select 1 as note")
+        with started("crawl", "--dir", crawl.folder) as process:
+            while process.poll() is None:
+                counts.append(shell.sql("select (select count(*) from urls), (select count(*) from pages)").fetchone())
+            assert process.returncode == 0
+        assert counts == sorted(counts) and counts[0][0] == 1
+        crawl.compact()
+        for view in public_views():
+            assert shell.sql(f"select count(*) from {view}").fetchone()[0] == len(crawl.sql(f"from {view}")) > 0
+        comments = shell.sql("select comment from duckdb_views() where not internal").fetchall()
+        assert len(comments) == len(public_views()) and all("Grain" in comment for (comment,) in comments)
+
+
+def test_views_hide_a_round_that_is_not_committed(serve, new_crawl):
+    crawl = new_crawl(serve(village(3)))
+    for name in STAGES[:4]:
+        crawl.run_stage(name)
+    with duckdb.connect(crawl.folder / "crawl.duckdb") as shell:
+        for view in ("pages", "links", "fetches", "rounds"):
+            assert crawl.sql(f"from {view}") == shell.sql(f"from {view}").fetchall() == []
+
+
+@pytest.mark.parametrize("name", ["plain", "it's [odd] a=b é"])
+def test_the_folder_can_be_moved(serve, new_crawl, tmp_path, name):
+    crawl = new_crawl(serve(village(8)))
+    crawl.run(rounds=2)
+    crawl.run_stage("generate")
+    crawl.run_stage("fetch")
+    moved = Crawl(shutil.move(crawl.folder, tmp_path / name))
+    assert moved.run().pages == len(found(moved, "on")) == 9
+    script = "import duckdb; print(duckdb.connect('crawl.duckdb').sql('select count(*) from pages').fetchone()[0])"
+    assert subprocess.check_output([sys.executable, "-c", script], cwd=moved.folder, text=True) == "9\n"
+
+
+def test_a_lost_index_is_built_again(serve, crawled):
+    crawl = crawled(serve(village(4)))
+    shutil.rmtree(crawl.folder / "index")
+    assert crawl.run().index.upserts == len(found(Crawl(crawl.folder), "on")) == 5
+
+
+@pytest.mark.parametrize("most_bytes", [500, 6_000, 12_000])
+def test_a_full_disk_gives_a_clear_error_and_the_crawl_resumes(serve, crawled, new_crawl, most_bytes):
+    site = serve(village(60))
+    crawl = new_crawl(site)
+    # A limit on file size fails writes just as a full disk does, and needs no mount.
+    limit = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (most_bytes, most_bytes))}
+    assert "the disk is full" in cli("crawl", "--dir", crawl.folder, status=1, **limit).stderr
+    crawl.run()
+    assert_same(crawl, crawled(site))
+    assert len(searchable(crawl)) == 61
+
+
+def test_a_newer_format_is_refused(new_crawl):
+    crawl = new_crawl()
+    commit = max((crawl.folder / "commits").iterdir())
+    commit.write_text(json.dumps(json.loads(commit.read_text()) | {"format": FORMAT_VERSION + 1}))
+    with pytest.raises(UsageError, match="upgrade threshr"):
+        Crawl(crawl.folder)
+
+
+def test_someone_elses_folder_is_not_adopted(tmp_path):
+    (tmp_path / "tmp").mkdir()
+    with pytest.raises(UsageError, match="holds a tmp/ of its own"):
+        Crawl.create(tmp_path)
