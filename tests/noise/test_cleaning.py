@@ -132,6 +132,12 @@ def test_a_listing_keeps_its_list():
     assert result.link_is_content == [False, False, *[True] * 5]
 
 
+def test_a_home_page_under_three_addresses_keeps_its_teasers():
+    teasers = "".join(f'<div class="e{k}"><a href="/{k}">{name(k)}</a></div>' for k in range(4))
+    homes = [read(f'<title>{title}</title>{MENU}<div class="h">{teasers}<p>Hello</p></div>') for title in "ABC"]
+    assert cleaned([*homes, *map(page, range(20))])[0].link_is_content == [False, False, *[True] * 4]
+
+
 def test_near_copies_are_no_evidence():
     copies = [page(1, inside=f"<p>v{n}</p>") for n in range(9)]
     assert model_of(copies) is None

@@ -64,7 +64,7 @@ def find_template(sample: Sample, measured: dict[int, Measures], before: Contain
         step = path.rpartition(SEPARATOR)[2]
         if _HEADING.match(step):  # it stays or goes whole
             covered.add(number)
-        if _is_content(region, step, slack):
+        if _is_content(region, step, slack) or _is_rare_listing(region, measured[0], parent in frames, slack):
             continue
         if without_lead(path) != path:
             kin = measured[sample.numbers[without_lead(path)]]
@@ -114,9 +114,12 @@ def _wrappers(sample: Sample, measured: dict[int, Measures]) -> set[int]:
 
 
 def _is_content(region: Measures, step: str, slack: float) -> bool:
-    # A page's own heading comes before its prose, and is not lost in a long menu.
-    heading_bar = 0.1 if region.before > 0.5 and region.fresh_share > 0.02 else 0.3
-    if region.with_heading > heading_bar * slack or region.main_pages > 0.1 * slack * region.pages:
+    if region.main_pages > 0.1 * slack * region.pages:
+        return True
+    # A page's own heading comes before its prose. One that is lost in a long menu counts only if most pages have it.
+    if region.before > 0.5 and region.with_heading > (0.1 if region.fresh_share > 0.02 else 0.7) * slack:
+        return True
+    if region.with_heading > 0.3 * slack and region.fresh_share > 0.1:
         return True
     follows_heading = region.opens_page < 0.5
     if _HEADING.match(step) and follows_heading and region.before > 0.5:  # "Synopsis"
@@ -124,6 +127,13 @@ def _is_content(region: Measures, step: str, slack: float) -> bool:
     # On pages with no prose, a list that changes from page to page is what they are for.
     is_body = follows_heading or region.size > 300 * region.pages
     return is_body and region.prose_pages * 2 * slack < region.pages and region.fixed_share < 0.5 / slack
+
+
+def _is_rare_listing(region: Measures, host: Measures, in_frame: bool, slack: float) -> bool:
+    """On a few pages with no prose, such as a home page and its copies, nothing shows where the content is."""
+    if region.pages * slack >= 0.2 * host.pages or region.prose_pages * 2 * slack >= region.pages:
+        return False
+    return not (in_frame and region.pages * slack >= 5 and region.fixed_share > 0.9 / slack and region.link_share > 0.5)
 
 
 def _share_of(region: Measures, whole: Measures) -> float:
@@ -168,7 +178,7 @@ def _inside_content(region: Measures, parent: Measures, root: Measures, step: st
     is_short = region.size < 150 * slack * region.boxes and not _LIST.match(step)
     is_aside = root.main_pages < 0.1 * root.prose_pages
     is_navigation = is_short or is_aside or region.opens_page > 0.5 or region.fixed_share > 0.25 / slack
-    if is_links and is_navigation and share >= (0.6 if region.opens_page > 0.9 else 0.85):
+    if is_links and is_navigation and share >= (0.6 if is_aside or region.opens_page > 0.9 else 0.85):
         return "is links that the template puts at the edge of the content"
     return ""
 
