@@ -1,11 +1,15 @@
 """What one page can tell about which of its text is its own, before other pages are asked."""
 
 import re
+from collections.abc import Iterator
+from itertools import accumulate
 
 from threshr.noise.regions import without_numbers
 from threshr.records.documents import Document
 
 SHORT = 200  # characters: a longer block is neither a label nor a date line
+LABEL = 80
+MENU_BLOCKS = 12
 TEASER_BLOCKS = 6
 TEASER_SIZE = 500
 
@@ -17,7 +21,7 @@ _WORDS = re.compile(r"[^\W\d]+")
 def own_text(document: Document) -> tuple[list[int], list[int]]:
     """For each block, how many characters may be the page's own, and whether it is a heading.
 
-    Link text is not, nor the words between links, an echo of a heading, or the name or teaser of another page.
+    Link text is not, nor the words between links, a menu's labels, an echo of a heading, or another page's teaser.
     """
     blocks = document.blocks
     headings = [block.text for block in blocks if block.level]
@@ -41,6 +45,9 @@ def own_text(document: Document) -> tuple[list[int], list[int]]:
     for heading in teasers:
         for at in _teaser_around(document, heading):
             own[at] *= is_heading[at]
+    for at in _menu_blocks(document):
+        if not (blocks[at].level and blocks[at].text in document.title):
+            own[at] = 0
     if (unmarked := _unmarked_heading(document)) is not None:
         own[unmarked], is_heading[unmarked] = len(blocks[unmarked].text), 1
     return own, is_heading
@@ -73,6 +80,23 @@ def _teaser_around(document: Document, heading: int) -> range:
             break
         found, box = range(box.start, box.end), document.boxes[box.parent]
     return found
+
+
+def _menu_blocks(document: Document) -> Iterator[int]:
+    """The blocks of each large box that is mostly links, with nothing between them but labels."""
+    blocks, boxes = document.blocks, document.boxes
+    links = [0, *accumulate(block.link_size for block in blocks)]
+    plain = [0, *accumulate(len(block.text) - block.link_size for block in blocks)]
+    sentences = [0, *accumulate(len(block.text) - block.link_size > LABEL for block in blocks)]
+    index = 1
+    while index < len(boxes):
+        start, end = boxes[index].start, boxes[index].end
+        if end - start >= MENU_BLOCKS:
+            if sentences[end] > sentences[start] or links[end] - links[start] < 1.5 * (plain[end] - plain[start]):
+                index += 1
+                continue
+            yield from range(start, end)
+        index = boxes[index].stop
 
 
 def _unmarked_heading(document: Document) -> int | None:
