@@ -60,6 +60,7 @@ def main(folder, scratch):
     backend.rebuild((IndexDocument(url, a["title"], a["text"], language="en") for url, a in articles.items()), 1.0)
     searcher, chance = Searcher(backend, Settings(), scratch / "profiles"), random.Random(0)
     plain = {word: searcher.search(word, limit=50, refinements=5) for word in WORDS.split()}
+    commonest = {word: commonest_words(hits, articles) for word, hits in plain.items()}
     rankings, judgments, places = defaultdict(dict), {}, defaultdict(list)
 
     def urls(query, read, **options):
@@ -71,7 +72,7 @@ def main(folder, scratch):
         make_profiles(searcher, name, subject, read, articles, scratch)
         wanted = members - set(read)
         suitable = [word for word, hits in plain.items() if sum(hit.url in wanted for hit in hits) >= 2]
-        for word in chance.sample(suitable, min(len(suitable), 5)):
+        for word in chance.sample(suitable, min(len(suitable), 3)):
             task = f"{name}-{word}"
             judgments[task] = {hit.url: 1 for hit in plain[word] if hit.url in wanted}
             rankings["default"][task] = urls(word, read)
@@ -83,7 +84,7 @@ def main(folder, scratch):
             held = set(tokens(articles[target]["text"]))
             offers = {
                 "no refinement": [],
-                "commonest words": [w for w in commonest_words(plain[word], articles) if w != word][:5],
+                "commonest words": [w for w in commonest[word] if w != word][:5],
                 "refinements": [refinement.word for refinement in plain[word].refinements],
             }
             for kind, offered in offers.items():

@@ -75,7 +75,10 @@ def test_evaluate_compares_two_settings_and_draws_the_curve(threshr, folder):
 def test_a_profile_is_used_shown_and_erased(threshr, folder):
     threshr("profile", "add", "ann", "--interest", "drinks/distilling=2", "--opened", "doc:b%2F2")
     assert json.loads(threshr("profile", "show", "ann").stdout)["interests"] == {"drinks/distilling": 2}
-    assert threshr("search", "rye", "--profile", "ann", "--format", "trec").stdout.split()[2] == "doc:b%2F2"
+    firsts = [
+        threshr("search", "made", "--profile", name, "--format", "trec").stdout.split()[2] for name in ("", "ann")
+    ]
+    assert firsts == ["doc:3", "doc:b%2F2"]
     threshr("profile", "erase", "ann")
     assert not any(b"distilling" in path.read_bytes() for path in folder.rglob("*") if path.is_file())
     assert "no profile is called" in threshr("search", "rye", "--profile", "ann", status=2).stderr

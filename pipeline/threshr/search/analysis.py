@@ -67,6 +67,8 @@ def tokens(text: str) -> list[str]:
     """The text's lower-case tokens in order, before stemming."""
     if text.isascii():
         found = _ASCII_TOKEN.findall(text.lower())
+    elif len(chunks := text.split()) > 1:  # several times faster than the Unicode pattern on it all
+        return [token for chunk in chunks for token in _CHUNK_TOKENS[chunk].split()]
     else:
         found = []
         for run, word in _TOKEN.findall(_normalise(text)):
@@ -127,6 +129,7 @@ def _words_of_chunk(chunk: str) -> str:
 
 
 _CHUNK_WORDS = _Memo(_words_of_chunk)
+_CHUNK_TOKENS = _Memo(lambda chunk: " ".join(tokens(chunk)))
 
 
 @cache

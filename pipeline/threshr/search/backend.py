@@ -54,7 +54,7 @@ class StoredPage:
 
 @dataclass(frozen=True, slots=True)
 class Overview:
-    pages: int
+    pages: int  # as `frequencies` counts them, which may include deleted pages until their segment is merged
     languages: Sequence[str]  # the commonest first; "" stands for pages of unknown language
     field_names: Collection[str]
 

@@ -19,7 +19,9 @@ NEAR_WEIGHT, NEAR_SLOP = 0.1, 6
 WHOLE_QUERY_WEIGHT = 0.3  # as a phrase in the text
 NAME_WEIGHT = 2.0  # the whole query is a whole title, heading or anchor
 STOP_WORD_WEIGHT = 0.3
-MOST_TERMS = 64
+# A question is seldom a page's name or its exact words, and its rare words carry more of its meaning.
+QUESTION_TITLE_WEIGHT, QUESTION_WORD_SHARE, QUESTION_IDF_POWER = 0.4, 0.5, 0.3
+MOST_TERMS = 128
 MOST_PAIRS = 12
 
 
@@ -30,25 +32,32 @@ def query_terms(text: str, vocabulary: Vocabulary) -> dict[str, float]:
     weights: dict[str, float] = dict(Counter(content or found).most_common(MOST_TERMS))
     if len(found) <= 3:
         weights = dict.fromkeys(found, STOP_WORD_WEIGHT) | weights
+    vocabulary.look_up(("text", term) for reading in vocabulary.readings(list({*found})) for term in reading)
+    if _is_question(found):
+        middling = vocabulary.idf(vocabulary.pages // 20)
+        weights = {t: w * (_idf(t, vocabulary) / middling) ** QUESTION_IDF_POWER for t, w in weights.items()}
     return weights
 
 
 def bm25_clauses(text: str, terms: Mapping[str, float], vocabulary: Vocabulary, excluded_weight: float) -> list[Clause]:
     """`terms` are the weights of `text`'s tokens, which feedback may have changed."""
     ordered, written = tokens(text), list(dict.fromkeys(words(text).split()))[:MOST_TERMS]
-    stemmed = [("text", term) for reading in vocabulary.readings(list({*ordered})) for term in reading]
-    vocabulary.look_up(stemmed + [("words", word) for word in written])
+    vocabulary.look_up(("words", word) for word in written)
     fields = {**TERM_WEIGHTS, "excluded": excluded_weight} if excluded_weight else TERM_WEIGHTS
+    word_share = 1.0
+    if _is_question(ordered):
+        fields, word_share = {**fields, "title": QUESTION_TITLE_WEIGHT}, QUESTION_WORD_SHARE
     clauses = []
     for token, weight in terms.items():
         clauses += [_stemmed(field, [token], weight * share, vocabulary) for field, share in fields.items()]
-        readings = vocabulary.readings([token])
-        flat = weight * ANCHOR_WEIGHT * min(vocabulary.idf(vocabulary.frequency(term)) for [term] in readings)
-        clauses.append(tuple(Match("anchors", reading, flat, constant=True) for reading in readings))
+        flat = weight * ANCHOR_WEIGHT * _idf(token, vocabulary)
+        clauses.append(
+            tuple(Match("anchors", reading, flat, constant=True) for reading in vocabulary.readings([token]))
+        )
     for word in written:
         weight = terms.get(word, 0 if vocabulary.is_stop_word(word) else 1)
         if weight and (frequency := vocabulary.frequency(word, "words")):
-            clauses += _as_written(word, weight, vocabulary.idf(frequency))
+            clauses += _as_written(word, weight * word_share, vocabulary.idf(frequency))
     return clauses + _in_order(ordered, terms, vocabulary)
 
 
@@ -64,6 +73,14 @@ def phrase_clause(phrase: str, vocabulary: Vocabulary, fields: Sequence[str]) ->
 def _pairs(ordered: Sequence[str], terms: Mapping[str, float]) -> list[tuple[str, str]]:
     pairs = (pair for pair in pairwise(ordered) if pair[0] in terms and pair[1] in terms and pair[0] != pair[1])
     return list(dict.fromkeys(pairs))[:MOST_PAIRS]
+
+
+def _is_question(ordered: Sequence[str]) -> bool:
+    return len(ordered) > LONGEST_NAME
+
+
+def _idf(token: str, vocabulary: Vocabulary) -> float:
+    return min(vocabulary.idf(vocabulary.frequency(term)) for [term] in vocabulary.readings([token]))
 
 
 def _as_written(word: str, weight: float, idf: float) -> list[Clause]:
@@ -84,6 +101,7 @@ def _in_order(ordered: Sequence[str], terms: Mapping[str, float], vocabulary: Vo
         _stemmed(field, pair, weight, vocabulary)
         for pair in _pairs(ordered, terms)
         for field, weight in PAIR_WEIGHTS.items()
+        if field == "text" or not _is_question(ordered)
     ]
     content = [token for token in ordered if token in terms]
     clauses += [_stemmed("text", pair, NEAR_WEIGHT, vocabulary, NEAR_SLOP) for pair in _pairs(content, terms)]

@@ -22,7 +22,7 @@ class Vocabulary:
     def frequency(self, term: str, field: str = "text") -> int:
         if (field, term) not in self._frequencies:
             self.look_up([(field, term)])
-        return min(self._frequencies[field, term], self.pages)  # back ends count deleted pages for a while
+        return min(self._frequencies[field, term], self.pages)
 
     def idf(self, frequency: int) -> float:
         """As both back ends compute it."""

@@ -31,7 +31,8 @@ class EmbeddedReader(IndexFolder):
                 searcher = (self._open() if files else tantivy.Index(SCHEMA)).searcher()
                 languages = sorted(searcher.terms_with_prefix("tags", "lang="), key=lambda tag: -tag[1])
                 names = {tag.removeprefix(FIELD_NAMES) for tag, _ in searcher.terms_with_prefix("tags", FIELD_NAMES)}
-                overview = Overview(searcher.num_docs, [tag.removeprefix("lang=") for tag, _ in languages], names)
+                pages = sum(searcher.doc_freq("tags", tag) for tag, _ in languages)
+                overview = Overview(pages, [tag.removeprefix("lang=") for tag, _ in languages], names)
                 self._latest = _Snapshot(version, searcher, Boosts(self._boosts_path), overview)
         return self._latest.overview
 

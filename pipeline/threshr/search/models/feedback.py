@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from threshr.search.analysis import is_stop_word, stem, tokens
 from threshr.search.backend import Clause, Match, StoredPage
@@ -15,11 +16,16 @@ _MOST_CANDIDATES = 500
 
 
 def page_terms(page: StoredPage) -> Counter[str]:
-    """The stems that a page is about, with their counts."""
+    """The stems that a page is about, with their counts. The result is shared, so do not change it."""
+    return _terms(f"{page.title} {page.text[:READ_CHARACTERS]}", page.language)
+
+
+@lru_cache(maxsize=512)  # a reader pages through the same results, and a profile's pages come up in every search
+def _terms(text: str, language: str) -> Counter[str]:
     terms: Counter[str] = Counter()
-    for token, count in Counter(tokens(f"{page.title} {page.text[:READ_CHARACTERS]}")).items():
-        if len(token) > 1 and not token.isdigit() and not is_stop_word(token, page.language):
-            terms[stem(token, page.language)] += count
+    for token, count in Counter(tokens(text)).items():
+        if len(token) > 1 and not token.isdigit() and not is_stop_word(token, language):
+            terms[stem(token, language)] += count
     return terms
 
 

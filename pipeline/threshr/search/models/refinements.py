@@ -1,43 +1,44 @@
 """Refinements, ordered by Fuhr's probability ranking principle for interactive retrieval (2008)."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
-from threshr.search.analysis import is_stop_word, stem, tokens
+from threshr.search.analysis import stem, tokens
 from threshr.search.backend import StoredPage
-from threshr.search.models.feedback import READ_CHARACTERS
+from threshr.search.models.feedback import READ_CHARACTERS, page_terms
 from threshr.search.vocabulary import Vocabulary
 
-EFFORT = -0.2  # of judging one refinement, where reading one result costs 1
-_WORDS_A_PAGE = 30
-_COMMONEST_SHARE = 0.2  # of the index's pages: a commoner word names no subject
+EFFORT = -0.5  # of judging one refinement, where reading one result costs 1
+KEY_TERMS = 15  # a page is about this many of its terms, by tf-idf
 
 
 def refining_words(pages: Sequence[StoredPage], query_tokens: Iterable[str], vocabulary: Vocabulary) -> list[str]:
-    """Order the words that narrow `pages` by `a + e / p`, keeping those with an expected benefit `e + p * a`.
+    """Order the words that narrow `pages` by `a + e / p`.
 
     The reader wants one page, the one at rank k with a chance in proportion to 1 / k. They accept a word if that page
-    holds it, which has the chance `p`. The benefit `a` is then how many fewer results they read to reach it.
+    is about it, which has the chance `p`. The benefit `a` is then how many fewer results they read to reach it.
     """
     asked = {term for reading in vocabulary.readings(list(query_tokens)) for term in reading}
-    holders: dict[str, list[int]] = defaultdict(list)
-    spelling: dict[str, str] = {}  # of the terms that some page is about
-    for rank, page in enumerate(pages, 1):
-        counts = Counter(tokens(f"{page.title} {page.text[:READ_CHARACTERS]}"))
-        words = [
-            w for w, _ in counts.most_common() if len(w) > 1 and w.isalpha() and not is_stop_word(w, page.language)
-        ]
-        for term in {stem(word, page.language) for word in words}:
-            holders[term].append(rank)
-        for word in words[:_WORDS_A_PAGE]:
-            spelling.setdefault(stem(word, page.language), word)
-    candidates = [term for term in spelling if term not in asked and len(holders[term]) > 1]
-    vocabulary.look_up(("text", term) for term in candidates)
-    whole = sum(1 / rank for rank in range(1, len(pages) + 1))
-    value = {}
-    for term in candidates:
-        mass = sum(1 / rank for rank in holders[term])
-        benefit = sum((rank - narrowed) / rank for narrowed, rank in enumerate(holders[term], 1)) / mass
-        if vocabulary.frequency(term) <= max(_COMMONEST_SHARE * vocabulary.pages, len(pages)):
-            value[term] = benefit + EFFORT / (mass / whole)
-    return [spelling[term] for term in sorted(value, key=lambda term: -value[term]) if value[term] > 0]
+    counts = [page_terms(page) for page in pages]
+    frequent = [dict(found.most_common(4 * KEY_TERMS)) for found in counts]
+    vocabulary.look_up(("text", term) for found in frequent for term in found)
+    accepting: dict[str, list[int]] = defaultdict(list)  # the ranks of the pages that are about each term
+    for rank, found in enumerate(frequent, 1):
+        weights = {term: math.log1p(n) * vocabulary.idf(vocabulary.frequency(term)) for term, n in found.items()}
+        for term in sorted(weights, key=weights.__getitem__, reverse=True)[:KEY_TERMS]:
+            accepting[term].append(rank)
+
+    whole, values = sum(1 / rank for rank in range(1, len(pages) + 1)), {}
+    for term, ranks in accepting.items():
+        chance = sum(1 / rank for rank in ranks)
+        benefit = sum(sum(term not in above for above in counts[: rank - 1]) / rank for rank in ranks) / chance
+        if len(ranks) > 1 and benefit > 0 and term.isalpha() and term not in asked:
+            values[term] = benefit + EFFORT / (chance / whole)
+    best = sorted(values, key=values.__getitem__, reverse=True)[:20]
+    return [_spelling(term, pages[accepting[term][0] - 1]) for term in best]
+
+
+def _spelling(term: str, page: StoredPage) -> str:
+    written = Counter(tokens(f"{page.title} {page.text[:READ_CHARACTERS]}"))
+    return next(word for word, _ in written.most_common() if stem(word, page.language) == term)

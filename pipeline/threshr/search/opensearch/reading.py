@@ -30,7 +30,8 @@ class OpenSearchReader(Connection):
             answer = self._search({"size": 0, "aggs": groups})
             languages, names = ([b["key"] for b in answer["aggregations"][group]["buckets"]] for group in groups)
             names = [name.removeprefix(FIELD_NAMES) for name in names]
-            self._overview = Overview(answer["hits"]["total"]["value"], languages, names)
+            statistics = self._term_vectors({"text": "|"}).get("terms.text", {}).get("field_statistics", {})
+            self._overview = Overview(statistics.get("doc_count", 0), languages, names)
             self._median, self._read_at = notes[0]["median_boost"], time.monotonic()
         return self._overview
 
@@ -48,9 +49,7 @@ class OpenSearchReader(Connection):
         page: dict[str, str] = defaultdict(str)
         for field, term in terms:
             page[field] += f" {term}"
-        request = {"doc": {"terms": page}, "term_statistics": True, "field_statistics": False}
-        answer = self._request("POST", f"/{self._alias}/_termvectors", request | {"positions": False, "offsets": False})
-        found = {field.removeprefix("terms."): v["terms"] for field, v in answer.get("term_vectors", {}).items()}
+        found = {field.removeprefix("terms."): v["terms"] for field, v in self._term_vectors(page).items()}
         return {(field, term): found.get(field, {}).get(term, {}).get("doc_freq", 0) for field, term in terms}
 
     def pages(self, urls: Sequence[str]) -> list[StoredPage]:
@@ -64,6 +63,10 @@ class OpenSearchReader(Connection):
         asked = {"text": word, "term": {"field": "terms.words", "size": 50, "suggest_mode": "always"}}
         answer = self._search({"size": 0, "suggest": {"words": asked}})
         return {option["text"]: option["freq"] for entry in answer["suggest"]["words"] for option in entry["options"]}
+
+    def _term_vectors(self, terms: dict[str, str]) -> Any:
+        request = {"doc": {"terms": terms}, "term_statistics": True, "positions": False, "offsets": False}
+        return self._request("POST", f"/{self._alias}/_termvectors", request).get("term_vectors", {})
 
     def _search(self, body: dict[str, Any]) -> Any:
         return self._request("POST", f"/{self._alias}/_search", body | {"track_total_hits": True})
