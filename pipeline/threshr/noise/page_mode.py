@@ -1,6 +1,7 @@
 """Clean a page on its own: trafilatura's choice, joined by the blocks that score well beside it."""
 
 import logging
+import re
 from itertools import pairwise
 
 from threshr.noise.judgement import Judgement
@@ -13,7 +14,10 @@ log = logging.getLogger(__name__)
 MAX_MARKUP = 2_000_000
 MAX_BOXES = 10_000
 PROBE = 40  # characters by which a long block is found in trafilatura's text
+MAX_SLIP = 3  # characters that may come before a short one, such as its number in a list
 MAX_GAP = 6  # blocks between two kept ones that may be kept along with them
+
+_MARKS = re.compile(r"[\W_]+")
 
 
 def judge_alone(document: Document, min_score: float) -> Judgement:
@@ -46,28 +50,36 @@ def judge_alone(document: Document, min_score: float) -> Judgement:
 def _chosen_by_trafilatura(document: Document) -> list[bool]:
     """Find trafilatura's text among our blocks, which keep their structure and their links."""
     extracted = _extract(document)
-    lines = {"".join(line.split()) for row in extracted.splitlines() for line in row.removeprefix("- ").split("|")}
-    text = "".join(extracted.split())
-    is_line = [all("".join(line.split()) in lines for line in block.text.split("\n")) for block in document.blocks]
-    squeezed = ["".join(block.text.split()) for block in document.blocks]
+    lines = {_squeeze(line) for row in extracted.splitlines() for line in row.split("|")}
+    text = _squeeze(extracted)
+    is_line = [all(_squeeze(line) in lines for line in block.text.split("\n")) for block in document.blocks]
+    squeezed = [_squeeze(block.text) for block in document.blocks]
     chosen = [False] * len(squeezed)
     cursor = 0
     for at, block in enumerate(squeezed):
-        if len(block) >= PROBE:
-            found = text.find(block, max(0, cursor - PROBE))
-            if found >= 0:
-                chosen[at], cursor = True, found + len(block)
-            else:  # trafilatura may have left out a part of it
-                starts = range(0, len(block) - PROBE // 2 + 1, max(PROBE // 2, len(block) // 8))
-                hits = sum(text.find(block[start : start + PROBE // 2], cursor) >= 0 for start in starts)
-                chosen[at] = hits * 3 >= len(starts) * 2
-    # A short text may stand in a menu too, so it counts only near a block that was found.
+        if len(block) < PROBE:
+            found = text.find(block, cursor, cursor + len(block) + MAX_SLIP) if block else -1
+        elif (found := text.find(block, max(0, cursor - PROBE))) < 0:  # trafilatura may have changed a part of it
+            size = PROBE // 2
+            starts = [*range(0, len(block) - size, max(size, len(block) // 8)), len(block) - size]
+            hits = [hit for start in starts if (hit := text.find(block[start : start + size], cursor)) >= 0]
+            chosen[at] = len(hits) * 3 >= len(starts) * 2
+            if chosen[at] and hits[-1] - hits[0] <= len(block):
+                cursor = hits[-1] + size
+        if found >= 0:
+            chosen[at], cursor = True, found + len(block)
+    # A short text that is out of step may be a menu's, so it counts only near a block that was found.
     for order in (range(len(chosen)), reversed(range(len(chosen)))):
         distance = MAX_GAP if any(chosen) else -len(chosen)
         for at in order:
             chosen[at] = chosen[at] or (distance < MAX_GAP and len(squeezed[at]) < PROBE and is_line[at])
             distance = min(distance, 0) if chosen[at] else distance + 1
     return chosen
+
+
+def _squeeze(text: str) -> str:
+    """Leave out spaces and marks, which trafilatura adds and drops as it lays out lists and tables."""
+    return _MARKS.sub("", text)
 
 
 def _extract(document: Document) -> str:
