@@ -2,10 +2,12 @@
 
     python benchmarks/ranking_sites.py CRAWL QUERIES.tsv QRELS.txt [--opensearch URL]
 
-With --opensearch, the crawl is indexed there as `threshr-benchmark`, replacing an earlier run's index.
+With --opensearch, the crawl is indexed there as `benchmark-CRAWL`, replacing an earlier run's index.
 """
 
 import argparse
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from statistics import fmean
 
@@ -15,16 +17,22 @@ from threshr import Crawl
 from threshr.search.evaluation import measure, rank_all
 from threshr.search.judgments import document_key, read_judgments, read_queries
 
-NAME = "threshr-benchmark"
+
+def in_threads(search, queries):
+    with ThreadPoolExecutor(8) as pool:
+        found = pool.map(search, queries.values())
+        return {query_id: list(map(document_key, urls)) for query_id, urls in zip(queries, found, strict=True)}
 
 
-def template_rankings(url, queries):
-    client = OpenSearch([url])
-    found = {
-        query_id: client.search_template(index=NAME, body={"id": NAME, "params": {"query": query}})["hits"]["hits"]
-        for query_id, query in queries.items()
-    }
-    return {query_id: [document_key(hit["_source"]["url"]) for hit in hits] for query_id, hits in found.items()}
+def template_rankings(url, name, queries):
+    client = OpenSearch([url], maxsize=8)
+    return in_threads(
+        lambda query: [
+            hit["_source"]["url"]
+            for hit in client.search_template(index=name, body={"id": name, "params": {"query": query}})["hits"]["hits"]
+        ],
+        queries,
+    )
 
 
 def main(crawl, queries, qrels, opensearch):
@@ -36,11 +44,13 @@ def main(crawl, queries, qrels, opensearch):
     for mode in ("saturate", "off", "multiply"):
         show(f"boost={mode}", rank_all(Crawl(crawl, settings={"search.boost": mode}).searcher(), queries, 10))
     if opensearch:
-        settings = {"backend": "opensearch", "url": opensearch, "name": NAME, "take_over": "true"}
+        name = f"benchmark-{crawl.name}"
+        settings = {"backend": "opensearch", "url": opensearch, "name": name, "take_over": "true"}
         remote = Crawl(crawl, settings={f"index.{key}": value for key, value in settings.items()})
         remote.reindex()
-        show("OpenSearch", rank_all(remote.searcher(), queries, 10))
-        show("stored template", template_rankings(opensearch, queries))
+        search = partial(remote.searcher().search, plain=True, snippets=False, suggestion=False)
+        show("OpenSearch", in_threads(lambda query: [hit.url for hit in search(query)], queries))
+        show("stored template", template_rankings(opensearch, name, queries))
 
 
 if __name__ == "__main__":

@@ -82,3 +82,7 @@ def test_a_profile_is_used_shown_and_erased(threshr, folder):
     threshr("profile", "erase", "ann")
     assert not any(b"distilling" in path.read_bytes() for path in folder.rglob("*") if path.is_file())
     assert "no profile is called" in threshr("search", "rye", "--profile", "ann", status=2).stderr
+
+
+def test_a_misspelt_option_is_not_searched_for(threshr):
+    assert "use --limit" in threshr("search", "rye", "--limt", "5", status=2).stderr

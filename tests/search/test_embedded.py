@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -82,3 +83,13 @@ def test_the_folder_can_be_moved(embedded, new_index):
     identity, moved = embedded.backend.identity(), new_index()
     embedded.folder.rename(moved.folder)
     assert (moved.backend.identity(), moved.names("rye")) == (identity, ["a"])
+
+
+def test_threads_share_a_searcher_while_the_index_changes(embedded):
+    embedded.fill({"a": "rye"})
+    searcher = embedded.searcher()
+    with ThreadPoolExecutor(4) as pool:
+        found = pool.map(lambda n: searcher.search(f"rye running{n} jumped{n}").total, range(400))
+        for _ in range(3):
+            embedded.fill({"a": "rye"})
+        assert set(found) == {1}

@@ -143,7 +143,7 @@ def test_a_listing_ranks_below_the_article_that_it_lists(index):
     title = "Threshing by hand"
     index.fill({
         "2020/05/post": {"title": title, "text": f"{title}\n" + "A flail beats the grain loose. " * 20},
-        "tag/threshing/": {"title": "Threshing", "text": f"{title}\nA flail beats", "headings": [title]},
+        "tag/threshing/": {"title": "Threshing", "text": f"{title}\nA flail", "headings": [title], "link_share": 0.1},
         "contents": {"title": "Contents", "text": f"{title}\nWinnowing", "link_share": 0.9},
         **FILLER,
     })  # fmt: skip

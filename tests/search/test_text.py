@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from threshr.records.search import IndexDocument
 from threshr.search.analysis import LONGEST_TERM, stem, stems, tokens, words
+from threshr.search.priors import listing_factor
 from threshr.search.syntax import TypedQuery, parse_query
 from threshr.search.tags import filter_clause, page_tags
 
@@ -40,3 +41,12 @@ def test_a_range_holds_exactly_the_numbers_within_it(value, low, high):
     tags = page_tags(IndexDocument("doc:1", "", "", fields={"n": value}))
     matched = any(part.low <= tag <= part.high for part in filter_clause("n", f"{low}..{high}") for tag in tags)
     assert matched == (low <= value <= high)
+
+
+def test_only_a_listing_address_with_links_is_demoted():
+    def factor(path, link_share=0.1):
+        return listing_factor(IndexDocument(f"https://example.org{path}", "", "", link_share=link_share))
+
+    assert {factor(path) for path in ("/tag/rye/", "/2015/", "/blog/2015/09/index.html", "/news/page/2")} == {0.3}
+    assert {factor(path) for path in ("/node/2015", "/2015/09/rye/", "/category/news/rye", "/archives/123")} == {1}
+    assert factor("/page/7", link_share=0) == 1

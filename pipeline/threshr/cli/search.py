@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -59,8 +60,7 @@ def search(
     """
     if bool(words or options["like"]) == bool(queries):
         raise UsageError("give either a query or --queries FILE.", 'for example: threshr search "crop rotation"')
-    if len(words) > 1 and (strays := [word for word in words if re.match(r"--[a-z]", word)]):
-        say(f"{strays[0]} is not an option, so it is searched for as text.")
+    _check_for_misspelt_options(words)
     options |= {"limit": limit, "offset": offset + (page - 1) * limit, "filters": _filters(filters)}
     options |= {"plain": bool(queries), "snippets": form != "trec", "suggestion": not queries}
     searcher = crawl.searcher()
@@ -80,6 +80,15 @@ def search(
             click.echo(_one_line(note), err=form != "table")
         if results.suggestion:
             say(f"Did you mean: {results.suggestion}")
+
+
+def _check_for_misspelt_options(words: tuple[str, ...]) -> None:
+    options = [name for parameter in search.params for name in parameter.opts if name.startswith("--")]
+    for word in words if len(words) > 1 else ():
+        if re.fullmatch(r"--[a-z]\S*", word):
+            if close := get_close_matches(word.partition("=")[0], options, n=1, cutoff=0.8):
+                raise UsageError(f"there is no option {word}.", f"use {close[0]}, or put the whole query in quotes.")
+            say(f"{word} is not an option, so it is searched for as text.")
 
 
 def _filters(assignments: tuple[str, ...]) -> dict[str, list[str]]:

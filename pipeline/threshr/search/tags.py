@@ -58,7 +58,7 @@ def page_tags(page: IndexDocument) -> list[str]:
 
 def filter_clause(name: str, wanted: Value | date) -> Clause:
     """Match one value, or a range written `low..high`, of which either end may be left out."""
-    text = _spelt(wanted).lower()
+    text = _spelt(wanted).lower().encode(errors="replace").decode()
     if name == "site":
         address = _address(text).rstrip("/")
         if "/" in address:

@@ -5,7 +5,7 @@ from typing import Any
 
 from threshr.search.backend import Clause, Match, Plan, TagRange
 from threshr.search.priors import BOOST_GAIN
-from threshr.search.ranking import ANCHOR_WEIGHT, LEAD_WORD_WEIGHT, PAIR_WEIGHTS, TERM_WEIGHTS, WORD_WEIGHT
+from threshr.search.ranking import ANCHOR_WEIGHT, LEAD_WORD_WEIGHT, NAME_WEIGHT, PAIR_WEIGHTS, TERM_WEIGHTS, WORD_WEIGHT
 from threshr.settings.searching import BoostMode, SearchSettings
 
 _K1 = 1.2
@@ -51,8 +51,9 @@ def search_template(settings: SearchSettings, median: float, language: str) -> s
 
     scored = [
         over({**TERM_WEIGHTS, "excluded": settings.excluded_weight}, analyzer=analyser),
-        over({"anchors": ANCHOR_WEIGHT}, analyzer=analyser),
-        over({"words": WORD_WEIGHT, "leads": 2 * LEAD_WORD_WEIGHT}, analyzer="words"),
+        over({"anchors": ANCHOR_WEIGHT / 3}, analyzer=analyser),  # stands in for the flat score
+        over({"names": NAME_WEIGHT}, analyzer=f"whole_{analyser}"),
+        over({"words": WORD_WEIGHT, "leads": LEAD_WORD_WEIGHT}, analyzer="words"),
         over(PAIR_WEIGHTS, analyzer=analyser, type="phrase", slop=1),
     ]
     body = {

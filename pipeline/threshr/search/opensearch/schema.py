@@ -70,11 +70,12 @@ def _analysis() -> dict[str, Any]:
         for code, name in STEMMERS.items()
     }
     before = ["cjk_width", "lowercase", "cjk_bigram"]
-    analysers = {
+    analysers: dict[str, dict[str, Any]] = {
         f"stems_{code}": {"char_filter": ["split_names"], "tokenizer": "standard",
                           "filter": [*before, f"stem_{code}", "asciifolding"]}
         for code in STEMMERS
     }  # fmt: skip
+    analysers |= {f"whole_{name}": {**one, "filter": [*one["filter"], "as_name"]} for name, one in analysers.items()}
     return {
         "char_filter": {"split_names": {"type": "pattern_replace", "pattern": "[._:'’,]", "replacement": " "}},
         "tokenizer": {
@@ -84,7 +85,7 @@ def _analysis() -> dict[str, Any]:
                 "group": 0,
             }
         },
-        "filter": stemmers,
+        "filter": {**stemmers, "as_name": {"type": "concatenate_graph", "token_separator": "_"}},
         "analyzer": {
             **analysers,
             "readable": analysers["stems_en"],
