@@ -197,6 +197,14 @@ def test_page_mode_keeps_the_heading_and_short_lines_amid_the_content():
     assert result.link_is_content == [False]
 
 
+def test_a_table_of_contents_does_not_hide_the_sections_from_page_mode():
+    titles = [prose(("title", n), 10) for n in range(12)]
+    contents = "".join(f'<li><a href="#s{n}">{title}</a></li>' for n, title in enumerate(titles))
+    body = "".join(f"<section><h2>{title}</h2><p>{prose(title, 60)}</p></section>" for title in titles)
+    text = clean(read(f"<nav><ul>{contents}</ul></nav><main>{body}</main>"), None, SITE).text
+    assert all(prose(title, 60) in text for title in titles)
+
+
 PARTS = [MENU, FOOTER, '<div class="a b"><a href="/x">X</a></div>', "<p>Thanks.</p>", '<div id="k"><p>Hi</p></div>', ""]
 DESIGNS = st.lists(st.tuples(*[st.sampled_from(PARTS)] * 3), min_size=1, max_size=3)
 

@@ -57,9 +57,11 @@ def _chosen_by_trafilatura(document: Document) -> list[bool]:
     chosen = [False] * len(squeezed)
     cursor = 0
     for at, block in enumerate(squeezed):
-        if len(block) < PROBE:
+        # An entry of a table of contents would be found at its heading, far ahead.
+        if len(block) < PROBE or document.blocks[at].link_size * 2 > len(document.blocks[at].text):
             found = text.find(block, cursor, cursor + len(block) + MAX_SLIP) if block else -1
-        elif (found := text.find(block, max(0, cursor - PROBE))) < 0:  # trafilatura may have changed a part of it
+        elif (found := text.find(block, max(0, cursor - PROBE))) < 0 and (found := text.find(block, 0, cursor)) < 0:
+            # trafilatura may have changed a part of it.
             size = PROBE // 2
             starts = [*range(0, len(block) - size, max(size, len(block) // 8)), len(block) - size]
             hits = [hit for start in starts if (hit := text.find(block[start : start + size], cursor)) >= 0]
@@ -72,7 +74,7 @@ def _chosen_by_trafilatura(document: Document) -> list[bool]:
     for order in (range(len(chosen)), reversed(range(len(chosen)))):
         distance = MAX_GAP if any(chosen) else -len(chosen)
         for at in order:
-            chosen[at] = chosen[at] or (distance < MAX_GAP and len(squeezed[at]) < PROBE and is_line[at])
+            chosen[at] = chosen[at] or (distance < MAX_GAP and is_line[at])
             distance = min(distance, 0) if chosen[at] else distance + 1
     return chosen
 
