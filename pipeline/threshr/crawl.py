@@ -219,7 +219,8 @@ class Crawl:
         workspace = self._workspace()
         with explained_faults(self._folder), hold_lease(self._folder, owner):
             try:
-                remove(self._folder.scratch)  # what a killed writer spilled
+                for spilled in self._folder.scratch.glob("*"):  # by a writer that was killed
+                    remove(spilled)
                 if after_open_rounds:
                     from threshr.stages.rounds import finish_open_rounds
 

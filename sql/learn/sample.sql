@@ -57,7 +57,7 @@ select
     unseen > 0 and unseen >= $final_change * seen as is_behind,
     learner is distinct from $learner
         or (unseen > 0 and model is null and seen < 4 * $min_pages)
-        or (is_behind and $is_last)
+        or (is_behind and ($is_last or (select count(*) from sampled) <= $few_pages))
         or (is_behind and unseen >= least($growth * seen, $sample_size / 2)) as must_learn
 from compared;
 

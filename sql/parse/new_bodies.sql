@@ -1,6 +1,6 @@
 -- The bodies that this round brought: each URL's last answer, if it had one.
 -- Grain: one row per url.
-create or replace table new_bodies as
+create table if not exists new_bodies as
 with last_answers as (
     select url, host, outcome, content_type, body_hash, size, segment, file, file_row
     from round_responses

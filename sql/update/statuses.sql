@@ -49,6 +49,10 @@ answered as (
             coalesce(alive_interval, interval_seconds) as interval_seconds,
             -- What it paid along the links of an earlier body cannot be taken back along the new one's.
             if(answer.is_dropped or (is_renewed and answer.outcome = 'ok'), 0, paid) as paid,
+            coalesce(coalesce(finding.lastmod, lastmod) = lastmod and (
+                lastmod_doubted
+                or (is_renewed and answer.changed and answer.was_searchable and due_reason is distinct from 'sitemap')
+            ), false) as lastmod_doubted,
             least(depth, finding.depth) as depth,
             least(barren, finding.barren) as barren,
             is_sitemap or coalesce(finding.is_sitemap, false) as is_sitemap
@@ -70,7 +74,7 @@ scheduled as (
                 when lastmod_moved and status != 'new' then least(next_fetch_at, $as_of)
                 -- A lastmod that stands still vouches for the page until the sitemap is next read.
                 when finding.lastmod <= fetched_at and status = 'fetched' and due_reason is null and held_since is null
-                    and not is_sitemap and not interval_is_fixed
+                    and not is_sitemap and not interval_is_fixed and not lastmod_doubted
                     and host not in (select host from hosts_now where lastmod_lied)
                     then greatest(next_fetch_at, least(
                         $now + to_seconds($sitemap_interval), downloaded_at + to_seconds($max_interval)
@@ -90,15 +94,4 @@ from scheduled;
 create or replace {{storage}} merged as
 select * from crawldb anti join touched using (url)
 union all by name
-select * from updated;
-
--- A page that changed while its lastmod stood still shows that the host's sitemap is not to be trusted.
-update hosts_now set lastmod_lied = true
-where host in (
-    select known.host
-    from known
-    join answers using (url)
-    left join found using (url)
-    where changed and not is_held and answers.was_searchable and due_reason is null and found.lastmod is null
-        and known.lastmod <= known.fetched_at
-)
+select * from updated

@@ -115,9 +115,10 @@ def test_a_sitemaps_lastmod_spares_requests_until_it_moves_or_is_caught_lying(se
 
     site.pages["/b"] = article("changed in secret")
     crawl.refetch(site.url("/b"))
-    assert crawl.sql("select trusts_lastmod from hosts") == [{"trusts_lastmod": False}]
+    assert crawl.sql("select trusts_lastmod from hosts") == [{"trusts_lastmod": True}]  # it may yet own up
     publish(a="2020-02-02", b="2020-01-01")
     assert "/b" in requested_after_reading_the_sitemap()
+    assert crawl.sql("select trusts_lastmod from hosts") == [{"trusts_lastmod": False}]
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """The `threshr` command. A command's module is imported only when it runs, so that --help is quick."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -72,6 +73,8 @@ def threshr() -> None:
 def main() -> None:
     # NumPy would start a thread a core, and no command multiplies matrices large enough to need them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Parsing makes millions of short-lived objects and few cycles, so the usual rate of collection is waste.
+    gc.set_threshold(50_000, 20, 20)
     try:
         sys.exit(threshr.main(prog_name="threshr", standalone_mode=False))
     except click.ClickException as error:

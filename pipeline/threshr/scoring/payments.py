@@ -16,8 +16,10 @@ def settle_payments(tables: Tables, scoring: ScoringChain, round_number: int) ->
         tables.run("scoring/pay", expressions, is_amendment=is_amendment, forwards_redirects=forwards)
 
     tables.run("scoring/open_books", expressions)
-    tables.run("scoring/amendments")
-    is_amended = tables.count("payers") > 0
+    is_amended = False
+    if tables.count("link_sources where not is_current"):
+        tables.run("scoring/amendments")
+        is_amended = tables.count("payers") > 0
     if is_amended:
         pay(is_amendment=True)
         for _ in range(MOST_REFUND_STEPS):

@@ -1,8 +1,12 @@
 """Detect noise: learn a host's template again whenever its sample has changed enough."""
 
+import threading
 from dataclasses import dataclass
+from functools import cache
 from itertools import groupby
 from typing import Any
+
+import duckdb
 
 from threshr import noise
 from threshr.records.reports import GenerateReport, NoiseReport
@@ -17,6 +21,7 @@ from threshr.store.tables import connect
 # so that all its learning costs little more than the last. Before the crawl ends, a small change is enough.
 GROWTH = 2.0
 FINAL_CHANGE = 0.15
+FEW_PAGES = 50  # learning from no more than these, in all, costs less than one more round at the end
 _CPU_SECONDS_A_HOST = 0.03
 _LEARNT = {"host": "text", "model": "text", "description": STATE["models"]["description"], "flipped": "bigint[]"}
 
@@ -41,8 +46,11 @@ def detect_noise(this: Round) -> NoiseReport:
         learns=settings.noise.mode in ("site", "ratio"),
         growth=GROWTH,
         final_change=FINAL_CHANGE,
+        few_pages=FEW_PAGES,
         **values,
     )
+    if not tables.count("sample_changes where must_learn or is_behind") and not values["is_last"]:
+        return NoiseReport()
     samples = _samples(this) if tables.count("wanted_sample") else []
     costs = [sample.cost for sample in samples]
     workers = this.workspace.workers.enlist(sum(costs))
@@ -71,10 +79,15 @@ def _samples(this: Round) -> list[HostSample]:
     return samples
 
 
+@cache
+def _scratch_database(thread: int) -> duckdb.DuckDBPyConnection:
+    return connect(threads=1)
+
+
 def learn_hosts(task: tuple[Settings, list[HostSample]]) -> list[dict[str, Any]]:
     settings, samples = task
     reader, rows = DocumentReader(settings), []
-    with connect(threads=1) as db:
+    with _scratch_database(threading.get_ident()).cursor() as db:
         for sample in samples:
             previous = noise.NoiseModel.from_json(sample.previous) if sample.previous else None
             documents = (reader.read(address) for address in sample.pages)

@@ -10,7 +10,7 @@ from threshr.stages.parse_task import ParseItem, ParseTask, parse_batch
 from threshr.store.batches import RowAddress
 
 # A template may change again, so a round that fetches parses few stored pages again. The rest wait for the end.
-FEWEST_REPARSES = 25
+FEWEST_REPARSES = 50
 REPARSES_A_NEW_PAGE = 0.1
 MOST_REPARSES = 50_000
 _PAGE_MODE_COST = 10  # trafilatura, against one walk of the page

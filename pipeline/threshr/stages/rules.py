@@ -6,7 +6,7 @@ from typing import Any
 from threshr.shipped import sql_text
 from threshr.stages.context import Workspace, fingerprint
 from threshr.store.commits import commit_tables
-from threshr.store.tables import Tables
+from threshr.store.tables import Tables, tables_in
 from threshr.urls.filters import UrlFilter
 from threshr.urls.normalise import host_of
 
@@ -27,7 +27,9 @@ def rules_fingerprint(workspace: Workspace) -> str:
     file_rules = [rule[:2] for rule in url_filter(workspace, ()).file_rules or ()]
     withins = {host: own.within for host, own in workspace.settings.hosts.items() if own.within}
     lists = (scope.allow_domains, scope.deny_domains, scope.rules, scope.follow_only)
-    return fingerprint(scope.within, scope.max_depth, scope.max_barren, lists, file_rules, withins)
+    # These two change which documents are searchable and their boosts, which the next update follows.
+    standing = (workspace.settings.duplicates.hide_near, workspace.settings.scoring)
+    return fingerprint(scope.within, scope.max_depth, scope.max_barren, lists, file_rules, withins, standing)
 
 
 def excluded_expression(workspace: Workspace) -> str:
@@ -37,13 +39,12 @@ def excluded_expression(workspace: Workspace) -> str:
 
 def put_verdicts(tables: Tables, wanted: UrlFilter, query: str) -> None:
     """Make `verdicts` for the (url, is_sitemap) rows of `query`."""
-    tables.put("verdicts", _VERDICTS, [])
-    for batch in _batches(tables, query):
+    for number, batch in enumerate(_batches(tables, query)):
         rows = [
             (url, host_of(url), wanted.reason_against(url, is_sitemap=is_sitemap), wanted.is_follow_only(url))
             for url, is_sitemap in batch
         ]
-        tables.put("verdicts", _VERDICTS, rows, append=True)
+        tables.put("verdicts", _VERDICTS, rows, append=number > 0)
 
 
 def rejudge(workspace: Workspace, tables: Tables, source: str, seeds: list[str], where: str = "true") -> None:
@@ -71,8 +72,9 @@ def preview_rules(workspace: Workspace) -> list[dict[str, Any]]:
 
 
 def _batches(tables: Tables, query: str) -> Iterator[list[Any]]:
-    tables.execute(f"create or replace view to_judge as {query}")
-    with tables.db.cursor() as reader:  # its own cursor, since the verdicts are inserted meanwhile
-        reader.execute("from to_judge")
+    """At least one, which may be empty."""
+    tables.define(tables_in(query))
+    with tables.cursor() as reader:  # its own cursor, since the verdicts are inserted meanwhile
+        yield reader.execute(query).fetchmany(_BATCH)
         while batch := reader.fetchmany(_BATCH):
             yield batch

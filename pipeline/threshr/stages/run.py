@@ -66,12 +66,13 @@ class _Run:
 
     def run(self) -> CrawlReport:
         workspace = self._workspace
-        while self._may_begin(self._rounds) and self._next_round():
-            pass
+        is_finished = False
+        while not is_finished and self._may_begin(self._rounds):
+            is_finished = not self._next_round()
         self._on_progress(Progress(workspace.folder.head().rounds, "index", self._answered, 0))
         indexed = catch_up(workspace)
         with workspace.tables() as tables:
-            due = count_due(tables, workspace.settings, self._as_of, [])
+            due = 0 if is_finished else count_due(tables, workspace.settings, self._as_of, [])
             pages = tables.count("documents where searchable")
             skipped = skipped_urls(tables)
         return CrawlReport(self._rounds, time.monotonic() - self._began, self._totals, indexed, pages, due, skipped)

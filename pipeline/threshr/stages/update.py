@@ -26,8 +26,9 @@ def update(this: Round) -> UpdateReport:
     commit.write("crawldb", "scored_crawldb", read_back_as="next_crawldb")
     _judge_documents(this, scoring)
     commit.write("documents", "next_documents")
-    commit.write("host_states", "hosts_now")
-    if tables.count("new_models"):
+    tables.run("update/hosts")
+    commit.write("host_states", "next_hosts")
+    if this.segment.files("new_models"):
         tables.run("parse/models_now")
         commit.write("models", "models_now")
     listed = (this.segment.note("generate", GenerateReport) or GenerateReport()).urls

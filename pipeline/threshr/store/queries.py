@@ -29,21 +29,22 @@ def queried(folder: CrawlFolder, sql: str, **values: Any) -> Iterator[tuple[list
             raise UsageError(f'no ready query is called "{sql}".', suggest(sql, ready, "Ready queries"))
         sql = ready[sql.strip()]
     try:
-        with _started(folder, sql, values) as result:
-            yield [column[0] for column in result.description or ()], decoded_rows(result)
+        with _started(folder, sql, values) as tables:
+            yield [column[0] for column in tables.db.description or ()], decoded_rows(tables.db)
     except (duckdb.Error, KeyError) as error:
         cause = f"no value is given for ${error.args[0]}." if isinstance(error, KeyError) else str(error).strip()
         raise UsageError(cause, _FIX) from None
 
 
-def _started(folder: CrawlFolder, sql: str, values: dict[str, Any]) -> duckdb.DuckDBPyConnection:
+def _started(folder: CrawlFolder, sql: str, values: dict[str, Any]) -> Tables:
     words = set(re.findall(r"\w+", sql.lower()))
     lists_tables = bool(words & {"show", "information_schema", "duckdb_views", "duckdb_columns"})
 
-    def start() -> duckdb.DuckDBPyConnection:
+    def start() -> Tables:
         tables = Tables(folder)
         tables.define(name for name in public_views() if lists_tables or name in words)
-        return tables.execute(sql, **values)
+        tables.execute(sql, **values)
+        return tables
 
     try:
         return start()

@@ -38,6 +38,7 @@ STATE: dict[str, dict[str, str]] = {
         "last_modified": "text",
         "redirect_to": "text",
         "lastmod": TIME,
+        "lastmod_doubted": "boolean",  # the page changed, and no sitemap has said so yet
         "tries": "integer",
         "failures": "integer",
         "failing_since": TIME,

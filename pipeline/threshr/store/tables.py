@@ -4,7 +4,7 @@ import re
 import tempfile
 import uuid
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, Self
 
@@ -36,9 +36,16 @@ def quoted(text: object) -> str:
 def connect(scratch: Path | None = None, **config: Any) -> duckdb.DuckDBPyConnection:
     spill = (scratch or Path(tempfile.gettempdir())) / f"threshr-{uuid.uuid4().hex}"
     defaults = {"autoinstall_known_extensions": False, "memory_limit": MEMORY_LIMIT, "temp_directory": str(spill)}
+    defaults |= {"enable_external_file_cache": False}
     db = duckdb.connect(config=defaults | config)
-    db.execute("set TimeZone = 'UTC'; set enable_progress_bar = false")
+    db.execute("set global TimeZone = 'UTC'")
     return db
+
+
+@lru_cache(maxsize=1)
+def _writers_database(scratch: Path) -> duckdb.DuckDBPyConnection:
+    """A process's stages share one database, and so one memory limit. Opening it costs as much as ten queries."""
+    return connect(scratch, preserve_insertion_order=False)
 
 
 class Tables:
@@ -47,16 +54,28 @@ class Tables:
     def __init__(self, folder: CrawlFolder, commit: Commit | None = None, *, writer: bool = False) -> None:
         self.folder = folder
         self.commit = commit or folder.head()
+        self._defined: set[str] = set()
+        self._attached: dict[str, list[Path]] = {}
+        self._schema = f"scratch_{uuid.uuid4().hex}" if writer else "main"
         if writer:
             folder.scratch.mkdir(exist_ok=True)
-        self.db = connect(folder.scratch if writer else None, preserve_insertion_order=not writer)
-        self._defined: set[str] = set()
+        self._database = _writers_database(folder.scratch) if writer else connect()
+        self._database.cursor().execute(f"create schema if not exists {self._schema}")
+        self.db = self.cursor()
+
+    def cursor(self) -> duckdb.DuckDBPyConnection:
+        """Another connection to the same tables."""
+        return self._database.cursor().execute(f"use {self._schema}; set enable_progress_bar = false")
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self.db.close()
+        if self._schema == "main":
+            self._database.close()
+        else:
+            self._database.cursor().execute(f"drop schema {self._schema} cascade")
 
     @property
     def segments(self) -> range:
@@ -105,6 +124,9 @@ class Tables:
     def attach_segments(self, name: str, table: str, segments: Iterable[int]) -> None:
         """Make `name` a view of `table` in these segments, with each row's `segment`, `file` and `file_row`."""
         files = [file for number in segments for file in self.folder.segment_files(number, table)]
+        if self._attached.get(name) == files:
+            return
+        self._attached[name] = files
         scan = _scan(files or self.folder.segment_files(0, table))
         # Not hive partitioning, which would also read meaning into the folders above the crawl.
         segment = r"regexp_extract(filename, 'segment=(\d+)[^=]*$', 1)::integer"
@@ -119,12 +141,14 @@ class Tables:
     def put(self, name: str, columns: dict[str, str], rows: Sequence[Any], *, append: bool = False) -> None:
         """Make a scratch table of rows from Python."""
         self._defined.add(name)
-        if not append:
+        if not rows:
             self.db.execute(f"create or replace table {name} ({', '.join(map(' '.join, columns.items()))})")
-        if rows:
-            self.db.register("incoming", arrow_table(columns, rows))
-            self.db.execute(f"insert into {name} select * from incoming")
-            self.db.unregister("incoming")
+            return
+        # As a stream, since DuckDB would import pyarrow.dataset to scan a table.
+        self.db.register("incoming", arrow_table(columns, rows).__arrow_c_stream__())
+        self.db.execute(
+            f"insert into {name} from incoming" if append else f"create or replace table {name} as from incoming"
+        )
 
     def write(self, table: str, source: str, path: Path, order_by: str = "") -> None:
         """Write the view or table `source` to `path`, with exactly the columns of `table`."""
