@@ -17,7 +17,7 @@ _PAGE_MODE_COST = 10  # trafilatura, against one walk of the page
 
 
 def parse(this: Round) -> ParseReport:
-    tables, began = this.tables, time.monotonic()
+    tables = this.tables
     this.segment.clear("parses", "outlinks")
     this.attach("round_responses", "new_models", "newly_stale")
     tables.run("parse/new_bodies")
@@ -44,6 +44,7 @@ def parse(this: Round) -> ParseReport:
         for row in rows
     ]
     workers = this.workspace.workers.enlist(sum(costs))
+    began = time.monotonic()  # once the workers are there
     tasks = [
         ParseTask(
             this.segment,
