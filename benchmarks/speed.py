@@ -9,6 +9,7 @@ import json
 import shutil
 import sys
 import tempfile
+from itertools import pairwise
 from pathlib import Path
 from statistics import geometric_mean, median
 
@@ -108,7 +109,7 @@ def broad(args, scratch):
         budget = f"scope.max_seconds={args.seconds}"
         usage = measure([THRESHR, "crawl", scratch / "seeds.txt", "--dir", scratch / "out", "--set", budget])
     spans = requests_in(scratch)
-    gaps = [b[0] - a[1] for times in spans.values() for a, b in zip(times, times[1:], strict=False)]
+    gaps = [b[0] - a[1] for times in spans.values() for a, b in pairwise(times)]
     pages = sql(scratch / "out", "select count(*) from pages")
     rate = pages / usage.wall
     show(

@@ -35,7 +35,7 @@ def growth(args, scratch):
 
 
 def workers(args, scratch):
-    """The parse stage of one round of 20,000 pages, on one Dask worker and on two. Its report leaves their start out."""
+    """The parse stage of one round of 20,000 pages, on one Dask worker and on two, without their start."""
     pages, fetched = 20_000, scratch / "fetched"
     with nginx(generated_site(scratch / "site", pages), scratch) as [origin]:
         settings = {"fetch.delay": 0, "fetch.round_seconds": 3600, "generate.top_n": pages}

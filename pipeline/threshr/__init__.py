@@ -1,4 +1,4 @@
-"""threshr: a crawler that learns each site's template. docs/library.md lists the public surface."""
+"""threshr: a crawler that learns each site's template. docs/reference/library.md lists the public surface."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

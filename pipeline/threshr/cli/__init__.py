@@ -16,6 +16,7 @@ COMMANDS: dict[str, dict[str, tuple[str, str]]] = {
         "init": ("crawling", "Create a crawl and its threshr.toml, without fetching."),
         "inject": ("crawling", "Add seeds."),
         "demo": ("demo", "Crawl and search a small built-in site, with no internet."),
+        "airflow": ("airflow", "Start a local Airflow with threshr's DAGs, on loopback."),
     },
     "Use what was crawled": {
         "search": ("search", "Search the crawl."),

@@ -1,11 +1,11 @@
-"""The reasons that a URL is not in the index, in words. docs/reference.md lists them too."""
+"""The reasons that a URL is not in the index, in words."""
 
 from collections.abc import Iterable
 from http import HTTPStatus
 
 from threshr.records.reports import Skipped
 
-_WORDS = {
+REASONS = {
     "not_fetched_yet": "waiting to be fetched",
     "never_linked": "no seed, link or sitemap has led to it",
     "out_of_scope": "outside the scope (scope.within)",
@@ -53,9 +53,9 @@ def in_words(reason: str) -> str:
     if reason.startswith("http_"):
         status = int(reason.removeprefix("http_"))
         return f"answered {status} {HTTPStatus(status).phrase if status in list(HTTPStatus) else ''}".strip()
-    if reason not in _WORDS and reason.startswith("robots_"):
+    if reason not in REASONS and reason.startswith("robots_"):
         return f"its robots.txt could not be read: {in_words(reason.removeprefix('robots_'))}"
-    return _WORDS.get(reason, reason.replace("_", " "))
+    return REASONS.get(reason, reason.replace("_", " "))
 
 
 def skipped_lines(skipped: Iterable[Skipped]) -> list[str]:

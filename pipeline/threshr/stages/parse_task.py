@@ -77,7 +77,7 @@ def parse_row(document: Document, cleaned: noise.Cleaned, metadata: dict[str, st
     """A seed's metadata overrides the document's own."""
     fields = document.fields | metadata
     title = fields.pop("title", None) or document.title or next(iter(cleaned.headings), "")
-    row = {
+    row: dict[str, Any] = {
         "url": document.url,
         "kind": document.kind,
         "type": document.type,

@@ -35,8 +35,8 @@ def quoted(text: object) -> str:
 
 def connect(scratch: Path | None = None, **config: Any) -> duckdb.DuckDBPyConnection:
     spill = (scratch or Path(tempfile.gettempdir())) / f"threshr-{uuid.uuid4().hex}"
-    defaults = {"autoinstall_known_extensions": False, "memory_limit": MEMORY_LIMIT, "temp_directory": str(spill)}
-    defaults |= {"enable_external_file_cache": False}
+    defaults: dict[str, Any] = {"memory_limit": MEMORY_LIMIT, "temp_directory": str(spill)}
+    defaults |= {"autoinstall_known_extensions": False, "enable_external_file_cache": False}
     db = duckdb.connect(config=defaults | config)
     db.execute("set global TimeZone = 'UTC'")
     return db

@@ -60,7 +60,9 @@ def _is_path(source: str | Path) -> bool:
     if "://" in source or len(source) > 1000 or "\0" in source:
         return False
     path = Path(source)
-    looks_like_file = source.lower().endswith(_FILE_SUFFIXES) and "." not in source.partition("/")[0][:-4]
+    looks_like_file = source.lower().endswith(_FILE_SUFFIXES) and not (
+        "/" in source and "." in source.partition("/")[0]
+    )
     # A folder named after its site, such as a crawl of it, must not hide the site.
     is_folder = path.is_dir() and not _BARE_HOST.fullmatch(source)
     return is_folder or (path.exists() and not path.is_dir()) or looks_like_file or source.startswith(("/", "."))
