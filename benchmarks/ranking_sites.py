@@ -25,7 +25,7 @@ def in_threads(search, queries):
 
 
 def template_rankings(url, name, queries):
-    client = OpenSearch([url], maxsize=8)
+    client = OpenSearch([url], maxsize=8, timeout=60)
     return in_threads(
         lambda query: [
             hit["_source"]["url"]

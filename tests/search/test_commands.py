@@ -73,8 +73,8 @@ def test_evaluate_compares_two_settings_and_draws_the_curve(threshr, folder):
 
 
 def test_a_profile_is_used_shown_and_erased(threshr, folder):
-    threshr("profile", "add", "ann", "--interest", "drinks/distilling=2", "--opened", "doc:b%2F2")
-    assert json.loads(threshr("profile", "show", "ann").stdout)["interests"] == {"drinks/distilling": 2}
+    threshr("profile", "add", "ann", "--interest", "distilling/whisky=2", "--opened", "doc:b%2F2")
+    assert json.loads(threshr("profile", "show", "ann").stdout)["interests"] == {"distilling/whisky": 2}
     firsts = [
         threshr("search", "made", "--profile", name, "--format", "trec").stdout.split()[2] for name in ("", "ann")
     ]

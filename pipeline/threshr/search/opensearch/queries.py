@@ -65,7 +65,8 @@ def search_template(settings: SearchSettings, median: float, language: str) -> s
         ),
         "highlight": {
             "encoder": "html",
-            "max_analyzer_offset": 500_000,
+            "type": "plain",  # the default one takes up to a second over long pages
+            "max_analyzer_offset": 20_000,
             "highlight_query": {"match": {"text": "{{query}}"}},
             "fields": {"text": {"number_of_fragments": 1, "fragment_size": 200, "no_match_size": 200}},
         },
