@@ -152,7 +152,8 @@ def started(*words):
         yield process
     finally:
         process.kill()
-        process.communicate()
+        process.wait()
+        process.stderr.close()
 
 
 def wait_until(condition, seconds=120):

@@ -115,13 +115,15 @@ def test_an_open_shell_sees_each_round_and_blocks_nothing(serve, new_crawl):
         shell.execute("create table my_notes as select 1 as note")
         with started("crawl", "--dir", crawl.folder) as process:
             while process.poll() is None:
-                counts.append(shell.sql("select (select count(*) from urls), (select count(*) from pages)").fetchone())
+                counts.append(
+                    shell.execute("select (select count(*) from urls), (select count(*) from pages)").fetchone()
+                )
             assert process.returncode == 0
         assert counts == sorted(counts) and counts[0][0] == 1
         crawl.compact()
         for view in public_views():
-            assert shell.sql(f"select count(*) from {view}").fetchone()[0] == len(crawl.sql(f"from {view}")) > 0
-        comments = shell.sql("select comment from duckdb_views() where not internal").fetchall()
+            assert shell.execute(f"select count(*) from {view}").fetchone()[0] == len(crawl.sql(f"from {view}")) > 0
+        comments = shell.execute("select comment from duckdb_views() where not internal").fetchall()
         assert len(comments) == len(public_views()) and all("Grain" in comment for (comment,) in comments)
 
 
@@ -131,7 +133,7 @@ def test_views_hide_a_round_that_is_not_committed(serve, new_crawl):
         crawl.run_stage(name)
     with duckdb.connect(crawl.folder / "crawl.duckdb") as shell:
         for view in ("pages", "links", "fetches", "rounds"):
-            assert crawl.sql(f"from {view}") == shell.sql(f"from {view}").fetchall() == []
+            assert crawl.sql(f"from {view}") == shell.execute(f"from {view}").fetchall() == []
 
 
 @pytest.mark.parametrize("name", ["plain", "it's [odd] a=b é"])
@@ -142,7 +144,7 @@ def test_the_folder_can_be_moved(serve, new_crawl, tmp_path, name):
     crawl.run_stage("fetch")
     moved = Crawl(shutil.move(crawl.folder, tmp_path / name))
     assert moved.run().pages == len(found(moved, "on")) == 9
-    script = "import duckdb; print(duckdb.connect('crawl.duckdb').sql('select count(*) from pages').fetchone()[0])"
+    script = "import duckdb; print(duckdb.connect('crawl.duckdb').execute('select count(*) from pages').fetchone()[0])"
     assert subprocess.check_output([sys.executable, "-c", script], cwd=moved.folder, text=True) == "9\n"
 
 

@@ -28,6 +28,10 @@ COMMANDS: dict[str, dict[str, tuple[str, str]]] = {
         "profile": ("search", "Keep, show or erase a profile for personal ranking."),
         "clean": ("exporting", "Clean pages that you already have: a folder or a WARC file."),
     },
+    "Focus": {
+        "focus": ("focus", "Review a focused crawl's pages, and mark them."),
+        "discover": ("discover", "Find a subject's authorities and hubs from a few keywords."),
+    },
     "Maintain": {
         "refetch": ("maintaining", "Fetch some URLs again now."),
         "remove": ("maintaining", "Delete pages from the crawl and the index."),

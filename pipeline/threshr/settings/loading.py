@@ -62,7 +62,7 @@ def parse_assignments(assignments: Iterable[str]) -> dict[str, str]:
 
 def split_key(dotted: str) -> Key:
     """Split at dots, except those in the host name of `hosts.NAME.key` and those between quotes."""
-    if dotted.startswith("hosts.") and '"' not in dotted:
+    if dotted.startswith("hosts.") and not re.search("[\"']", dotted):
         if match := re.fullmatch(r"hosts\.(.+?)\.(headers|headers_env)\.([^.]+)", dotted):
             return ("hosts", *match.groups())
         return ("hosts", *dotted.removeprefix("hosts.").rsplit(".", 1))
