@@ -85,6 +85,10 @@ class _PartitionFetch:
         tables.attach("fetch_list", "fetch_list", self._segment.files("fetch_list"))
         tables.attach_segments("round_responses", "responses", [self._segment.number])
         tables.run("fetch/partition", partition=task.partition, partitions=task.partitions)
+        if was_killed:  # what the earlier try saved counts in this one's report
+            saved = "select * from round_responses semi join (select distinct host from partition_list) using (host)"
+            totals = "count(*) filter (not is_robots and outcome != 'retry'), coalesce(sum(size), 0)"
+            [(self._answered, self._bytes)] = tables.execute(f"select {totals} from ({saved})").fetchall()
         requests: dict[str, list[FetchRequest]] = defaultdict(list)
         for row in tables.rows("fetch/requests"):
             requests[row["unit"]].append(FetchRequest(**row))

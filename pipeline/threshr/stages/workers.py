@@ -4,9 +4,10 @@ import logging
 import os
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import ExitStack, contextmanager
+from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
+from contextlib import ExitStack, contextmanager, suppress
 from types import ModuleType
 from typing import Any, TypeVar
 
@@ -19,6 +20,8 @@ THIS_PROCESS = "local"
 # A local cluster costs some five CPU seconds. It starts once the work so far and ahead is several times that.
 CLUSTER_WORTH_SECONDS = 20
 SMALL_JOB_SECONDS = 1
+CONNECT_SECONDS = 15
+WORKER_WAIT_SECONDS = 120
 _POLL_SECONDS = 0.2
 
 
@@ -94,18 +97,22 @@ class Workers:
         futures = self._client.map(
             _Call(function), [_Sealed(task) for task in tasks], pure=False, key=function.__name__
         )
+        staffed_at = time.monotonic()
         try:
             while not all(future.done() for future in futures):
                 try:
-                    distributed.wait(futures, timeout=_POLL_SECONDS)
+                    with self._client.as_current():  # `wait` takes no client, and ours is not the default
+                        distributed.wait(futures, timeout=_POLL_SECONDS)
                 except TimeoutError:
                     if watch:
                         watch()
+                    staffed_at = self._last_staffed(staffed_at)
             return list(self._client.gather(futures))
         except distributed.KilledWorker as error:
             fix = "give the workers more memory, and run the command again: finished work is kept."
             raise ThreshrError(f"a Dask task ended every worker that tried it: {error.task}", fix) from None
-        except distributed.client.FutureCancelledError as error:
+        except (CancelledError, distributed.comm.CommClosedError) as error:
+            interrupt()
             fix = "check the scheduler, and run the command again: finished work is kept."
             raise ThreshrError(f"the Dask cluster dropped a task: {error}", fix) from None
         except BaseException:
@@ -114,6 +121,19 @@ class Workers:
         finally:
             for future in futures:  # a held future's task would run again if its worker died
                 future.release()
+
+    def _last_staffed(self, before: float) -> float:
+        """When the cluster was last seen with a worker. Dask itself would wait for one for ever."""
+        now = time.monotonic()
+        if now - before < 1:
+            return before
+        with suppress(OSError):  # a scheduler that is gone cancels the tasks
+            if self._client.status == "running" and self._client.nthreads():
+                return now
+        if now - before > WORKER_WAIT_SECONDS:
+            fix = "start one, and run the command again: finished work is kept."
+            raise ThreshrError(f"the Dask cluster has had no worker left for {WORKER_WAIT_SECONDS} s.", fix)
+        return before
 
     def _connect(self) -> Any:
         import dask
@@ -135,8 +155,10 @@ class Workers:
         else:
             address = self._settings.scheduler
         try:
-            client = self._resources.enter_context(distributed.Client(address, timeout=15, set_as_default=False))
-            client.wait_for_workers(1, timeout=120)
+            client = self._resources.enter_context(
+                distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+            )
+            client.wait_for_workers(1, timeout=WORKER_WAIT_SECONDS)
         except (OSError, TimeoutError) as error:
             fix = "start the scheduler and a worker, or set dask.scheduler=auto to run on this machine."
             raise ThreshrError(f"no Dask worker can be reached at {address}: {error}", fix) from None

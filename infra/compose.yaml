@@ -1,0 +1,115 @@
+# Airflow with Postgres, a Dask cluster and OpenSearch, on one machine. docs/production.md explains the three secrets.
+# Ports are published on loopback only: Dask and this OpenSearch ask for no login.
+name: threshr
+
+x-threshr: &threshr
+  build:
+    context: ..
+    dockerfile: infra/Dockerfile
+  init: true
+  restart: unless-stopped
+  volumes:
+    - crawls:/crawls
+
+x-airflow: &airflow
+  <<: *threshr
+  volumes:
+    - crawls:/crawls
+    - airflow:/airflow
+  environment: &airflow-environment
+    AIRFLOW__DATABASE__SQL_ALCHEMY_CONN: postgresql+psycopg2://airflow:${POSTGRES_PASSWORD:?set it to letters and digits}@postgres/airflow
+    AIRFLOW__API_AUTH__JWT_SECRET: ${AIRFLOW_JWT_SECRET:?set it to a long random string}
+    AIRFLOW__API__BASE_URL: http://localhost:8080
+    AIRFLOW__CORE__EXECUTION_API_SERVER_URL: http://airflow-api-server:8080/execution/
+    AIRFLOW__CORE__EXECUTOR: LocalExecutor
+    AIRFLOW__CORE__LOAD_EXAMPLES: "False"
+    AIRFLOW__CORE__PARALLELISM: "8"
+    THRESHR_DASK_SCHEDULER: tcp://dask-scheduler:8786
+    THRESHR_DEFAULTS: '{"index.backend": "opensearch", "index.url": "http://opensearch:9200"}'
+  depends_on:
+    airflow-init:
+      condition: service_completed_successfully
+    opensearch:
+      condition: service_healthy
+
+services:
+  postgres:
+    image: postgres:17
+    restart: unless-stopped
+    environment:
+      POSTGRES_USER: airflow
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?set it to letters and digits}
+    volumes:
+      - postgres:/var/lib/postgresql/data
+    healthcheck:
+      test: [CMD, pg_isready, --host, 127.0.0.1, --username, airflow]
+      interval: 5s
+      retries: 20
+
+  airflow-init:
+    <<: *airflow
+    restart: "no"
+    environment:
+      <<: *airflow-environment
+      AIRFLOW_PASSWORD: ${AIRFLOW_PASSWORD:?set it to the password that admin will have}
+    command:
+      - bash
+      - -ec
+      - |
+        airflow db migrate
+        python -c 'import json, os; print(json.dumps({"admin": os.environ["AIRFLOW_PASSWORD"]}))' \
+          >/airflow/simple_auth_manager_passwords.json.generated
+    depends_on:
+      postgres:
+        condition: service_healthy
+
+  airflow-api-server:
+    <<: *airflow
+    command: airflow api-server
+    ports:
+      - 127.0.0.1:8080:8080
+
+  airflow-scheduler:
+    <<: *airflow
+    command: airflow scheduler --skip-serve-logs
+
+  airflow-dag-processor:
+    <<: *airflow
+    command: airflow dag-processor
+
+  dask-scheduler:
+    <<: *threshr
+    command: dask scheduler --port 8786 --no-dashboard
+
+  dask-worker:
+    <<: *threshr
+    command: dask worker tcp://dask-scheduler:8786 --nthreads 2 --no-dashboard
+    environment:
+      DASK_DISTRIBUTED__WORKER__DAEMON: "False"  # some formats are read in a child process
+    deploy:
+      replicas: 2
+    depends_on:
+      - dask-scheduler
+
+  opensearch:
+    image: opensearchproject/opensearch:3
+    restart: unless-stopped
+    environment:
+      discovery.type: single-node
+      DISABLE_INSTALL_DEMO_CONFIG: "true"
+      DISABLE_SECURITY_PLUGIN: "true"
+      OPENSEARCH_JAVA_OPTS: -Xms1g -Xmx1g
+    volumes:
+      - opensearch:/usr/share/opensearch/data
+    ports:
+      - 127.0.0.1:9200:9200
+    healthcheck:
+      test: [CMD, curl, --fail, --silent, "http://127.0.0.1:9200/_cluster/health?wait_for_status=yellow"]
+      interval: 5s
+      retries: 60
+
+volumes:
+  airflow:
+  crawls:
+  opensearch:
+  postgres:

@@ -1,0 +1,162 @@
+"""The two DAGs: order, schedule and retries. Tasks import the library late, so loading needs no Dask or DuckDB."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+from airflow.providers.standard.operators.trigger_dagrun import TriggerDagRunOperator
+from airflow.sdk import DAG, Asset, PokeReturnValue, chain, get_current_context, task
+from airflow.sdk.exceptions import AirflowFailException, AirflowSkipException
+
+from threshr.airflow.credentials import opensearch_login
+from threshr.airflow.form import round_form
+from threshr.airflow.home import crawls_home
+from threshr.airflow.request import DEFAULT_ROUNDS, Request
+from threshr.errors import CrawlBusyError, IndexUnavailableError, UsageError
+
+if TYPE_CHECKING:
+    from threshr.airflow.steps import Opened, RoundRun
+
+__all__ = ["INDEX_ASSET", "crawl_dags"]
+
+INDEX_ASSET = Asset("threshr_index")
+_ROUND_DAG = "threshr_round"
+_STAGES = ("generate", "fetch", "detect_noise", "parse", "update")
+_RETRIES = {"retries": 2, "retry_delay": timedelta(seconds=30)}
+_LONGEST_WAIT = timedelta(hours=6)
+_NEW_RUN: dict[str, Any] = {"trigger_dag_id": _ROUND_DAG, "logical_date": None, "skip_when_already_exists": True}
+log = logging.getLogger(__name__)
+
+
+def crawl_dags(
+    *,
+    home: str | Path | None = None,
+    settings: Mapping[str, Any] | None = None,
+    recrawl_schedule: str | timedelta | None = "@hourly",
+    recrawl_rounds: int = DEFAULT_ROUNDS,
+    opensearch_connection: str = "threshr_opensearch",
+) -> tuple[DAG, DAG]:
+    """Make `threshr_round` and `threshr_recrawl`. `settings` are written into each crawl that the form creates."""
+    Request.read({"name": "recrawl", "rounds": recrawl_rounds})
+    folder = crawls_home(home)
+    return (
+        _round_dag(folder, settings or {}, opensearch_connection),
+        _recrawl_dag(folder, recrawl_schedule, recrawl_rounds),
+    )
+
+
+def _round_dag(home: Path, settings: Mapping[str, Any], connection_id: str) -> DAG:
+    # A sensor, so that a run which finds the crawl busy waits without holding a worker.
+    @task.sensor(mode="reschedule", poke_interval=10, timeout=_LONGEST_WAIT.total_seconds())
+    def inject() -> PokeReturnValue:
+        from threshr.airflow.steps import Superseded
+
+        try:
+            with _this_run(home) as run:
+                return PokeReturnValue(True, _reported(run.open(settings)))
+        except Superseded as reason:
+            raise AirflowSkipException(str(reason)) from None
+        except CrawlBusyError as error:
+            log.info("Waiting: %s", error)
+            return PokeReturnValue(False)
+
+    def run_stage() -> Any:
+        with _this_run(home) as run:
+            return _reported(run.run_stage(_opened(), get_current_context()["ti"].task_id))
+
+    @task(outlets=[INDEX_ASSET])
+    def index() -> Any:
+        context = get_current_context()
+        with _this_run(home) as run, opensearch_login(connection_id):
+            report, following = run.close(_opened())
+        if following:
+            context["ti"].xcom_push("following", following)
+        if report.unavailable:  # either way no asset event goes out
+            raise (AirflowSkipException if following else IndexUnavailableError)(report.unavailable)
+        counts = {name: getattr(report, name) for name in ("upserts", "boosts", "deletes", "failed")}
+        context["outlet_events"][INDEX_ASSET].extra = {"crawl": run.request.name, "is_last": not following, **counts}
+        return _reported(report)
+
+    with DAG(
+        _ROUND_DAG,
+        description="Crawl a site. Each run is one round, and starts the next.",
+        schedule=None,
+        params=round_form(),  # type: ignore[arg-type]
+        default_args={**_RETRIES, "on_failure_callback": partial(_release, home)},
+        is_paused_upon_creation=False,
+        tags={"threshr"},
+    ) as dag:
+        stages = [task(task_id=name)(run_stage)() for name in _STAGES]
+        chain(inject(), *stages, index(), _NextRound(task_id="next_round", trigger_rule="none_failed", **_NEW_RUN))
+    return dag
+
+
+def _recrawl_dag(home: Path, schedule: str | timedelta | None, rounds: int) -> DAG:
+    @task
+    def find_due() -> list[dict[str, Any]]:
+        from threshr.airflow.steps import recrawl_runs
+
+        return recrawl_runs(home, rounds, get_current_context()["run_id"])
+
+    with DAG(
+        "threshr_recrawl",
+        description="Start rounds for each crawl that has URLs due.",
+        schedule=schedule,
+        catchup=False,
+        max_active_runs=1,
+        default_args=_RETRIES,
+        is_paused_upon_creation=False,
+        tags={"threshr"},
+    ) as dag:
+        TriggerDagRunOperator.partial(task_id="start_rounds", **_NEW_RUN).expand_kwargs(find_due())
+    return dag
+
+
+class _NextRound(TriggerDagRunOperator):
+    """Takes its configuration after templates are rendered, so that what was typed stays text."""
+
+    def execute(self, context: Any) -> None:
+        following = context["ti"].xcom_pull(task_ids="index", key="following")
+        if not following:
+            raise AirflowSkipException("No round follows this one.")
+        self.trigger_run_id, self.conf = following["trigger_run_id"], following["conf"]
+        super().execute(context)
+
+
+def _run_of(home: Path, context: Any) -> RoundRun:
+    from threshr.airflow.steps import RoundRun
+
+    return RoundRun(home, Request.read(context["dag_run"].conf or {}), context["run_id"])
+
+
+@contextmanager
+def _this_run(home: Path) -> Iterator[RoundRun]:
+    try:
+        yield _run_of(home, get_current_context())
+    except CrawlBusyError:
+        raise
+    except UsageError as error:  # no retry mends a mistake
+        raise AirflowFailException(str(error)) from None
+
+
+def _release(home: Path, context: Any) -> None:
+    with suppress(UsageError):  # a run that was refused held no lease
+        _run_of(home, context).release()
+
+
+def _opened() -> Opened:
+    from threshr.airflow.steps import Opened
+
+    return msgspec.convert(get_current_context()["ti"].xcom_pull(task_ids="inject"), Opened)
+
+
+def _reported(report: Any) -> Any:
+    """Plain JSON, which is what XCom shows best."""
+    return msgspec.json.decode(msgspec.json.encode(report))

@@ -1,0 +1,71 @@
+"""What one DAG run is asked to do. Whoever may trigger a run may not thereby reach the server's files or secrets."""
+
+import re
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta
+
+from threshr.errors import UsageError
+from threshr.settings.loading import load_settings, parse_assignments, split_key
+
+DEFAULT_ROUNDS, MOST_ROUNDS = 100, 100_000
+MOST_TOP_N = 10**7
+MOST_SEEDS, MOST_OVERRIDES, LONGEST_LINE = 1000, 100, 2000
+Line = Annotated[str, Meta(max_length=LONGEST_LINE)]
+_SERVER_SETTINGS = re.compile(
+    r"extensions\..*|dask\..*|index\.(url|take_over)|fetch\.(proxy|allow_private)|.*(_file|_env|\.ca_bundle)"
+)
+
+
+class Chain(msgspec.Struct, frozen=True):
+    """Given to a run that another run started."""
+
+    as_of: Annotated[datetime, Meta(tz=True)]  # what was due by then is fetched, so a failed URL waits for a new chain
+    place: Annotated[int, Meta(ge=1)] = 1
+
+
+class Request(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    name: str
+    seeds: Annotated[list[Line], Meta(max_length=MOST_SEEDS)] | None = None
+    rounds: Annotated[int, Meta(ge=1, le=MOST_ROUNDS)] = DEFAULT_ROUNDS
+    top_n: Annotated[int, Meta(ge=1, le=MOST_TOP_N)] | None = None
+    overrides: Annotated[list[Line], Meta(max_length=MOST_OVERRIDES)] | None = None
+    chain: Chain | None = None
+
+    @classmethod
+    def read(cls, params: Mapping[str, Any]) -> "Request":
+        try:
+            return msgspec.convert(dict(params), cls)
+        except msgspec.ValidationError as error:
+            fix = "give only name, seeds, rounds, top_n and overrides, as the trigger form does."
+            raise UsageError(f"the run's configuration cannot be used: {error}.", fix) from None
+
+    def urls(self) -> list[str]:
+        for seed in (seeds := _filled(self.seeds)):
+            if not re.match(r"https?://", seed, re.I):  # anything else could name a file
+                raise UsageError(f"the seed {seed[:200]!r} is not a URL.", "write it as https://example.org/.")
+        return seeds
+
+    def settings(self) -> dict[str, Any]:
+        chosen: dict[str, Any] = parse_assignments(_filled(self.overrides))
+        for dotted, value in chosen.items():
+            if not _is_open_to_the_form(split_key(dotted), value):
+                fix = "give one `section.key=value` a line. Files, variables and servers go in the crawl's "
+                raise UsageError(f"{dotted[:200]} cannot be set from the form.", f"{fix}threshr.toml or the DAG file.")
+        chosen |= {"generate.top_n": self.top_n} if self.top_n else {}
+        load_settings(None, chosen)
+        return chosen
+
+
+def _filled(lines: list[str] | None) -> list[str]:
+    return [line.strip() for line in lines or () if line.strip()]
+
+
+def _is_open_to_the_form(key: tuple[str, ...], value: str) -> bool:
+    if key == ("dask", "scheduler"):
+        return value in ("auto", "local")
+    depth = 3 if key[0] == "hosts" else 2  # a whole table could hold any key
+    return len(key) >= depth and not _SERVER_SETTINGS.fullmatch(".".join(key[:depth]))

@@ -1,0 +1,138 @@
+"""A real Airflow with a Dask cluster and OpenSearch behind it, started once for all of pytest's processes."""
+
+import os
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+import pytest
+import requests
+from filelock import FileLock
+
+SCRIPT = Path(__file__).parents[1] / "infra" / "services.sh"
+WAIT_SECONDS = 900
+
+
+class Airflow:
+    """`home` holds the crawls. `session` is logged in. `folder` is Airflow's own home."""
+
+    def __init__(self, printed):
+        shown = {key: value.strip() for key, _, value in (line.partition(":") for line in printed.splitlines())}
+        self.url, self.user, self.password = shown["Address"], shown["User"], shown["Password"]
+        self.home, self.dask_scheduler, self.index_url = Path(shown["Crawls"]), shown["Dask"], shown["Index"]
+        self.folder = self.home / ".airflow"
+        self.session = requests.Session()
+        self.session.trust_env = False
+        self.session.headers["Connection"] = "close"  # or a poll may race the server's closing of an idle one
+        login = self.session.post(f"{self.url}/auth/token", json={"username": self.user, "password": self.password})
+        self.session.headers["Authorization"] = f"Bearer {login.json()['access_token']}"
+
+    def api(self, method, path, body=None):
+        answer = self.session.request(method, f"{self.url}/api/v2/{path}", json=body)
+        answer.raise_for_status()
+        return answer.json() if answer.content else None
+
+    def trigger(self, dag="threshr_round", **conf):
+        return self.api("POST", f"dags/{dag}/dagRuns", {"logical_date": None, "conf": conf})
+
+    def runs(self, name=None, dag="threshr_round"):
+        runs = self.api("GET", f"dags/{dag}/dagRuns?limit=100&order_by=id")["dag_runs"]
+        return [run for run in runs if name is None or run["conf"]["name"] == name]
+
+    def ended_runs(self, name=None, dag="threshr_round"):
+        """Wait until there are runs and all have ended. A run starts the next before it ends."""
+
+        def ended():
+            runs = self.runs(name, dag)
+            return all(run["state"] in ("success", "failed") for run in runs) and runs
+
+        return polled(ended)
+
+    def states(self, run):
+        return {task["task_id"]: task["state"] for task in self.api("GET", _tasks(run))["task_instances"]}
+
+    def report(self, run, task):
+        return self.api("GET", f"{_tasks(run)}/{task}/xcomEntries/return_value")["value"]
+
+    def log(self, run, task):
+        folder = self.folder / "logs" / f"dag_id={run['dag_id']}" / f"run_id={run['dag_run_id']}" / f"task_id={task}"
+        return "".join(file.read_text() for file in folder.glob("*.log"))
+
+    def pause(self, dag, is_paused=True):
+        self.api("PATCH", f"dags/{dag}", {"is_paused": is_paused})
+
+    def log_in(self, page):
+        """Log a Playwright page in, through Airflow's own form."""
+        page.goto(self.url)
+        page.locator("input[name=username]").fill(self.user)
+        page.locator("input[name=password]").fill(self.password)
+        page.locator("button[type=submit]").click()
+        page.get_by_role("link", name="Dags").first.wait_for()
+
+
+def _tasks(run):
+    return f"dags/{run['dag_id']}/dagRuns/{requests.utils.quote(run['dag_run_id'])}/taskInstances"
+
+
+def polled(condition):
+    """Slowly, since each look costs the server."""
+    deadline = time.monotonic() + WAIT_SECONDS
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(1)
+    return result
+
+
+def listening(process):
+    """The addresses that a process and its descendants listen on."""
+    addresses = set()
+    for member in [process, *process.children(recursive=True)]:
+        with suppress(psutil.NoSuchProcess):
+            addresses |= {tuple(own.laddr) for own in member.net_connections() if own.status == psutil.CONN_LISTEN}
+    return addresses
+
+
+FOLLOWER = """
+from airflow.sdk import DAG, task
+from threshr.airflow.dags import INDEX_ASSET
+
+with DAG("follower", schedule=[INDEX_ASSET], is_paused_upon_creation=False):
+    task(task_id="follow")(lambda: None)()
+"""
+
+
+@pytest.fixture(scope="session")
+def airflow(opensearch_url, tmp_path_factory):
+    """`threshr_recrawl` is paused, so that the hour's turning starts nothing. `follower` stands for a user's DAG."""
+    own = tmp_path_factory.getbasetemp()
+    run = (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "services"
+    users, printed, dags = run / "users", run / "printed", run / "crawls" / ".airflow" / "dags"
+    environment = os.environ | {
+        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+        "SERVICES_RUN": str(run),
+        "THRESHR_HOME": str(run / "crawls"),
+        "SERVICES_OPENSEARCH": opensearch_url,
+        "AIRFLOW_PORT": "0",
+    }
+    users.mkdir(parents=True, exist_ok=True)
+    (users / str(os.getpid())).touch()
+    try:
+        with FileLock(run / "lock"):
+            if not printed.exists():
+                dags.mkdir(parents=True, exist_ok=True)
+                (dags / "follower.py").write_text(FOLLOWER)
+                started = subprocess.run([SCRIPT, "start"], env=environment, capture_output=True, text=True)
+                if started.returncode:
+                    pytest.fail(f"{SCRIPT} could not start the services:\n{started.stderr}")
+                Airflow(started.stdout).pause("threshr_recrawl")
+                printed.write_text(started.stdout)
+        yield Airflow(printed.read_text())
+    finally:
+        with FileLock(run / "lock"):
+            (users / str(os.getpid())).unlink(missing_ok=True)
+            if not any(users.iterdir()):
+                printed.unlink(missing_ok=True)
+                subprocess.run([SCRIPT, "stop"], env=environment, check=True)

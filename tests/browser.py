@@ -1,0 +1,19 @@
+"""A real browser: the Chromium on PATH, or else Playwright's own."""
+
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+_NO_BACKGROUND_TRAFFIC = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+
+
+@pytest.fixture
+def page():
+    found = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=found, args=_NO_BACKGROUND_TRAFFIC)
+        opened = browser.new_page(locale="en-US", viewport={"width": 1280, "height": 1200})
+        opened.set_default_timeout(120_000)
+        yield opened
+        browser.close()

@@ -1,0 +1,2 @@
+from airflow_service import airflow  # noqa: F401
+from browser import page  # noqa: F401

@@ -1,0 +1,167 @@
+"""The DAGs, in a real scheduler."""
+
+import uuid
+from base64 import b64encode
+from urllib.parse import urlsplit
+
+import psutil
+import pytest
+import requests
+
+from airflow_service import listening, polled
+from sites import Reply, article, cli, path_of
+from threshr import Crawl
+from threshr.store.folder import CrawlFolder
+from threshr.store.lease import hold_lease
+
+pytestmark = pytest.mark.timeout(1800)
+PASSWORD = "quince-and-medlar"
+
+
+def unique(word):
+    """OpenSearch may outlive a test run, and an index belongs to one crawl."""
+    return f"{word}-{uuid.uuid4().hex[:8]}"
+
+
+def indexed(airflow, name):
+    airflow.session.post(f"{airflow.index_url}/threshr-{name}/_refresh").raise_for_status()
+    hits = airflow.session.get(f"{airflow.index_url}/threshr-{name}/_search?size=100").json()["hits"]["hits"]
+    return {path_of(hit["_source"]["url"]): hit["_source"] for hit in hits}
+
+
+def boosts(pages):
+    return {path: page["boost"] for path, page in pages.items()}
+
+
+def wanted_boosts(crawl):
+    rows = crawl.sql("select url, score, init_score from pages join urls using (url) where searchable")
+    return {path_of(row["url"]): row["score"] ** 0.5 * row["init_score"] for row in rows}
+
+
+def test_a_crawl_runs_round_by_round_into_opensearch_and_the_recrawl_follows_the_site(airflow, serve):
+    links = {"/": ["/a", "/b", "/c"], "/a": ["/b", "/d"], "/b": ["/"], "/c": [], "/d": ["/a"]}
+    site, name = serve({path: article(path, *targets) for path, targets in links.items()}), unique("farm")
+    # Everything is due again at once, yet a chain fetches each URL only once.
+    overrides = ["fetch.delay=0", "recrawl.schedule=fixed", "recrawl.interval=1", "fetch.contact={{ 7 * 191 }}"]
+    airflow.trigger(name=name, seeds=[site.url()], overrides=overrides)
+    runs = airflow.ended_runs(name)
+
+    assert [run["state"] for run in runs] == ["success"] * 3
+    assert sorted(site.paths) == sorted([*links, "/robots.txt"])
+    assert all("{{ 7 * 191 }}" in asked.headers["User-Agent"] for asked in site.log)
+    for run in runs:
+        workers = airflow.report(run, "fetch")["workers"] + airflow.report(run, "parse")["workers"]
+        assert len(workers) >= 2 and all(worker.startswith("tcp://127.0.0.1:") for worker in workers)
+    crawl = Crawl(airflow.home / name)
+    assert set(wanted_boosts(crawl)) == set(links) and not crawl.status().writer
+    assert boosts(indexed(airflow, name)) == pytest.approx(wanted_boosts(crawl), rel=0.053)  # 5% of what was sent
+    cli("reindex", "--dir", crawl.folder)
+    assert boosts(indexed(airflow, name)) == pytest.approx(wanted_boosts(crawl), rel=1e-12)
+
+    events = airflow.api("GET", "assets/events?order_by=timestamp&limit=100")["asset_events"]
+    assert [event["extra"]["is_last"] for event in events if event["extra"]["crawl"] == name] == [False, False, True]
+    assert airflow.ended_runs(dag="follower")[0]["state"] == "success"
+
+    before = crawl.sql("select * from urls order by url"), crawl.sql("select * from rounds")
+    cleared = {"dag_run_id": runs[1]["dag_run_id"], "task_ids": ["fetch"], "include_downstream": True}
+    airflow.api("POST", "dags/threshr_round/clearTaskInstances", cleared | {"dry_run": False, "only_failed": False})
+    assert [run["state"] for run in airflow.ended_runs(name)] == ["success"] * 3
+    assert airflow.log(runs[1], "update").count("Returned value was") == 2
+    assert (crawl.sql("select * from urls order by url"), crawl.sql("select * from rounds")) == before
+    assert len(site.log) == len(links) + 1
+
+    site.pages |= {"/b": article("zebra", "/"), "/c": Reply(status=404)}
+    airflow.trigger("threshr_recrawl")
+    airflow.pause("threshr_recrawl", False)
+    polled(lambda: len(airflow.runs(name)) > 3)
+    assert {run["state"] for run in airflow.ended_runs(dag="threshr_recrawl")} == {"success"}
+    airflow.pause("threshr_recrawl")
+    assert {run["state"] for run in airflow.ended_runs(name)} == {"success"}
+    pages = indexed(airflow, name)
+    assert set(pages) == set(links) - {"/c"} and pages["/b"]["title"] == "On zebra"
+    assert boosts(pages) == pytest.approx(wanted_boosts(crawl), rel=0.053)
+
+
+def test_the_form_starts_a_crawl_in_a_browser_and_its_tasks_can_start_a_cluster(airflow, serve, page):
+    site, name = serve({path: article(path, "/deeper") for path in ("/one", "/two", "/deeper")}), unique("form")
+    airflow.log_in(page)
+    page.goto(f"{airflow.url}/dags/threshr_round")
+    page.get_by_role("button", name="Trigger").first.click()
+    page.get_by_text("Where to start: one address a line").wait_for()
+    typed = {
+        "name": name,
+        "seeds": f"{site.url('/one')}\n{site.url('/two')}\n",
+        "rounds": "1",
+        "top_n": "1",
+        "overrides": "fetch.delay=0\ndask.scheduler=local",
+    }
+    for field, text in typed.items():
+        page.locator(f"#element_{field}").fill(text)
+        page.locator(f"#element_{field}").blur()
+    page.get_by_role("dialog").get_by_role("button", name="Trigger", exact=True).click()
+    page.wait_for_url("**/runs/**")
+    page.close()
+
+    [run] = airflow.ended_runs(name)
+    assert run["state"] == "success" and airflow.states(run)["next_round"] == "skipped"
+    assert airflow.report(run, "inject")["injected"]["added"] == 2 and len(indexed(airflow, name)) == 1
+    [worker] = airflow.report(run, "fetch")["workers"]
+    assert (
+        worker.startswith("tcp://127.0.0.1:") and worker not in (airflow.home.parent / "dask-workers.log").read_text()
+    )
+
+
+def test_a_run_waits_its_turn_and_with_nothing_to_fetch_pays_the_index_with_a_connections_login(airflow, serve):
+    name, gate = unique("turns"), serve({})
+    folder, usual = airflow.home / name, gate.RequestHandlerClass
+
+    def forward(handler):
+        body, kind = handler.rfile.read(int(handler.headers["Content-Length"] or 0)), handler.headers["Content-Type"]
+        url = airflow.index_url + handler.path
+        answer = airflow.session.request(handler.command, url, data=body, headers={"Content-Type": kind})
+        return Reply(answer.content, answer.status_code, {"Content-Type": "application/json"})
+
+    gate.RequestHandlerClass = type("Gate", (usual,), {f"do_{m}": usual.do_GET for m in ("PUT", "POST", "DELETE")})
+    gate.pages["*"] = forward
+    cli("crawl", serve({"/": article("home")}).url(), "--dir", folder, "--delay", 0)
+    (folder / "threshr.toml").write_text(
+        f'[index]\nbackend = "opensearch"\nurl = "{gate.origin}"\nname = "threshr-{name}"'
+    )
+    login = {"connection_id": "threshr_opensearch", "conn_type": "generic", "login": "ann", "password": PASSWORD}
+    airflow.api("POST", "connections", login)
+
+    with hold_lease(CrawlFolder(folder)):
+        run = airflow.trigger(name=name)
+        polled(lambda: airflow.states(run)["inject"] == "up_for_reschedule")
+    [run] = airflow.ended_runs(name)
+    airflow.api("DELETE", "connections/threshr_opensearch")
+
+    assert run["state"] == "success" and airflow.report(run, "generate")["urls"] == 0
+    assert set(indexed(airflow, name)) == {"/"}
+    token = b64encode(f"ann:{PASSWORD}".encode()).decode()
+    assert {{key.lower(): value for key, value in asked.headers.items()}["authorization"] for asked in gate.log} == {
+        f"Basic {token}"
+    }
+    kept = [*folder.rglob("*"), *airflow.folder.rglob("*.log")]
+    written = b"".join(file.read_bytes() for file in kept if file.is_file()).decode(errors="replace")
+    assert "threshr-" in written and PASSWORD not in written and token not in written
+
+
+@pytest.mark.parametrize("conf", [{"name": "../up"}, {"name": "a", "seeds": ["seeds.txt"]}, {"name": "a", "rounds": 0}])
+def test_the_form_refuses_bad_input_before_any_run(airflow, conf):
+    with pytest.raises(requests.HTTPError, match="400"):
+        airflow.trigger(**conf)
+
+
+def test_a_mistake_fails_at_once_with_its_cause_and_leaves_no_crawl(airflow, serve):
+    airflow.trigger(name="mistaken", seeds=[serve({}).url()], overrides=["fetch.dely=2"])
+    [run] = airflow.ended_runs("mistaken")
+    assert run["state"] == "failed" and "did you mean" in airflow.log(run, "inject")
+    assert not (airflow.home / "mistaken").exists()
+
+
+def test_the_services_listen_on_loopback_only(airflow):
+    started = [psutil.Process(int(file.read_text().split()[0])) for file in airflow.home.parent.glob("*.pid")]
+    addresses = set().union(*map(listening, started))
+    assert ("127.0.0.1", urlsplit(airflow.url).port) in addresses
+    assert {ip for ip, _ in addresses} == {"127.0.0.1"}

@@ -1,0 +1,155 @@
+"""Fetching and parsing on real Dask clusters."""
+
+import contextlib
+import json
+import socket
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import psutil
+import pytest
+
+from airflow_service import listening
+from sites import THRESHR, Reply, article, found, village, wait_until
+from threshr import Crawl, ThreshrError
+from threshr.stages import workers
+
+DASK = str(Path(sys.executable).with_name("dask"))
+LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+DELAY = 0.2
+
+
+@contextlib.contextmanager
+def cluster(folder, count):
+    """A `dask scheduler`'s address, and its `dask worker` processes, which nothing restarts."""
+    file, processes = folder / "scheduler.json", []
+
+    def start(*words):
+        with (folder / f"dask{len(processes)}.log").open("w") as log:
+            processes.append(psutil.Popen([DASK, *words, "--scheduler-file", file, *LOOPBACK], stdout=log, stderr=log))
+
+    try:
+        start("scheduler", "--port", "0")
+        for _ in range(count):
+            start("worker", "--no-nanny", "--nthreads", "1")
+        wait_until(lambda: sum("Registered to" in log.read_text() for log in folder.glob("dask*.log")) == count, 300)
+        yield json.loads(file.read_text())["address"], processes[1:]
+    finally:
+        for process in processes:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                process.kill()
+            process.wait()
+
+
+def held(site, path):
+    """Make the first request for a path wait. Gives the client's port once it is there, and the event that frees it."""
+    page, ports, freed = site.pages[path], [], threading.Event()
+
+    def answer(handler):
+        if not ports:
+            ports.append(handler.client_address[1])
+            freed.wait(300)
+        return page
+
+    site.pages[path] = answer
+    return ports, freed
+
+
+def state(crawl):
+    pages = crawl.sql("select url, title, text, excluded_text from pages order by url")
+    return pages, {row["url"]: row["score"] for row in crawl.sql("select url, score from urls")}
+
+
+def test_a_cluster_that_loses_a_worker_mid_fetch_gives_the_same_pages_and_scores_politely(tmp_path, serve, new_crawl):
+    sites = [serve(village(12, seed=seed)) for seed in range(3)]
+    local = new_crawl(*sites, fetch__round_seconds=600)
+    local.run()
+    for site in sites:
+        site.log.clear()
+    ports, freed = held(sites[0], "/p4")
+
+    with cluster(tmp_path, 2) as (address, processes), ThreadPoolExecutor(1) as background:
+        crawl = new_crawl(
+            *sites, dask__scheduler=address, fetch__delay=DELAY, fetch__round_seconds=600, fetch__timeout=99
+        )
+        running = background.submit(crawl.run)
+        wait_until(lambda: ports or running.done(), 300)
+        [fetcher] = [p for p in processes if any(own.laddr.port in ports for own in p.net_connections())]
+        fetcher.kill()
+        freed.set()
+        running.result()
+
+    (pages, scores), (local_pages, local_scores) = state(crawl), state(local)
+    assert pages == local_pages and len(pages) == 39
+    assert scores == pytest.approx(local_scores, rel=1e-9)
+    assert sites[0].paths.count("/p4") == 2
+    assert all(site.paths.count("/") == 1 for site in sites)  # earlier rounds were not lost
+    assert min(gap for site in sites for gap in site.gaps) >= DELAY
+
+
+def test_a_cluster_that_loses_every_worker_ends_the_command_and_the_crawl_goes_on_later(
+    tmp_path, serve, new_crawl, monkeypatch
+):
+    monkeypatch.setattr(workers, "WORKER_WAIT_SECONDS", 2)
+    site = serve({"/": article("home")})
+    ports, freed = held(site, "/")
+    with cluster(tmp_path, 1) as (address, [worker]), ThreadPoolExecutor(1) as background:
+        crawl = new_crawl(site, dask__scheduler=address)
+        running = background.submit(crawl.run)
+        wait_until(lambda: ports or running.done(), 300)
+        worker.kill()
+        freed.set()
+        with pytest.raises(ThreshrError, match="no worker left"):
+            running.result()
+    assert Crawl(crawl.folder, settings={"dask.scheduler": "auto"}).run().pages == 1
+
+
+def test_a_scheduler_that_is_not_there_is_named(serve, new_crawl, monkeypatch):
+    monkeypatch.setattr(workers, "CONNECT_SECONDS", 1)
+    with socket.socket() as unanswering:
+        unanswering.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{unanswering.getsockname()[1]}"
+        with pytest.raises(ThreshrError, match=f"no Dask worker can be reached at {address}"):
+            new_crawl(serve({"/": article("home")}), dask__scheduler=address).run()
+
+
+def test_the_commands_local_cluster_stays_on_loopback_replaces_a_worker_and_ends_quietly(tmp_path, serve):
+    site = serve({"/": article("home", "/a"), "/a": Reply(article("zebra"))})
+    ports, freed = held(site, "/a")
+    settings = [f"--set={setting}" for setting in ("dask.scheduler=local", "dask.workers=2", "fetch.timeout=99")]
+    words = [THRESHR, "crawl", site.url(), "--dir", tmp_path / "crawl", "--delay=0", *settings]
+    with psutil.Popen(words, stderr=subprocess.PIPE, text=True) as command:
+        wait_until(lambda: ports or command.poll() is not None, 300)
+        addresses, children = listening(command), command.children(recursive=True)
+        [fetcher] = [child for child in children if any(own.laddr.port in ports for own in child.net_connections())]
+        fetcher.kill()
+        freed.set()
+        said = command.communicate()[1]
+    assert command.returncode == 0, said
+    assert {ip for ip, _ in addresses} == {"127.0.0.1"}
+    assert not any(noise in said for noise in ("distributed", "Warning", "Traceback")), said
+    wait_until(lambda: not any(child.is_running() and child.status() != psutil.STATUS_ZOMBIE for child in children))
+    assert "/a" in found(Crawl(tmp_path / "crawl"), "zebra")
+
+
+SCRIPT = """
+import sys
+from threshr import Crawl
+
+print("began")
+crawl = Crawl.create("crawl", sys.argv[1:], settings={"dask.scheduler": "local", "dask.workers": 1, "fetch.delay": 0})
+crawl.run_stage("generate")
+print(*crawl.run_stage("fetch").workers)
+"""
+
+
+def test_a_script_without_a_main_guard_runs_once_and_silently(tmp_path, serve):
+    (tmp_path / "script.py").write_text(SCRIPT)
+    words = [sys.executable, "script.py", serve({"/": article("home")}).url()]
+    done = subprocess.run(words, cwd=tmp_path, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+    began, worker = done.stdout.splitlines()
+    assert began == "began" and worker.startswith("tcp://127.0.0.1:")

@@ -1,0 +1,151 @@
+"""What the DAGs' tasks do, and what they refuse, without a scheduler."""
+
+import os
+import socket
+import subprocess
+import sys
+
+import pytest
+
+from sites import Reply, article, cli, searchable, village
+from threshr import Crawl, CrawlBusyError, UsageError
+from threshr.airflow.home import crawl_folder, crawl_names
+from threshr.airflow.request import Request
+from threshr.airflow.steps import RoundRun, Superseded, recrawl_runs
+from threshr.shipped import shipped
+from threshr.stages.rounds import STAGES
+
+QUICK = {"fetch.delay": 0}
+
+
+def dag_run(home, run_id="first", **conf):
+    return RoundRun(home, Request.read({"name": "farm"} | conf), run_id)
+
+
+def finish(run, opened):
+    for stage in STAGES:
+        assert run.run_stage(opened, stage) == run.run_stage(opened, stage)  # as if retried
+    return run.close(opened)
+
+
+def chain(run, defaults=QUICK):
+    """Each run's index report."""
+    report, following = finish(run, run.open(defaults))
+    return [report, *(chain(dag_run(run.home, following["trigger_run_id"], **following["conf"])) if following else ())]
+
+
+def test_a_chain_stops_at_its_limit_and_the_command_line_and_the_recrawl_take_turns(tmp_path, serve, crawled):
+    site = serve(village(20))
+    assert len(chain(dag_run(tmp_path, seeds=[site.url()], rounds=2))) == 2
+    cli("crawl", "--dir", tmp_path / "farm", "--rounds", 1)
+    [due] = recrawl_runs(tmp_path, 100, "tick")
+    chain(dag_run(tmp_path, "again", **due["conf"]))
+    assert len(site.paths) == len(set(site.paths)) == 22
+    assert recrawl_runs(tmp_path, 100, "tock") == []
+    assert searchable(Crawl(tmp_path / "farm")) == searchable(crawled(site))
+
+
+def test_a_failing_url_does_not_keep_a_chain_going(tmp_path, serve):
+    site = serve({"/": article("home", "/down"), "/down": Reply(status=500)})
+    assert len(chain(dag_run(tmp_path, seeds=[site.url()], overrides=["fetch.tries=1"]))) == 2
+    assert site.paths.count("/down") == 1
+
+
+def test_two_rounds_of_one_crawl_never_overlap_and_another_crawl_is_not_held_up(tmp_path, serve):
+    seeds = [serve(village(3)).url()]
+    first = dag_run(tmp_path, seeds=seeds)
+    opened = first.open(QUICK)
+    assert first.open(QUICK).segment == opened.segment
+    with pytest.raises(CrawlBusyError, match="the Airflow run first"):
+        dag_run(tmp_path, "by hand").open(QUICK)
+    with pytest.raises(Superseded):
+        dag_run(tmp_path, "by schedule", chain={"as_of": opened.chain.as_of}).open(QUICK)
+    assert recrawl_runs(tmp_path, 1, "tick") == []
+    assert chain(dag_run(tmp_path, "other", name="mill", seeds=seeds, rounds=1))[0].upserts == 1
+
+    first.run_stage(opened, "generate")
+    first.release()  # as its failure does
+    assert Crawl(tmp_path / "farm").run().pages == 4
+    assert finish(first, opened)[1] is None
+
+
+def test_rounds_go_on_while_the_index_is_down_and_the_recrawl_comes_back_for_it(tmp_path, serve):
+    site, broken = serve(village(3)), serve({"*": Reply(status=503)})
+    defaults = QUICK | {"index.backend": "opensearch", "index.url": broken.origin}
+    reports = chain(dag_run(tmp_path, seeds=[site.url()]), defaults)
+    assert len(reports) > 1 and all(report.unavailable for report in reports)
+    assert Crawl(tmp_path / "farm").status().due == 0 and len(recrawl_runs(tmp_path, 1, "tick")) == 1
+
+
+def test_a_crawl_with_broken_settings_still_gets_a_run_to_fail_in(tmp_path):
+    (Crawl.create(tmp_path / "farm").folder / "threshr.toml").write_text("[fetch")
+    [run] = recrawl_runs(tmp_path, 1, "tick")
+    with pytest.raises(UsageError, match="not valid TOML"):
+        dag_run(tmp_path, **run["conf"]).open(QUICK)
+
+
+@pytest.mark.parametrize("name", ["", ".", "..", "../up", "/up", "a/b", "a\\b", "~", ".airflow", "a\n", "A", "a" * 65])
+def test_a_name_cannot_leave_the_home(tmp_path, name):
+    with pytest.raises(UsageError, match="cannot be a crawl's name"):
+        crawl_folder(name, tmp_path)
+
+
+def test_the_home_lists_only_its_own_crawls(tmp_path, monkeypatch):
+    monkeypatch.setenv("THRESHR_HOME", str(home := tmp_path / "home"))
+    assert crawl_names() == []
+    Crawl.create(home / "example.org")
+    (home / "notes").mkdir()
+    (home / "link").symlink_to(Crawl.create(tmp_path / "outside").folder)
+    assert crawl_names() == ["example.org"]
+    with pytest.raises(UsageError, match="is a link"):
+        crawl_folder("link")
+
+
+@pytest.mark.parametrize(
+    "override",
+    [
+        "scope.rules_file=rules.txt",
+        "index.url=http://127.0.0.1:1",
+        '"index"."url"=http://127.0.0.1:1',
+        'index={url="http://127.0.0.1:1"}',
+        "fetch.ca_bundle=ca.pem",
+        "fetch.proxy=",
+        "dask.scheduler=tcp://127.0.0.1:1",
+        "hosts.example.org.bearer_env=SECRET",
+        "hosts.example.org.headers_env.X-Key=SECRET",
+        'hosts."example.org"={basic_env="SECRET"}',
+    ],
+)
+def test_the_form_cannot_name_a_file_a_variable_or_a_server(override):
+    with pytest.raises(UsageError, match="cannot be set from the form"):
+        Request("farm", overrides=[override]).settings()
+
+
+def test_the_form_takes_urls_only_and_a_new_crawl_needs_one(tmp_path):
+    (tmp_path / "seeds.txt").write_text("https://example.org/")
+    for seeds, cause in [([str(tmp_path / "seeds.txt")], "is not a URL"), (["", " "], "no crawl is called")]:
+        with pytest.raises(UsageError, match=cause):
+            dag_run(tmp_path, seeds=seeds).open(QUICK)
+    with pytest.raises(UsageError, match="unknown field `topN`"):
+        dag_run(tmp_path, topN=5)
+    assert crawl_names(tmp_path) == []
+
+
+def loaded_by(code, tmp_path):
+    code += "; import sys; print(*{'airflow', 'dask', 'distributed', 'duckdb'} & set(sys.modules))"
+    environment = os.environ | {"AIRFLOW_HOME": str(tmp_path)}
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, env=environment, check=True)
+    return done.stdout.split()
+
+
+def test_the_dag_file_loads_no_dask_or_duckdb_and_the_command_no_airflow(tmp_path):
+    assert loaded_by(f"import runpy; runpy.run_path({str(shipped('dags') / 'threshr_dags.py')!r})", tmp_path) == [
+        "airflow"
+    ]
+    assert loaded_by("import threshr.cli.airflow", tmp_path) == []
+
+
+def test_the_command_names_a_port_that_is_taken(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        said = cli("airflow", "--home", tmp_path, "--port", taken.getsockname()[1], status=2).stderr
+    assert "--port" in said and not any(tmp_path.iterdir())
