@@ -13,7 +13,6 @@ import requests
 from filelock import FileLock
 
 SCRIPT = Path(__file__).parents[1] / "infra" / "services.sh"
-WAIT_SECONDS = 900
 
 
 class Airflow:
@@ -77,9 +76,9 @@ def _tasks(run):
     return f"dags/{run['dag_id']}/dagRuns/{requests.utils.quote(run['dag_run_id'])}/taskInstances"
 
 
-def polled(condition):
+def polled(condition, seconds=900):
     """Slowly, since each look costs the server."""
-    deadline = time.monotonic() + WAIT_SECONDS
+    deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "waited in vain"
         time.sleep(1)

@@ -96,8 +96,8 @@ def test_the_form_starts_a_crawl_in_a_browser_and_its_tasks_can_start_a_cluster(
         "overrides": "fetch.delay=0\ndask.scheduler=local",
     }
     for field, text in typed.items():
-        page.locator(f"#element_{field}").fill(text)
-        page.locator(f"#element_{field}").blur()
+        page.locator(f"[name=element_{field}]").fill(text)
+        page.locator(f"[name=element_{field}]").blur()
     page.get_by_role("dialog").get_by_role("button", name="Trigger", exact=True).click()
     page.wait_for_url("**/runs/**")
     page.close()
@@ -158,6 +158,15 @@ def test_a_mistake_fails_at_once_with_its_cause_and_leaves_no_crawl(airflow, ser
     [run] = airflow.ended_runs("mistaken")
     assert run["state"] == "failed" and "did you mean" in airflow.log(run, "inject")
     assert not (airflow.home / "mistaken").exists()
+
+
+def test_a_run_that_fails_midway_gives_up_the_crawl(airflow, serve, tmp_path):
+    missing = {"fetch.ca_bundle": str(tmp_path / "missing.pem")}
+    crawl = Crawl.create(airflow.home / "midway", [serve({}).url()], settings=missing)
+    airflow.trigger(name="midway")
+    [run] = airflow.ended_runs("midway")
+    assert run["state"] == airflow.states(run)["fetch"] == "failed" and "missing.pem" in airflow.log(run, "fetch")
+    polled(lambda: not crawl.status().writer, seconds=120)  # well before the lease would end by itself
 
 
 def test_the_services_listen_on_loopback_only(airflow):

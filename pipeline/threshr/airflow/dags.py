@@ -88,7 +88,7 @@ def _round_dag(home: Path, settings: Mapping[str, Any], connection_id: str) -> D
         _ROUND_DAG,
         description="Crawl a site. Each run is one round, and starts the next.",
         schedule=None,
-        params=round_form(),  # type: ignore[arg-type]
+        params=round_form(),
         default_args={**_RETRIES, "on_failure_callback": partial(_release, home)},
         is_paused_upon_creation=False,
         tags={"threshr"},

@@ -15,8 +15,15 @@ DEFAULT_ROUNDS, MOST_ROUNDS = 100, 100_000
 MOST_TOP_N = 10**7
 MOST_SEEDS, MOST_OVERRIDES, LONGEST_LINE = 1000, 100, 2000
 Line = Annotated[str, Meta(max_length=LONGEST_LINE)]
-_SERVER_SETTINGS = re.compile(
-    r"extensions\..*|dask\..*|index\.(url|take_over)|fetch\.(proxy|allow_private)|.*(_file|_env|\.ca_bundle)"
+# Listed one by one in sections where a setting may name a file, a variable or a server.
+_FORM_SETTINGS = re.compile(
+    r"""(generate|parse|noise|duplicates|scoring|recrawl)\.\w+
+    | scope\.(within|allow_domains|deny_domains|rules|rewrite|follow_only|max_\w+)
+    | fetch\.(delay|round_seconds|threads|timeout|deadline|tries|contact|user_agent|max_\w+)
+    | focus\.(like|language|mode|distance|context_layers)
+    | index\.(backend|name|boost_tolerance)
+    | hosts\.(within|delay|interval|include|exclude|headers)""",
+    re.VERBOSE,
 )
 
 
@@ -51,13 +58,12 @@ class Request(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     def settings(self) -> dict[str, Any]:
         chosen: dict[str, Any] = parse_assignments(_filled(self.overrides))
+        load_settings(None, chosen)
         for dotted, value in chosen.items():
             if not _is_open_to_the_form(split_key(dotted), value):
                 fix = "give one `section.key=value` a line. Files, variables and servers go in the crawl's "
                 raise UsageError(f"{dotted[:200]} cannot be set from the form.", f"{fix}threshr.toml or the DAG file.")
-        chosen |= {"generate.top_n": self.top_n} if self.top_n else {}
-        load_settings(None, chosen)
-        return chosen
+        return chosen | ({"generate.top_n": self.top_n} if self.top_n else {})
 
 
 def _filled(lines: list[str] | None) -> list[str]:
@@ -67,5 +73,5 @@ def _filled(lines: list[str] | None) -> list[str]:
 def _is_open_to_the_form(key: tuple[str, ...], value: str) -> bool:
     if key == ("dask", "scheduler"):
         return value in ("auto", "local")
-    depth = 3 if key[0] == "hosts" else 2  # a whole table could hold any key
-    return len(key) >= depth and not _SERVER_SETTINGS.fullmatch(".".join(key[:depth]))
+    named = key[:1] + key[2:3] if key[0] == "hosts" else key[:2]
+    return bool(_FORM_SETTINGS.fullmatch(".".join(named)))

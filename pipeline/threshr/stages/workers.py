@@ -5,6 +5,7 @@ import os
 import sys
 import threading
 import time
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager, suppress
@@ -178,6 +179,8 @@ class _Call:
         self.function = function
 
     def __call__(self, sealed: _Sealed) -> Any:
+        # `requests` silences this when it is imported, but on a Dask worker its filter does not last.
+        warnings.filterwarnings("ignore", message="SOCKS support in urllib3")
         return self.function(sealed.task)
 
 
