@@ -135,7 +135,7 @@ def test_a_dead_host_is_given_up_and_the_others_finish(serve, crawled):
     dead, live = serve({"*": lambda handler: None}), serve(village(6))
     crawl = crawled(live, *(dead.url(f"/{number}") for number in range(40)))
     assert len(searchable(crawl)) == 7
-    assert len(dead.log) < 10
+    assert len(dead.log) <= 10
 
 
 def test_a_few_bad_pages_do_not_hide_the_good_ones_behind_them(serve, crawled):

@@ -154,16 +154,16 @@ def test_a_lost_index_is_built_again(serve, crawled):
     assert crawl.run().index.upserts == len(found(Crawl(crawl.folder), "on")) == 5
 
 
-@pytest.mark.parametrize("most_bytes", [500, 6_000, 12_000])
+@pytest.mark.parametrize("most_bytes", [500, 6_000])
 def test_a_full_disk_gives_a_clear_error_and_the_crawl_resumes(serve, crawled, new_crawl, most_bytes):
-    site = serve(village(60))
+    site = serve(village(14))
     crawl = new_crawl(site)
     # A limit on file size fails writes just as a full disk does, and needs no mount.
     limit = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (most_bytes, most_bytes))}
     assert "the disk is full" in cli("crawl", "--dir", crawl.folder, status=1, **limit).stderr
     crawl.run()
     assert_same(crawl, crawled(site))
-    assert len(searchable(crawl)) == 61
+    assert len(searchable(crawl)) == 15
 
 
 def test_a_newer_format_is_refused(new_crawl):

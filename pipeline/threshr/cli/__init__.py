@@ -44,7 +44,7 @@ COMMANDS: dict[str, dict[str, tuple[str, str]]] = {
         "generate": ("stages", "Open a round, and list the URLs that are due."),
         "fetch": ("stages", "Fetch the open round's list."),
         "detect-noise": ("stages", "Learn the templates of the open round's hosts."),
-        "parse": ("stages", "Parse the open round's pages."),
+        "parse": ("stages", "Parse the open round's pages, or try the chain on one file or URL."),
         "update": ("stages", "Merge the open round into the crawl, and commit."),
         "index": ("stages", "Send the index what it is owed."),
     },

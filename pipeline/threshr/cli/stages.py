@@ -1,13 +1,17 @@
 """A command for each stage of a round. Each prints its report as JSON."""
 
 import sys
+from pathlib import Path
 
 import click
 import msgspec
 
 from threshr.cli.crawling import print_index_trouble
-from threshr.cli.options import with_crawl
+from threshr.cli.options import folder_option, set_option, with_crawl
+from threshr.cli.output import printable
 from threshr.crawl import Crawl
+from threshr.settings.loading import load_settings
+from threshr.store.folder import CrawlFolder
 
 
 def _stage_command(name: str, summary: str) -> click.Command:
@@ -26,6 +30,24 @@ def _stage_command(name: str, summary: str) -> click.Command:
 generate = _stage_command("generate", "Open a round, and list the URLs that are due.")
 fetch = _stage_command("fetch", "Fetch the open round's list.")
 detect_noise = _stage_command("detect_noise", "Learn the templates of the open round's hosts.")
-parse = _stage_command("parse", "Parse the open round's pages.")
 update = _stage_command("update", "Merge the open round into the crawl, and commit.")
 index = _stage_command("index", "Send the index what it is owed.")
+
+
+@click.command()
+@click.argument("target", required=False, metavar="[FILE | URL]")
+@click.option("--as-url", metavar="URL", help="The address that a file stands for, for rules that go by URL.")
+@folder_option
+@set_option
+def parse(target: str | None, as_url: str | None, folder: Path, settings: dict[str, str]) -> None:
+    """Parse the open round's pages. Or, given a file or a URL, print what the chain makes of it, and store nothing."""
+    if target is None:
+        click.echo(msgspec.json.encode(Crawl(folder, settings=settings).run_stage("parse")))
+        return
+    from threshr.stages.trial import try_document
+
+    place = CrawlFolder(folder)
+    chosen = load_settings(place.settings_file if place.settings_file.exists() else None, settings)
+    click.echo(
+        printable(msgspec.json.format(msgspec.json.encode(try_document(target, chosen, place, as_url))).decode())
+    )

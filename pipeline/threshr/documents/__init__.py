@@ -1,6 +1,7 @@
 """Bytes to blocks: a response's type and charset, and its text, links and metadata."""
 
 from threshr.documents.chunker import Chunker, ChunkOptions, Layout, check_selector
-from threshr.documents.reading import read_document
+from threshr.documents.reading import Processor, read_document
+from threshr.documents.source import Refused, Source
 
-__all__ = ["ChunkOptions", "Chunker", "Layout", "check_selector", "read_document"]
+__all__ = ["ChunkOptions", "Chunker", "Layout", "Processor", "Refused", "Source", "check_selector", "read_document"]

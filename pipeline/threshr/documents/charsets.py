@@ -24,6 +24,7 @@ _GUESSES = {
     **{codec: name for name, codec in _SUPERSETS.items()},
     **{"euc_jp": "euc-jp", "koi8_r": "koi8-r", "iso8859_2": "iso-8859-2", "cp874": "windows-874"},
 }
+_MAY_DECLARE = re.compile(r"<meta[^<]{0,2000}?charset", re.I)
 _HIGH_BYTES = re.compile(rb"[\x80-\xff]+")
 
 
@@ -59,7 +60,7 @@ def _declared(body: bytes) -> str:
 
 
 def _prescan(head: str) -> str:
-    if "charset" not in head.lower():
+    if not _MAY_DECLARE.search(head):
         return ""
     for markup in _MARKUP.finditer(head):
         if not markup["end"] or markup["tag"].lower() != "meta":

@@ -30,6 +30,7 @@ def read_html(source: Source) -> Document:
     tree = LexborHTMLParser(markup, options=LexborDocumentOptions.WO_EVENTS)
     document = Document(source.url, charset=charset, markup=markup)
     base = _read_metadata(tree, document, source)
+    source.tree, source.base = tree, base
 
     parse, host = source.settings.parse, source.settings.for_host(urlsplit(source.url).netloc)
     chunker: Chunker = load_extension("chunkers", parse.chunker, "parse.chunker")()

@@ -1,8 +1,12 @@
 """What every format's reader is given, and how it refuses."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
+from selectolax.lexbor import LexborHTMLParser
+
+from threshr.records.documents import Document
 from threshr.settings import Settings
 
 Resolve = Callable[[str, str], str | None]
@@ -11,23 +15,38 @@ MAX_BYTES = 52_428_800  # of a body, and of what a gzip file unpacks to: the sit
 MAX_SECONDS = 20.0  # of CPU, to cut one page into blocks
 MAX_LINKS = 50_000  # of one document; the rest are ignored
 MAX_LABEL = 500  # characters of a title or an anchor
+# Of structured data, for each syntax.
+MAX_ITEMS = 200
+MAX_DEPTH = 30
+MAX_LETTERS = 500_000
+MAX_VALUE = 2000
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Source:
+    """One response, or one part of a mail or an archive, on its way through the processors."""
+
     url: str
     body: bytes
     content_type: str
     settings: Settings
     resolve: Resolve
+    read_part: Callable[["Source"], Document]  # the whole chain
+    tree: LexborHTMLParser | None = None  # of an HTML page, once it is read
+    base: str = ""  # what that page's links are relative to
+    xml: Any = None  # lxml's root of an XML file, once it is read
+    # What a document shares with its parts, so that nesting multiplies no limit.
+    depth: int = 0
+    deadline: float = 0
+    unpacked: list[int] = field(default_factory=lambda: [0])
 
 
 class Refused(Exception):
     """The document is past a limit or cannot be read. `problem` becomes `Document.problem`."""
 
-    def __init__(self, problem: str) -> None:
+    def __init__(self, problem: str, type: str = "") -> None:
         super().__init__(problem)
-        self.problem = problem
+        self.problem, self.type = problem, type
 
 
 def label(text: str | None) -> str:

@@ -18,6 +18,7 @@ LONGEST_WAIT_SECONDS = 60  # a longer Retry-After is left for a later run
 LONGEST_PAUSE_SECONDS = 24 * 3600
 FIRST_RETRY_SECONDS = 0.5
 FAILURES_OF_A_DEAD_HOST = 5
+SILENT_ROUNDS_OF_A_DEAD_HOST = 2
 _OVERLOADED = (429, 503)
 _WORTH_RETRYING = {"connection_failure", "timeout", "cut_off", "dns_failure", "proxy_failure"} | {
     f"http_{status}" for status in (408, 425, 429, 500, 502, 503, 504)
@@ -195,11 +196,13 @@ class HostQueue:
     def _judge_health(self, state: HostState, response: Response) -> None:
         if response.reason not in _HOST_TROUBLE:
             self._answered.add(state.host)
-            self._failures[state.host] = state.pauses = 0
+            self._failures[state.host] = state.pauses = state.silent_rounds = 0
             return
         self._failures[state.host] += 1
         if self._failures[state.host] >= FAILURES_OF_A_DEAD_HOST:
-            if state.host not in self._answered and state.paused_until < self._partition.as_of:
+            # The next round begins with other URLs. Only a host that fails those too is left for a later run.
+            state.silent_rounds = 0 if state.host in self._answered else state.silent_rounds + 1
+            if state.silent_rounds >= SILENT_ROUNDS_OF_A_DEAD_HOST and state.paused_until < self._partition.as_of:
                 self._pause(state, response.reason)
             self._give_up(state.host)
 

@@ -14,7 +14,7 @@ BlockKind = Literal["heading", "paragraph", "list item", "code", "cell"]
 ANONYMOUS = "text"  # the tag of the box around text that stands between block elements
 
 
-class Box(Struct, gc=False):
+class Box(Struct, gc=False, array_like=True):
     """A block element. A document lists its boxes in document order, from `body` on, less the empty ones."""
 
     tag: str
@@ -28,7 +28,7 @@ class Box(Struct, gc=False):
     number: int = 1  # the `start` of an ordered list, or the `colspan` of a cell
 
 
-class Block(Struct, gc=False):
+class Block(Struct, gc=False, array_like=True):
     """A run of text with no block boundary in it: the only text of its box."""
 
     text: str
@@ -39,7 +39,7 @@ class Block(Struct, gc=False):
     pieces: tuple[str, ...] = ()  # the same text as it stood between tags, white space and all
 
 
-class Link(Struct, gc=False):
+class Link(Struct, gc=False, array_like=True):
     url: str
     anchor: str = ""
     nofollow: bool = False

@@ -85,5 +85,6 @@ class HostState:
     paused_until: float = 0
     pause_reason: str | None = None
     pauses: int = 0  # in a row
+    silent_rounds: int = 0  # in a row, in which it answered nothing
     robots: list[RobotsFile] = field(default_factory=list)
     sitemaps: list[str] = field(default_factory=list)

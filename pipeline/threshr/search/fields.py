@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from urllib.parse import unquote
 
 from threshr.records.search import IndexDocument
@@ -33,7 +34,7 @@ def searchable_fields(page: IndexDocument) -> dict[str, str]:
         "leads": words(" ".join(set(_LEAD.findall("\n" + text)))),
         "url": stems(_url_words(page.url), language),
         "metadata": _joined(metadata, language),
-        "excluded": stems(page.excluded_text[:MOST_CHARACTERS], language),
+        "excluded": _stems_of_template(page.excluded_text[:MOST_CHARACTERS], language),
         "words": words({*page.title.split(), *chunks}),
         "names": " ".join(_names([*_TITLE_BREAK.split(page.title), *page.headings, *anchors], language)),
     }
@@ -42,6 +43,16 @@ def searchable_fields(page: IndexDocument) -> dict[str, str]:
 def as_name(terms: Iterable[str]) -> str:
     """A whole title, heading or anchor as one term, which only the same whole query matches."""
     return "_".join(terms)
+
+
+def _stems_of_template(text: str, language: str) -> str:
+    """A template's lines are on most pages, so each is analysed once."""
+    return " ".join(
+        [_line_stems(line, language) if len(line) < 2000 else stems(line, language) for line in text.split("\n")]
+    )
+
+
+_line_stems = lru_cache(maxsize=4096)(stems)
 
 
 def _joined(texts: Iterable[str], language: str) -> str:

@@ -35,17 +35,14 @@ def load_settings(file: Path | None, overrides: Mapping[str, Any], *, environmen
         return _build(tree)
     except _Refused as refused:
         named = [origin for key, origin in origins.items() if key[: len(refused.key)] == refused.key]
-        where = named[-1] if named else _place(text, file, refused.key)
+        where = named[-1] if named else _place(text, file, refused)
         raise UsageError(f"{'.'.join(refused.key)}: {refused.cause}", refused.fix, where) from None
 
 
 def locate(file: Path, key: str, value: str = "") -> str:
     """Where a setting, or one value in it, is written: for faults that are found after loading."""
     text = read_text(file, MAX_FILE_BYTES) if file.exists() else ""
-    for number, line in enumerate(text.split("\n"), 1):
-        if value and (value in line or json.dumps(value) in line) and not line.lstrip().startswith("#"):
-            return f"{file}:{number}"
-    line_number = 0 if value else _line_of(text, split_key(key))
+    line_number = _line_holding(text, value) if value else _line_of(text, split_key(key))
     return f"{file}:{line_number}" if line_number else f"--set {key}"
 
 
@@ -90,8 +87,8 @@ def typed_value(key: Key, value: Any) -> Any:
 
 
 class _Refused(Exception):
-    def __init__(self, key: Key, cause: str, fix: str) -> None:
-        self.key, self.cause, self.fix = key, cause, fix
+    def __init__(self, key: Key, cause: str, fix: str, value: str = "") -> None:
+        self.key, self.cause, self.fix, self.value = key, cause, fix, value
 
 
 def _parse_toml(text: str, file: Path | None) -> dict[str, Any]:
@@ -152,7 +149,7 @@ def _section(kind: type[Section], key: Key, table: object) -> Section:
         return msgspec.convert(table, kind, strict=False)
     except msgspec.ValidationError as error:
         if isinstance(bad := error.__cause__, BadSetting):
-            raise _Refused((*key, bad.key), bad.cause, bad.fix) from None
+            raise _Refused((*key, bad.key), bad.cause, bad.fix, bad.value) from None
         cause, _, path = str(error).partition(" - at `$.")
         name = re.split(r"\W", path)[0]
         raise _Refused((*key, name), f"{cause[0].lower()}{cause[1:]}.", _expected(kind, name)) from None
@@ -171,9 +168,15 @@ def _elsewhere(name: str) -> str:
     return f"did you mean {' or '.join(homes)}?" if homes else ""
 
 
-def _place(text: str, file: Path | None, key: Key) -> str:
-    number = _line_of(text, key)
+def _place(text: str, file: Path | None, refused: _Refused) -> str:
+    number = _line_holding(text, refused.value) or _line_of(text, refused.key)
     return f"{file}:{number}" if number else str(file or "")
+
+
+def _line_holding(text: str, value: str) -> int:
+    spellings = (json.dumps(value, ensure_ascii=False)[1:-1] + '"', f"{value}'") if value else ()
+    lines = ((n, line) for n, line in enumerate(text.split("\n"), 1) if not line.lstrip().startswith("#"))
+    return next((number for number, line in lines if any(spelling in line for spelling in spellings)), 0)
 
 
 def _line_of(text: str, key: Key) -> int:

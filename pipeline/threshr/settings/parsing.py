@@ -1,15 +1,92 @@
 """Settings of reading documents and of taking their template out."""
 
+import re
 from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from threshr.settings.section import Section
+from threshr.settings.section import BadSetting, Section
+
+FieldType = Literal["auto", "text", "number", "integer", "boolean", "date", "markup"]
+_TYPE_NAMES = (
+    "html text markdown xml sitemap feed pdf doc docx xls xlsx ppt pptx odt ods odp rtf epub csv eml msg zip tar"
+)
+
+
+def _check_regex(key: str, pattern: str) -> None:
+    import regex
+
+    try:
+        regex.compile(pattern)
+    except (regex.error, RecursionError, OverflowError) as error:
+        raise BadSetting(key, f'"{pattern}" is not a valid regex: {error}.', "correct it.", pattern) from None
+
+
+class FieldRule(Section, frozen=True):
+    name: str
+    xpath: str = ""
+    css: str = ""
+    attribute: str = ""
+    type: FieldType = "auto"
+    decimal: Literal[".", ","] = "."
+    multiple: bool = False
+    url: str = ""
+    fragment: str = ""
+
+    def as_xpath(self) -> str:
+        from cssselect import GenericTranslator
+
+        return self.xpath or GenericTranslator().css_to_xpath(self.css)
+
+    def __post_init__(self) -> None:
+        from cssselect import SelectorError
+        from lxml import etree
+
+        if not re.fullmatch(r"[a-z][a-z0-9_]{0,63}", self.name) or self.name in ("host", "site", "lang", "type"):
+            fix = "use lower-case letters, digits and _, and not host, site, lang or type."
+            raise BadSetting("fields", f'"{self.name}" cannot name a field.', fix, self.name)
+        if bool(self.xpath) == bool(self.css):
+            raise BadSetting("fields", f'"{self.name}" needs either xpath or css.', "give one of the two.", self.name)
+        try:
+            etree.XPath(self.as_xpath())(etree.Element("page"))
+        except (etree.XPathError, SelectorError, ValueError, RecursionError) as error:
+            written, fix = self.xpath or self.css, "write XPath 1.0 without namespace prefixes, or a CSS selector."
+            raise BadSetting("fields", f'"{written}" cannot be used: {error}.', fix, written) from None
+        if self.url:
+            _check_regex("fields", self.url)
 
 
 class ParseSettings(Section, frozen=True):
+    processors: Annotated[tuple[str, ...], Meta(description="The chain from bytes to fields, in order.")] = (
+        "detect",
+        "read",
+        "structured-data",
+        "fields",
+    )
     chunker: Annotated[str, Meta(description="The extension that cuts HTML into blocks.")] = "blocks"
     skip_tags: Annotated[tuple[str, ...], Meta(description="Elements whose text and links are ignored.")] = ()
+    types: Annotated[
+        tuple[tuple[str, str], ...], Meta(description="`[regex, type]` pairs that set the type of matching URLs.")
+    ] = ()
+    fields: Annotated[tuple[FieldRule, ...], Meta(description="Rules for custom fields, each `[[parse.fields]]`.")] = ()
+    part_fields: Annotated[
+        tuple[str, ...], Meta(description="What an attachment or an archive's file gives: text, links or any field.")
+    ] = ("text",)
+    convert_seconds: Annotated[
+        float, Meta(gt=0, le=3600, description="The longest that one file, with all its parts, may take to convert.")
+    ] = 60
+    convert_megabytes: Annotated[int, Meta(ge=64, le=2**20, description="The most memory for a converter.")] = 2048
+    tika_url: Annotated[str, Meta(description="An Apache Tika server, for formats that threshr cannot read.")] = ""
+
+    def __post_init__(self) -> None:
+        if "read" not in self.processors:
+            raise BadSetting("processors", 'lacks "read", so no page would have text.', "keep detect and read first.")
+        if self.tika_url and not self.tika_url.startswith(("http://", "https://")):
+            raise BadSetting("tika_url", "not an http or https address.", "write it as http://localhost:9998.")
+        for pattern, name in self.types:
+            _check_regex("types", pattern)
+            if name not in _TYPE_NAMES.split():
+                raise BadSetting("types", f'there is no type "{name}".', f"use one of: {_TYPE_NAMES}.", name)
 
 
 class NoiseSettings(Section, frozen=True):

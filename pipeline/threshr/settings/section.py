@@ -11,6 +11,7 @@ class Section(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class BadSetting(ValueError):
-    def __init__(self, key: str, cause: str, fix: str) -> None:
+    def __init__(self, key: str, cause: str, fix: str, value: str = "") -> None:
         super().__init__(f"{key}: {cause}")
         self.key, self.cause, self.fix = key, cause, fix  # `key` is the field's name within its section
+        self.value = value  # by which its line is found, if it is one of a list

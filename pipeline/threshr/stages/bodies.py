@@ -9,6 +9,8 @@ from threshr.noise import NoiseModel
 from threshr.records.documents import Document
 from threshr.settings import Settings
 from threshr.stages.added import ADDED_TYPE, added_document
+from threshr.stages.context import fingerprint
+from threshr.stages.recent import recent_documents
 from threshr.store.batches import RowAddress, RowReader
 from threshr.store.tables import Tables
 from threshr.urls.normalise import Normaliser
@@ -22,20 +24,24 @@ _TASKS_A_WORKER = 4
 
 class DocumentReader:
     def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+        self._settings, self._fingerprint = settings, fingerprint(settings)
         self._rows = RowReader(["url", "content_type", "headers", "body"])
         self._resolve = Normaliser(settings.scope.rewrite).resolve
 
-    def read(self, address: RowAddress) -> Document:
+    def read(self, address: RowAddress, *, with_markup: bool = True) -> Document:
+        key = (address, self._fingerprint)
+        document = recent_documents.get(key)
+        if document is None or (with_markup and document.type == "html"):
+            document = self._read(address)
+            if not document.problem:  # which may have been a passing one
+                recent_documents.put(key, document)
+        return document
+
+    def _read(self, address: RowAddress) -> Document:
         row = self._rows.read(address)
         if row["content_type"] == ADDED_TYPE:
             return added_document(row["url"], row["body"])
-        try:
-            document = read_document(row["url"], row["body"], row["content_type"] or "", self._settings, self._resolve)
-        except (MemoryError, OSError):
-            raise
-        except Exception:  # one bad page, or one faulty extension, must not fail the round
-            return Document(row["url"], problem="unreadable")
+        document = read_document(row["url"], row["body"], row["content_type"] or "", self._settings, self._resolve)
         directives = header_directives(h["value"] for h in row["headers"] if h["name"].lower() == "x-robots-tag")
         document.noindex |= "noindex" in directives
         document.nofollow |= "nofollow" in directives

@@ -90,7 +90,7 @@ def learn_hosts(task: tuple[Settings, list[HostSample]]) -> list[dict[str, Any]]
     with _scratch_database(threading.get_ident()).cursor() as db:
         for sample in samples:
             previous = noise.NoiseModel.from_json(sample.previous) if sample.previous else None
-            documents = (reader.read(address) for address in sample.pages)
+            documents = (reader.read(address, with_markup=False) for address in sample.pages)
             pages = (page for page in documents if page.kind == "page" and page.type == "html" and not page.problem)
             model = noise.learn(pages, settings.noise, previous, db)
             flipped = noise.changed_keys(previous, model) if previous or model else set()

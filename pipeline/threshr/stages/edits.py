@@ -6,6 +6,7 @@ from threshr.errors import UsageError
 from threshr.scoring.filters import ScoringChain
 from threshr.scoring.pagerank import PageRank
 from threshr.stages.context import Workspace
+from threshr.stages.recent import recent_documents
 from threshr.store.commits import PendingCommit, commit_tables
 from threshr.store.tables import Tables
 from threshr.urls.normalise import Normaliser
@@ -35,6 +36,7 @@ def remove(workspace: Workspace, urls: Sequence[str], *, prefix: bool = False, h
 
 
 def mark_stale(workspace: Workspace) -> int:
+    recent_documents.clear()  # an extension's code may have changed
     with workspace.tables() as tables:
         tables.run("edit/mark_stale")
         commit_tables(tables, "stale", {"documents": "edited_documents"})

@@ -45,7 +45,8 @@ def parse_batch(task: ParseTask) -> str:
     models = {host: noise.NoiseModel.from_json(model) for host, model in task.models.items()}
     parses, outlinks = [], []
     for item in task.items:
-        document, model = reader.read(item.body), models.get(item.host)
+        model = models.get(item.host)
+        document = reader.read(item.body, with_markup=model is None)
         cleaned = cleaned_or_whole(document, model, task.settings)
         row = parse_row(document, cleaned, json.loads(item.metadata or "{}"))
         row |= {

@@ -32,7 +32,7 @@ def read_seeds(sources: Iterable[str | Path], normalise: Normaliser) -> list[See
     """Each source is a URL, a seed file, or a folder of seed files. One bad seed refuses them all."""
     seeds: dict[str, Seed] = {}
     for source in sources:
-        if _is_path(source):
+        if is_path(source):
             path = Path(source)
             files = sorted(f for f in path.iterdir() if f.is_file() and f.name[0] != ".") if path.is_dir() else [path]
             found = [seed for file in files for seed in _read_file(file, normalise)]
@@ -54,7 +54,7 @@ def typed_url(address: str, normalise: Normaliser, where: str = "") -> str:
     return url
 
 
-def _is_path(source: str | Path) -> bool:
+def is_path(source: str | Path) -> bool:
     if isinstance(source, Path) or source == "-":
         return True
     if "://" in source or len(source) > 1000 or "\0" in source:

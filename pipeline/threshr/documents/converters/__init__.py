@@ -1,0 +1,60 @@
+"""Turn other formats into HTML, through their libraries. These run in a child process, which may crash or hang."""
+
+from collections.abc import Iterable
+from datetime import date
+from html import escape
+
+from msgspec import Struct
+
+FURNITURE = "threshr-furniture"  # the class of running headers and footers, which become excluded text
+MAX_PARTS = 1000
+MAX_UNPACKED_BYTES = 200 * 2**20
+
+# Each type's module and function. `zip` and `ole` hold many formats, and their functions say which.
+TYPES = {
+    "pdf": ("pdf", "read_pdf"),
+    "rtf": ("office", "read_rtf"),
+    "csv": ("sheets", "read_csv"),
+    "eml": ("mail", "read_eml"),
+    **dict.fromkeys(["zip", "docx", "xlsx", "pptx", "odt", "ods", "odp", "epub"], ("containers", "read_zip")),
+    **dict.fromkeys(["ole", "doc", "xls", "ppt", "msg"], ("containers", "read_ole")),
+    **dict.fromkeys(["tar", "bzip2", "xz"], ("containers", "read_tar")),
+}
+
+
+class Part(Struct):
+    name: str
+    content_type: str
+    body: bytes
+
+
+class Converted(Struct):
+    type: str
+    html: str = ""
+    title: str = ""
+    author: str = ""
+    published: str = ""
+    modified: str = ""
+    language: str = ""
+    parts: list[Part] = []
+    problem: str = ""
+
+
+def paragraphs(text: str) -> str:
+    blocks = text.replace("\r\n", "\n").split("\n\n")
+    return "".join(f"<p>{escape(block).replace(chr(10), '<br>')}</p>" for block in blocks if block.strip())
+
+
+def table(rows: Iterable[Iterable[object]]) -> str:
+    lines = ([_cell(value) for value in row] for row in rows)
+    return "<table>" + "".join(f"<tr><td>{'<td>'.join(cells)}" for cells in lines if any(cells)) + "</table>"
+
+
+def link(url: str, text: str = "") -> str:
+    return f'<a href="{escape(url)}">{escape(text)}</a>'
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
+        return str(int(value))
+    return value.isoformat() if isinstance(value, date) else escape(str(value))

@@ -1,0 +1,117 @@
+"""The child process that converters run in, and its parent's end. It lives on between documents."""
+
+import atexit
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+from contextlib import suppress
+from importlib import import_module
+from typing import IO
+
+import msgspec
+
+from threshr.documents.converters import TYPES, Converted
+
+_MODULE = "threshr.documents.converters"
+_this_thread = threading.local()
+
+
+def convert_in_child(type_name: str, body: bytes, content_type: str, seconds: float, megabytes: int) -> Converted:
+    if seconds <= 0:
+        return Converted(type_name, problem="too_slow")
+    child: _Child | None = getattr(_this_thread, "child", None)
+    if child is None or child.megabytes != megabytes or child.process.poll() is not None:
+        if child:
+            child.end()
+        child = _this_thread.child = _Child(megabytes)
+    timed_out = threading.Event()
+
+    def give_up() -> None:
+        timed_out.set()
+        child.end()
+
+    timer = threading.Timer(seconds, give_up)
+    timer.start()
+    try:
+        assert child.process.stdin and child.process.stdout
+        _send(child.process.stdin, (type_name, body, content_type, seconds))
+        return msgspec.msgpack.decode(_receive(child.process.stdout), type=Converted)
+    except (OSError, EOFError, msgspec.DecodeError):
+        child.end()
+        return Converted(type_name, problem="too_slow" if timed_out.is_set() else "converter_crashed")
+    except BaseException:
+        child.end()  # or its answer would be taken for the next document's
+        raise
+    finally:
+        timer.cancel()
+
+
+class _Child:
+    def __init__(self, megabytes: int) -> None:
+        self.megabytes = megabytes
+        self._scratch = tempfile.mkdtemp(prefix="threshr-convert-")
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", "-c", f"from {_MODULE}.child import serve; serve({megabytes})"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=os.environ | {"TMPDIR": self._scratch, "OPENBLAS_NUM_THREADS": "1"},
+            start_new_session=True,  # so that LibreOffice, which it may start, ends with it
+        )
+        atexit.register(self.end)
+
+    def end(self) -> None:
+        atexit.unregister(self.end)
+        if self.process.returncode is None:
+            with suppress(ProcessLookupError):
+                os.killpg(self.process.pid, signal.SIGKILL)
+        self.process.wait()
+        shutil.rmtree(self._scratch, ignore_errors=True)
+
+
+def serve(megabytes: int) -> None:
+    import resource
+
+    with suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_DATA, (megabytes * 2**20,) * 2)
+    answers = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # a library that prints must not write into the answers
+    with suppress(EOFError):
+        while True:
+            type_name, body, content_type, seconds = msgspec.msgpack.decode(_receive(sys.stdin.buffer))
+            signal.alarm(int(seconds) + 5)  # in case the parent is killed meanwhile
+            _send(answers, _convert(type_name, body, content_type))
+            signal.alarm(0)
+
+
+def _convert(type_name: str, body: bytes, content_type: str) -> Converted:
+    module, function = TYPES[type_name]
+    try:
+        converted: Converted = getattr(import_module(f"{_MODULE}.{module}"), function)(body, content_type)
+    except MemoryError:
+        return Converted(type_name, problem="too_large")
+    except Exception:
+        return Converted(type_name, problem="damaged")
+    for name in ("html", "title", "author"):  # a lone surrogate could not be sent
+        setattr(converted, name, getattr(converted, name).encode(errors="replace").decode())
+    for part in converted.parts:
+        part.name = part.name.encode(errors="replace").decode()
+    return converted
+
+
+def _send(pipe: IO[bytes], message: object) -> None:
+    encoded = msgspec.msgpack.encode(message)
+    pipe.write(len(encoded).to_bytes(8))
+    pipe.write(encoded)
+    pipe.flush()
+
+
+def _receive(pipe: IO[bytes]) -> bytes:
+    head = pipe.read(8)
+    if len(head) < 8:
+        raise EOFError
+    return pipe.read(int.from_bytes(head))

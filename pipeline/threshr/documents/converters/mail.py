@@ -1,0 +1,67 @@
+"""Mail: .eml through the standard library, and Outlook's .msg through python-oxmsg."""
+
+import email
+import email.policy
+from contextlib import suppress
+from email.message import EmailMessage
+from email.utils import parsedate_to_datetime
+from html import escape
+from itertools import islice
+from typing import Any
+
+from threshr.documents.charsets import bom_charset, decode
+from threshr.documents.converters import MAX_PARTS, Converted, Part, paragraphs
+
+
+def read_eml(body: bytes, content_type: str) -> Converted:
+    if bom_charset(body):  # saved by an editor, headers and all
+        body = decode(body, "", markup=False)[0].encode()
+    message = email.message_from_bytes(body, policy=email.policy.default)
+    main = message.get_body(("html", "plain"))
+    html = ""
+    if main is not None:
+        is_html = main.get_content_subtype() == "html"
+        text = decode(_content(main), str(main.get("content-type", "")), markup=is_html)[0]
+        html = text if is_html else paragraphs(text)
+    converted = _mail("eml", str(message.get("subject", "")), str(message.get("from", "")), html)
+    with suppress(ValueError, TypeError):
+        converted.published = parsedate_to_datetime(str(message.get("date"))).isoformat()
+    converted.parts = [
+        Part(part.get_filename() or "attachment", str(part.get("content-type", "")), _content(part))
+        for part in islice(_attachments(message, main), MAX_PARTS)
+    ]
+    return converted
+
+
+def _attachments(message: Any, main: Any) -> Any:
+    """Every leaf but the body and its alternatives. An attached mail is one leaf."""
+    if message.get_content_maintype() != "multipart":
+        yield from [] if message is main else [message]
+        return
+    for part in message.iter_parts():
+        is_alternative = message.get_content_subtype() == "alternative" and part.get_content_maintype() == "text"
+        if not is_alternative and part.get_content_maintype() != "image":
+            yield from _attachments(part, main)
+
+
+def _content(part: Any) -> bytes:
+    inner = part.get_payload(0) if part.is_multipart() else None
+    return inner.as_bytes() if isinstance(inner, EmailMessage) else part.get_payload(decode=True) or b""
+
+
+def read_msg(body: bytes) -> Converted:
+    from oxmsg import Message
+
+    message = Message.load(body)
+    converted = _mail("msg", message.subject, message.sender or "", message.html_body or paragraphs(message.body or ""))
+    converted.published = message.sent_date.isoformat() if message.sent_date else ""
+    converted.parts = [
+        Part(attachment.file_name or "attachment", attachment.mime_type or "", attachment.file_bytes or b"")
+        for attachment in message.attachments[:MAX_PARTS]
+        if attachment.attached_by_value
+    ]
+    return converted
+
+
+def _mail(type_name: str, subject: str, sender: str, html: str) -> Converted:
+    return Converted(type_name, f"<h1>{escape(subject)}</h1>{html}", subject, sender)

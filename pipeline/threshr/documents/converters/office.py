@@ -1,0 +1,149 @@
+"""Word, PowerPoint, OpenDocument, EPUB and RTF."""
+
+import io
+import posixpath
+import re
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from html import escape
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+from zipfile import ZipFile
+
+from selectolax.lexbor import LexborHTMLParser
+
+from threshr.documents.charsets import decode
+from threshr.documents.converters import Converted, link, paragraphs, table
+from threshr.documents.xml import parse_xml
+
+_OPEN_TAGS = {"p": "p", "list": "ul", "list-item": "li", "table": "table", "table-row": "tr", "table-cell": "td"}
+_OPEN_SPACES = {"s": " ", "tab": " ", "line-break": "<br>"}
+_OPEN_SKIPPED = ("tracked-changes", "annotation", "binary-data", "note-citation")
+# A document must not make LibreOffice run its macros, or fetch what it links to.
+_LOCKED_PROFILE = """<oor:items xmlns:oor="http://openoffice.org/2001/registry">
+<item oor:path="/org.openoffice.Office.Common/Security/Scripting">
+<prop oor:name="BlockUntrustedRefererLinks"><value>true</value></prop>
+<prop oor:name="DisableMacrosExecution"><value>true</value></prop></item></oor:items>"""
+
+
+def read_docx(body: bytes) -> Converted:
+    import mammoth
+
+    result = mammoth.convert_to_html(io.BytesIO(body), convert_image=lambda image: [], style_map="p.Title => h1:fresh")
+    return Converted("docx", result.value)
+
+
+def read_pptx(body: bytes) -> Converted:
+    import pptx
+
+    html = []
+    for slide in pptx.Presentation(io.BytesIO(body)).slides:
+        html += _shapes(slide.shapes, slide.shapes.title, "h2" if html else "h1")
+        if slide.has_notes_slide and slide.notes_slide.notes_text_frame is not None:
+            html.append(paragraphs(slide.notes_slide.notes_text_frame.text))
+    return Converted("pptx", "".join(html))
+
+
+def _shapes(shapes: Any, title: Any, title_tag: str) -> Iterator[str]:
+    for shape in shapes:
+        if hasattr(shape, "shapes"):
+            yield from _shapes(shape.shapes, title, title_tag)
+        elif getattr(shape, "has_table", False):
+            yield table([cell.text for cell in row.cells] for row in shape.table.rows)
+        elif shape.has_text_frame:
+            tag = title_tag if shape == title else "p"
+            for paragraph in shape.text_frame.paragraphs:
+                links = (link(run.hyperlink.address) for run in paragraph.runs if run.hyperlink.address)
+                yield f"<{tag}>{escape(paragraph.text).replace(chr(11), '<br>')}{''.join(links)}</{tag}>"
+
+
+def read_open_document(archive: ZipFile, type_name: str) -> Converted:
+    return Converted(type_name, _open_html(_member(archive, "content.xml").find("body")))
+
+
+def _open_html(element: Any) -> str:
+    if element.tag in _OPEN_SKIPPED or element.tag in _OPEN_SPACES:
+        return _OPEN_SPACES.get(element.tag, "")
+    inner = escape(element.text or "") + "".join(_open_html(child) + escape(child.tail or "") for child in element)
+    if element.tag == "a":
+        return f'<a href="{escape(element.get("href", ""))}">{inner}</a>'
+    level = element.get("outline-level", "1")
+    tag = f"h{level if level in set('123456') else 6}" if element.tag == "h" else _OPEN_TAGS.get(element.tag)
+    return f"<{tag}>{inner}</{tag}>" if tag else inner
+
+
+def read_epub(archive: ZipFile) -> Converted:
+    path = _member(archive, "META-INF/container.xml").find(".//rootfile").get("full-path")
+    package, folder, names = _member(archive, path), posixpath.dirname(path), set(archive.namelist())
+    files = {
+        item.get("id"): posixpath.normpath(posixpath.join(folder, unquote(item.get("href", ""))))
+        for item in package.iter("item")
+    }
+    chapters = [name for ref in package.iter("itemref") if (name := files.get(ref.get("idref"), "")) in names]
+    locked = archive.read("META-INF/encryption.xml") if "META-INF/encryption.xml" in names else b""
+    if any(name.encode() in locked for name in chapters):
+        return Converted("epub", problem="encrypted")
+    html = []
+    for name in chapters:
+        text = re.sub(r"<(?:title|script)\b[^<>]*/>", "", decode(archive.read(name), "", markup=True)[0])
+        if (body := LexborHTMLParser(text).body) is not None:
+            for inner_link in body.css('a[href]:not([href^="http"])'):  # to another chapter, which has no address
+                del inner_link.attrs["href"]
+            html.append(body.inner_html or "")
+    return described(Converted("epub", "".join(html)), archive, path)
+
+
+def read_rtf(body: bytes, content_type: str) -> Converted:
+    from striprtf.striprtf import rtf_to_text
+
+    rtf = body.decode("latin-1")
+
+    def field(name: str) -> str:
+        found = re.search(rf"\{{\\{name} ([^{{}}]*)\}}", rtf)
+        return str(rtf_to_text(found[1], errors="replace")) if found else ""
+
+    made = re.search(r"\\creatim\\yr(\d{4})\\mo(\d\d?)\\dy(\d\d?)", rtf)
+    links = "".join(link(url) for url in re.findall(r'HYPERLINK "([^"]+)"', rtf))
+    html = paragraphs(rtf_to_text(rtf, errors="replace").replace("\n", "\n\n")) + links
+    return Converted(
+        "rtf", html, field("title"), field("author"), f"{made[1]}-{made[2]:0>2}-{made[3]:0>2}" if made else ""
+    )
+
+
+def described(converted: Converted, archive: ZipFile, name: str) -> Converted:
+    """Add the Dublin Core metadata that Office, OpenDocument and EPUB files all carry."""
+    if name in archive.namelist():
+        root = _member(archive, name)
+
+        def first(*tags: str) -> str:
+            return next((text for tag in tags if (text := root.findtext(f".//{tag}", "").strip())), "")
+
+        is_epub = converted.type == "epub"
+        converted.title, converted.author = first("title"), first("initial-creator", "creator")
+        converted.published = first("date") if is_epub else first("created", "creation-date")
+        converted.modified, converted.language = "" if is_epub else first("modified", "date"), first("language")
+    return converted
+
+
+def modernised(body: bytes, old: str) -> bytes | Converted:
+    """A .doc as a .docx, or a .ppt as a .pptx, by LibreOffice; or why not."""
+    program = shutil.which("soffice") or shutil.which("libreoffice")
+    if not program:
+        return Converted(old, problem="needs_libreoffice")
+    profile = Path(tempfile.gettempdir(), "libreoffice")  # this process's own, and kept for its next document
+    if not profile.exists():
+        (profile / "user").mkdir(parents=True)
+        (profile / "user" / "registrymodifications.xcu").write_text(_LOCKED_PROFILE)
+    with tempfile.TemporaryDirectory() as scratch:
+        given, made = Path(scratch, f"file.{old}"), Path(scratch, f"file.{old}x")
+        given.write_bytes(body)
+        options = [f"-env:UserInstallation={profile.as_uri()}", "--headless", "--convert-to", f"{old}x"]
+        subprocess.run([program, *options, "--outdir", scratch, given], stdin=subprocess.DEVNULL, check=False)
+        return made.read_bytes() if made.exists() else Converted(old, problem="damaged_or_encrypted")
+
+
+def _member(archive: ZipFile, name: str) -> Any:
+    return parse_xml(decode(archive.read(name), "", markup=True)[0])

@@ -1,0 +1,92 @@
+"""PDF, through PDFium."""
+
+import ctypes
+import re
+from collections import Counter
+from collections.abc import Iterator
+from html import escape
+from typing import Any
+
+import pypdfium2 as pdfium
+
+from threshr.documents.converters import FURNITURE, Converted, link
+
+EDGE_LINES = 3  # at the top and at the foot of a page, where headers and footers stand
+_DATE = re.compile(r"(?:D:)?(\d{4})(\d\d)(\d\d)(?:(\d\d)(\d\d)(\d\d)(?:(Z)|([+-]\d\d)'?(\d\d))?)?")
+_PLACEHOLDER_TITLE = re.compile(r"untitled.*|microsoft \w+ - .*|.*\.(?:docx?|dvi|indd|pdf|odt)", re.I)
+
+
+def read_pdf(body: bytes, content_type: str) -> Converted:
+    try:
+        pdf = pdfium.PdfDocument(body)
+    except pdfium.PdfiumError as error:
+        return Converted("pdf", problem="encrypted" if "password" in str(error).lower() else "damaged")
+    pages, links, has_pictures = [], [], False
+    for page in pdf:
+        text = page.get_textpage()
+        pages.append([line.strip() for line in text.get_text_range().splitlines() if line.strip()])
+        links.append("".join(_links(pdf, page, text)))
+        if not pages[-1]:
+            has_pictures |= any(True for _ in page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE]))
+        page.close()
+    about = pdf.get_metadata_dict()
+    pdf.close()
+    if not any(pages):
+        return Converted("pdf", problem="scanned" if has_pictures else "empty")
+    repeated = _repeated_edges(pages)
+    html = "".join(_page_html(lines, repeated) + its_links for lines, its_links in zip(pages, links, strict=True))
+    title = about["Title"].strip()
+    if not title or _PLACEHOLDER_TITLE.fullmatch(title):
+        title = next((line for lines in pages for line in lines if _masked(line) not in repeated), "")
+    return Converted("pdf", html, title, about["Author"], _iso(about["CreationDate"]), _iso(about["ModDate"]))
+
+
+def _links(pdf: Any, page: Any, text: Any) -> Iterator[str]:
+    """Each as an empty link with its words as the title, since they are in the page's text already."""
+    raw, position, found = pdfium.raw, ctypes.c_int(0), pdfium.raw.FPDF_LINK()
+    while raw.FPDFLink_Enumerate(page, position, found):
+        action = raw.FPDFLink_GetAction(found)
+        if action and (size := raw.FPDFAction_GetURIPath(pdf, action, None, 0)):
+            address, box = ctypes.create_string_buffer(size), raw.FS_RECTF()
+            raw.FPDFAction_GetURIPath(pdf, action, address, size)
+            raw.FPDFLink_GetAnnotRect(found, box)
+            words = text.get_text_bounded(box.left, min(box.bottom, box.top), box.right, max(box.bottom, box.top))
+            yield link(address.value.decode(errors="replace")).replace("<a ", f'<a title="{escape(words)}" ', 1)
+
+
+def _masked(line: str) -> str:
+    return re.sub(r"\d+", "0", line)
+
+
+def _repeated_edges(pages: list[list[str]]) -> set[str]:
+    """The lines that, but for their numbers, stand at the edge of many pages. Odd and even pages may differ."""
+    counts = Counter(line for lines in pages for line in set(map(_masked, lines[:EDGE_LINES] + lines[-EDGE_LINES:])))
+    least = max(0.4 * len(pages), min(3, max(len(pages), 2)))
+    return {line for line, count in counts.items() if count >= least}
+
+
+def _page_html(lines: list[str], repeated: set[str]) -> str:
+    """Furniture is peeled from each edge inwards. A short line that ends a sentence ends its paragraph."""
+    start, end = 0, len(lines)
+    while start < min(EDGE_LINES, end) and _masked(lines[start]) in repeated:
+        start += 1
+    while end > max(len(lines) - EDGE_LINES, start) and _masked(lines[end - 1]) in repeated:
+        end -= 1
+    if start == end:  # pages that are all alike, such as a form's, are content
+        start, end = 0, len(lines)
+    widest = max(map(len, lines), default=0)
+    html = [f'<div class="{FURNITURE}">{escape(line)}</div>' for line in lines[:start] + lines[end:]] + ["<p>"]
+    for line in lines[start:end]:
+        is_last = len(line) < widest * (0.9 if line[-1] in ".!?:。" else 0.6)
+        # PDFium marks the hyphen of a word that it has joined across lines.
+        html.append(escape(re.sub("[\x02\ufffe]", "", line)) + ("<p>" if is_last else " "))
+    return "".join(html) + "</p>"
+
+
+def _iso(stamp: str) -> str:
+    found = _DATE.match(stamp)
+    if not found:
+        return ""
+    year, month, day, hour, minute, second, utc, zone_hours, zone_minutes = found.groups()
+    zone = "+00:00" if utc else f"{zone_hours}:{zone_minutes}" if zone_hours else ""
+    return f"{year}-{month}-{day}" + (f"T{hour}:{minute}:{second}{zone}" if hour else "")

@@ -1,0 +1,132 @@
+"""Custom fields: the XPath and CSS rules of `parse.fields`, over a page, an XML file, or the markup in another field."""
+
+import math
+import re
+from functools import lru_cache
+from typing import Any
+
+import regex
+
+from threshr.documents.source import Source
+from threshr.documents.structured import iso_date
+from threshr.documents.xml import parse_xml
+from threshr.errors import UsageError
+from threshr.records.documents import Document
+from threshr.settings.parsing import FieldRule
+
+MAX_VALUES = 1000
+MAX_LETTERS = 100_000  # of one value
+_NUMBER = re.compile(r"[-+−]?(?:\d{1,3}(?:[ \u00a0\u202f']\d{3})+|\d)[\d.,]*(?:e[-+]?\d{1,3})?|[-+]?\.\d+", re.I)
+_FALSE = ("", "false", "no", "off", "0")
+
+
+class FieldRules:
+    def process(self, source: Source, document: Document) -> Document:
+        page = source.xml
+        for rule in source.settings.parse.fields:
+            if rule.url and not regex.search(rule.url, source.url, timeout=1):
+                continue
+            if rule.fragment:
+                held = document.fields.get(rule.fragment)
+                roots = [_fragment(text) for text in (held if isinstance(held, list) else [held]) if _has_text(text)]
+            else:
+                if page is None and source.tree is not None:
+                    page = _html(source.tree.html or "")  # the tree as a browser built it, in a form that XPath reads
+                roots = [] if page is None else [page]
+            found = (_typed(result, rule) for root in roots for result in _results(rule, root))
+            values = [value for value in found if value is not None][:MAX_VALUES]
+            if values:
+                document.fields[rule.name] = values if rule.multiple else values[0]
+            elif roots and rule.type == "boolean":
+                document.fields[rule.name] = False
+        return document
+
+
+def _has_text(value: Any) -> bool:
+    return isinstance(value, str) and bool(value.strip())
+
+
+def _html(text: str) -> Any:
+    from lxml import etree
+
+    return etree.fromstring(
+        text.encode(errors="replace") or b"<p>", etree.HTMLParser(encoding="utf-8", no_network=True)
+    )
+
+
+def _fragment(text: str) -> Any:
+    """As XML if it is well-formed, which keeps its names' case, or else as HTML."""
+    from lxml import etree
+
+    wrapped = "<fragment>" + re.sub(r"^\s*<\?xml[^>]*>", "", text) + "</fragment>"
+    try:
+        etree.fromstring(wrapped, etree.XMLParser(resolve_entities=False, no_network=True))
+    except (etree.XMLSyntaxError, ValueError):
+        return _html(f"<body>{text}")
+    return parse_xml(wrapped)
+
+
+@lru_cache(maxsize=1024)
+def _expression(rule: FieldRule) -> str:
+    return rule.as_xpath()
+
+
+def _results(rule: FieldRule, root: Any) -> list[Any]:
+    from lxml import etree
+
+    try:
+        result = root.getroottree().xpath(_expression(rule))
+    except etree.XPathError as error:
+        raise UsageError(f'the rule for the field "{rule.name}" failed: {error}.', "correct its xpath.") from None
+    return result[:MAX_VALUES] if isinstance(result, list) else [result]
+
+
+def _typed(result: Any, rule: FieldRule) -> Any:
+    """None if the result is not of the rule's type."""
+    from lxml import etree
+
+    if isinstance(result, etree._Element):
+        if rule.attribute:
+            result = result.get(rule.attribute)
+        elif rule.type == "boolean":
+            return True
+        elif rule.type == "markup":
+            result = etree.tostring(result, encoding="unicode", with_tail=False)
+        else:
+            result = etree.tostring(result, encoding="unicode", with_tail=False, method="text")
+    if result is None or (isinstance(result, float) and not math.isfinite(result)):
+        return None
+    if isinstance(result, bool) and rule.type in ("auto", "boolean"):
+        return result
+    if isinstance(result, float):
+        result = int(result) if result.is_integer() and abs(result) < 2**53 else result
+        if rule.type in ("auto", "number"):
+            return result
+    text = str(result)[:MAX_LETTERS]
+    if rule.type == "boolean":
+        return text.strip().lower() not in _FALSE
+    if rule.type in ("number", "integer"):
+        number = _number(text, rule.decimal)
+        return int(number) if number is not None and (rule.type == "integer" or number.is_integer()) else number
+    return (
+        iso_date(text) if rule.type == "date" else text if rule.type == "markup" else " ".join(text.split())
+    ) or None
+
+
+def _number(text: str, decimal: str) -> float | None:
+    """The first number in the text, such as 1,234.50 in "$1,234.50 each". 1,5 is not read as 15."""
+    found = _NUMBER.search(text)
+    if not found:
+        return None
+    grouping = "," if decimal == "." else "."
+    digits = re.sub("[ \u00a0\u202f']", "", found[0].rstrip(".,").replace("−", "-"))
+    whole, _, fraction = digits.partition(decimal)
+    if grouping in fraction or any(len(group) not in (2, 3) for group in whole.split(grouping)[1:]):
+        return None
+    if grouping in whole and len(whole.rpartition(grouping)[2]) != 3:
+        return None
+    try:
+        number = float(whole.replace(grouping, "") + ("." + fraction if fraction else ""))
+    except ValueError:
+        return None
+    return number if abs(number) < 2**53 else None

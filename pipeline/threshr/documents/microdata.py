@@ -1,0 +1,54 @@
+"""Microdata, as items that look like JSON-LD's."""
+
+import json
+from contextlib import suppress
+from typing import Any
+from urllib.parse import urljoin
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from threshr.documents.source import MAX_DEPTH, MAX_ITEMS, MAX_VALUE
+
+_ADDRESS_IN = {
+    **dict.fromkeys(["a", "area", "link"], "href"),
+    **dict.fromkeys(["audio", "embed", "iframe", "img", "source", "track", "video"], "src"),
+    "object": "data",
+}
+
+
+def read_microdata(tree: LexborHTMLParser, base: str) -> list[dict[str, Any]]:
+    """As the HTML standard has it. extruct would parse each page a second time, which doubles its cost."""
+    budget = iter(range(MAX_ITEMS * 10))  # itemref can make a small page name one item many times
+
+    def item(scope: LexborNode, depth: int) -> dict[str, Any]:
+        own = scope.attributes
+        found: dict[str, Any] = {f"@{key}": own[f"item{key}"] for key in ("type", "id") if own.get(f"item{key}")}
+        referred = (tree.css_first(f"[id={json.dumps(name)}]") for name in (own.get("itemref") or "").split()[:20])
+        inner = [node for node in scope.css("[itemprop]") if _owner(node) == scope.mem_id]
+        for other in filter(None, referred):
+            inner += [n for n in other.css("[itemprop]") if n.mem_id == other.mem_id or _owner(n) == _owner(other)]
+        for node, _ in zip(inner, budget, strict=False):
+            is_item = "itemscope" in node.attributes and depth < MAX_DEPTH
+            value = item(node, depth + 1) if is_item else _property_value(node, base)
+            for name in (node.attributes["itemprop"] or "").split():
+                if not name.startswith("@"):
+                    found.setdefault(name, []).append(value)
+        return {key: value[0] if isinstance(value, list) and len(value) == 1 else value for key, value in found.items()}
+
+    return [item(scope, 0) for scope in tree.css("[itemscope]:not([itemprop])")[:MAX_ITEMS]]
+
+
+def _owner(node: LexborNode) -> int | None:
+    parent = node.parent
+    while parent is not None and parent.is_element_node and "itemscope" not in parent.attrs:
+        parent = parent.parent
+    return parent.mem_id if parent is not None else None
+
+
+def _property_value(node: LexborNode, base: str) -> str:
+    attributes = node.attributes
+    if "content" not in attributes and node.tag in _ADDRESS_IN:
+        with suppress(ValueError):
+            return urljoin(base, attributes.get(_ADDRESS_IN[node.tag]) or "")[:MAX_VALUE]
+    value = attributes.get("content") or attributes.get("datetime") or attributes.get("value") or node.text()
+    return " ".join(value[: 2 * MAX_VALUE].split())[:MAX_VALUE]

@@ -1,0 +1,33 @@
+"""All that an extension needs to import. docs/extending.md describes each extension point."""
+
+from threshr.documents import Chunker, ChunkOptions, Layout, Processor, Refused, Source
+from threshr.documents.chunker import BlockChunker
+from threshr.documents.plain import set_blocks
+from threshr.records.documents import Block, Box, Document, Link
+from threshr.records.search import IndexDocument
+from threshr.scoring.filters import Payout, ScoreUpdate, ScoringFilter
+from threshr.search import Backend
+from threshr.settings import Settings
+from threshr.urls.schedules import FetchSchedule
+
+__all__ = [
+    "Backend",
+    "Block",
+    "BlockChunker",
+    "Box",
+    "ChunkOptions",
+    "Chunker",
+    "Document",
+    "FetchSchedule",
+    "IndexDocument",
+    "Layout",
+    "Link",
+    "Payout",
+    "Processor",
+    "Refused",
+    "ScoreUpdate",
+    "ScoringFilter",
+    "Settings",
+    "Source",
+    "set_blocks",
+]
