@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from threshr.search import Results, Searcher
     from threshr.stages.context import Workspace
     from threshr.stages.explain import Explanation
+    from threshr.stages.focus_desk import FocusDesk
 
 StrPath = str | Path
 
@@ -59,6 +60,13 @@ class Crawl:
     @property
     def folder(self) -> Path:
         return self._folder.path
+
+    @property
+    def focus(self) -> FocusDesk:
+        """Review, marks, the harvest rate and discovery."""
+        from threshr.stages.focus_desk import FocusDesk
+
+        return FocusDesk(self._workspace(), self._writing)
 
     def __repr__(self) -> str:
         return f"Crawl({str(self.folder)!r})"

@@ -6,6 +6,7 @@ with inlinks as (
 select
     urls.*,
     (select pages from (select * exclude (url, host, text, excluded_text) from pages where url = $url) as pages) as page,
+    (select verdict from (select * exclude (url) from focus where url = $url) as verdict) as verdict,
     (select count(*) from inlinks) as inlink_count,
     (select list(inlinks order by use_for_scoring desc, from_url)[:$most] from inlinks) as inlinks,
     (

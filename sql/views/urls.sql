@@ -14,6 +14,7 @@ select
     end as reason,
     score,
     cash,
+    promise,
     depth,
     if(excluded is null and not is_added, next_fetch_at, null) as next_fetch_at,
     fetched_at,

@@ -17,6 +17,7 @@ from threshr.errors import UsageError
 from threshr.records.reports import CrawlReport, IndexReport, Progress
 from threshr.store.folder import CrawlFolder
 
+FOCUSED_BUDGET = 1000
 _MOST_REASONS = 8
 _delay_option = click.option("--delay", metavar="S", help="Seconds between a host's requests. Default: 1.")
 
@@ -27,6 +28,8 @@ _delay_option = click.option("--delay", metavar="S", help="Seconds between a hos
 @click.option("--rounds", type=click.IntRange(min=0), metavar="N", help="Stop after this many rounds.")
 @_delay_option
 @click.option("--refetch", is_flag=True, help="Make every known URL due once, and read robots.txt afresh.")
+@click.option("--like", is_flag=True, help="The URLs are examples: crawl for more pages like them.")
+@click.option("--topics", type=click.Path(path_type=Path), metavar="FILE", help="Crawl for a taxonomy's good topics.")
 @click.option("--dry-run", is_flag=True, help="Only list what changed scope or filters would do to the known URLs.")
 @set_option
 def crawl(
@@ -35,6 +38,8 @@ def crawl(
     rounds: int | None,
     delay: str | None,
     refetch: bool,
+    like: bool,
+    topics: Path | None,
     dry_run: bool,
     settings: dict[str, Any],
 ) -> None:
@@ -43,18 +48,39 @@ def crawl(
     Flags given when the crawl is created are written to its threshr.toml; later ones last for one command.
     """
     settings |= {"fetch.delay": delay} if delay else {}
+    if like or topics:
+        seeds, settings = _focused(seeds, like, topics, folder, settings)
     if dry_run:
         effects = Crawl(folder, settings=settings).preview_filters()
         print_table(["url", "effect", "reason"], [effect.values() for effect in effects])
         say(f"{counted(len(effects), 'URL')} would change. Nothing was fetched or written.")
         return
-    opened = (
-        Crawl.create(folder, seeds, settings=settings, exist_ok=True) if seeds else Crawl(folder, settings=settings)
-    )
+    if seeds or {"focus.like", "focus.taxonomy"} & settings.keys():
+        opened = Crawl.create(folder, seeds, settings=settings, exist_ok=True)
+    else:
+        opened = Crawl(folder, settings=settings)
     with progress_bar() as on_progress:
         report = opened.run(rounds=rounds, refetch=refetch, on_progress=on_progress)
     print_report(report, folder)
     sys.exit(0 if report.pages else 1)
+
+
+def _focused(
+    seeds: tuple[str, ...], like: bool, topics: Path | None, folder: Path, settings: dict[str, Any]
+) -> tuple[tuple[str, ...], dict[str, Any]]:
+    """A subject is spread over many sites, so a new crawl for one may go anywhere, and a budget ends it."""
+    from threshr.urls.normalise import Normaliser
+    from threshr.urls.seeds import read_seeds
+
+    chosen: dict[str, Any] = {"focus.taxonomy": str(topics.absolute())} if topics else {}
+    if like:
+        if not (seeds := tuple(seed.url for seed in read_seeds(seeds, Normaliser()))):
+            raise UsageError("--like needs examples.", "give their URLs, or a file of them.")
+        chosen["focus.like"] = list(seeds)
+    if not CrawlFolder(folder).settings_file.exists():
+        chosen = {"scope.within": "any", "scope.max_pages": FOCUSED_BUDGET} | chosen | settings
+        say(f"Focused crawl: scope.within={chosen['scope.within']}, scope.max_pages={chosen['scope.max_pages']}.")
+    return seeds, chosen | settings
 
 
 @click.command()

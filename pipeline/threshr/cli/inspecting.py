@@ -13,11 +13,13 @@ from threshr.cli.options import with_crawl
 from threshr.cli.output import counted, print_table, printable, say
 from threshr.cli.reasons import in_words, skipped_lines
 from threshr.crawl import Crawl
+from threshr.records.reports import Harvest
 from threshr.store.folder import CrawlFolder
 
 if TYPE_CHECKING:
     from threshr.stages.explain import Explanation
 
+_ROUNDS_SHOWN = 8
 _json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
@@ -34,6 +36,7 @@ def status(crawl: Crawl, check: bool, as_json: bool) -> None:
         "Known URLs": f"{now.known_urls:,}: {now.due:,} due, {now.failing:,} failing",
         "Rounds": f"{now.rounds:,}, the last at {_time(now.last_round_at)}" if now.rounds else "none yet",
         "Next fetch": "now" if now.due else _time(now.next_fetch_at),
+        "Harvest rate": _harvest(now.harvest),
         "Being written by": now.writer,
     }
     lines = [*_facts(facts), *(["Not in the index:", *skipped_lines(now.skipped)] if now.skipped else []), *problems]
@@ -69,6 +72,8 @@ def _explanation_lines(found: "Explanation") -> Iterator[str]:
             "Nearly the same as": page.get("near_duplicate_of"),
             "Deletion held since": facts["held_since"] and _time(facts["held_since"]),
             "Score": f"{facts['score']:.4g}" + (f", boost {page['boost']:.4g}" if page else ""),
+            "Promise": facts["promise"] and f"{facts['promise']:.3f}",
+            "Focus": facts["verdict"] and _verdict(facts["verdict"]),
             "Depth": str(facts["depth"]),
             "Next fetch": _time(facts["next_fetch_at"]),
             "Its links": found.links and f"{len(found.links):,}, of which {sum(s for *_, s in found.links):,} score",
@@ -119,6 +124,20 @@ def sql(crawl: Crawl, query: str, format: str) -> None:
         else:
             (write_csv if format == "csv" else write_jsonl)(columns, rows, sys.stdout.buffer)
             sys.stdout.flush()
+
+
+def _harvest(rounds: tuple[Harvest, ...]) -> str:
+    if not rounds:
+        return ""
+    pages, relevant = sum(one.pages for one in rounds), sum(one.relevant for one in rounds)
+    recent = ", ".join(f"{one.round}: {one.relevant / one.pages:.0%}" for one in rounds[-_ROUNDS_SHOWN:])
+    return f"{relevant / pages:.0%} of {counted(pages, 'page')}; by round, {recent}"
+
+
+def _verdict(verdict: dict[str, Any]) -> str:
+    relevance = "" if verdict["relevance"] is None else f"relevance {verdict['relevance']:.2f}"
+    standing = {True: "on it", False: "off it", None: "not judged"}[verdict["is_relevant"]]
+    return ", ".join(filter(None, [standing, relevance, verdict["topic"]]))
 
 
 def _facts(facts: dict[str, Any]) -> list[str]:

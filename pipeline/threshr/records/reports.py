@@ -79,6 +79,13 @@ class Skipped:
 
 
 @dataclass(frozen=True, slots=True)
+class Harvest:
+    round: int
+    pages: int  # that it newly brought, examples aside
+    relevant: int  # as the focus now judges them
+
+
+@dataclass(frozen=True, slots=True)
 class Status:
     pages: int
     known_urls: int
@@ -92,6 +99,7 @@ class Status:
     skipped: tuple[Skipped, ...]
     writer: str  # who holds the lease, if anyone
     problems: tuple[str, ...]  # empty if the crawl is healthy
+    harvest: tuple[Harvest, ...] = ()  # of a focused crawl
 
 
 @dataclass(frozen=True, slots=True)

@@ -61,10 +61,11 @@ class ScoringFilter(Protocol):
 
 
 class ScoringChain:
-    """`scoring.filters` in order, and then `scoring.method`."""
+    """The focus if there is one, `scoring.filters` in order, and then `scoring.method`."""
 
     def __init__(self, settings: Settings) -> None:
-        names = settings.scoring.filters
+        self._is_focused = settings.focus.is_set
+        names = ["focus"] * self._is_focused + list(settings.scoring.filters)
         self._filters = [load_extension("scoring", name, "scoring.filters")(settings) for name in names]
         self.method: ScoringFilter = load_extension("scoring", settings.scoring.method, "scoring.method")(settings)
 
@@ -75,7 +76,8 @@ class ScoringChain:
         expressions = {
             "injected_score": _through(chain, "injected_score", "score"),
             "initial_score": _through(chain, "initial_score", "0.0"),
-            "sort_value": _through(chain, "sort_value", "1.0"),
+            # The method would put popular pages first, which a focus is there to avoid.
+            "sort_value": _through(self._filters if self._is_focused else chain, "sort_value", "1.0"),
             "to_link": payout.to_link,
             "to_crawl": payout.to_crawl,
             "kept": update.kept,

@@ -11,6 +11,7 @@ from threshr.settings.crawling import (
     ScopeSettings,
     ScoringSettings,
 )
+from threshr.settings.focusing import FocusSettings
 from threshr.settings.parsing import NoiseSettings, ParseSettings
 from threshr.settings.searching import IndexSettings, SearchSettings
 from threshr.settings.section import Section
@@ -26,6 +27,7 @@ class Settings(Section, frozen=True):
     noise: NoiseSettings = NoiseSettings()
     duplicates: DuplicateSettings = DuplicateSettings()
     scoring: ScoringSettings = ScoringSettings()
+    focus: FocusSettings = FocusSettings()
     recrawl: RecrawlSettings = RecrawlSettings()
     index: IndexSettings = IndexSettings()
     search: SearchSettings = SearchSettings()

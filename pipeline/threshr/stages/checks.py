@@ -32,11 +32,23 @@ def check_settings(folder: CrawlFolder, settings: Settings) -> None:
         load_extension("backends", settings.index.backend, "index.backend")
     except UsageError as error:
         raise UsageError(error.cause, error.fix, error.where or place(error.cause.partition(":")[0])) from None
+    if settings.focus.is_set:
+        _check_focus(folder, settings)
     for host, own in settings.hosts.items():
         for key, css in [*(("include", css) for css in own.include), *(("exclude", css) for css in own.exclude)]:
             if fault := check_selector(css):
                 cause = f'"{css}" is not a CSS selector: {fault}'
                 raise UsageError(cause, "write it as in div.footer.", place(f"hosts.{host}.{key}", css))
+
+
+def _check_focus(folder: CrawlFolder, settings: Settings) -> None:
+    from threshr.focus.languages import check_language
+    from threshr.focus.taxonomy import examples_of, file_text
+
+    if settings.focus.language:
+        check_language(settings.focus.language, locate(folder.settings_file, "focus.language"))
+    for file in examples_of(settings, folder.path).files:
+        file_text(file, settings)
 
 
 def check_fetch_settings(folder: CrawlFolder, settings: Settings) -> None:

@@ -6,32 +6,37 @@ from datetime import datetime
 from threshr.fetching.dns import addresses_of
 from threshr.records.reports import GenerateReport
 from threshr.scoring.filters import ScoringChain
-from threshr.settings import Settings
+from threshr.settings import GenerateSettings, Settings
 from threshr.stages.context import Round, attach_in_flight, open_before, overlay_hosts
 from threshr.store.segments import Segment
 from threshr.store.tables import Tables
 from threshr.urls.domains import domain_of, name_of
 
 SITEMAPS_PER_HOST = 10  # in one round, so that a large sitemap index does not hold every page back
+SMALLEST_FOCUSED_ROUND, LARGEST_FOCUSED_ROUND = 10, 1000
 _DNS_THREADS = 32
 
 
-def generate(this: Round) -> GenerateReport:
+def generate(this: Round, *, only_wanted: bool = False) -> GenerateReport:
+    """With `only_wanted`, list nothing but the URLs in the table `wanted`."""
     tables, settings = this.tables, this.settings
     if not this.plan.fetches:
         return GenerateReport()
     due = count_due(tables, settings, this.plan.as_of, open_before(tables, this.segment))
+    if only_wanted:
+        due = tables.row("focus/only_wanted")["due"]
     if not due:
         return GenerateReport()
     own_delays = []
     if any(own.delay is not None for own in settings.hosts.values()):
         own_delays = [(host, settings.delay_for(host)) for host in tables.column("select distinct host from due")]
     tables.put("own_delays", {"host": "text", "delay": "double"}, own_delays)
+    top_n = settings.generate.top_n if only_wanted else _round_size(tables, settings)
     tables.run(
         "generate/select",
         ScoringChain(settings).expressions(),
-        top_n=settings.generate.top_n,
-        per_host=settings.generate.per_host or settings.generate.top_n,
+        top_n=top_n,
+        per_host=settings.generate.per_host or top_n,
         sitemaps_per_host=SITEMAPS_PER_HOST,
         delay=settings.fetch.delay,
         round_seconds=settings.fetch.round_seconds,
@@ -49,6 +54,15 @@ def count_due(tables: Tables, settings: Settings, as_of: datetime, in_flight: li
     attach_in_flight(tables, in_flight)
     tables.run("generate/due", as_of=as_of, max_pages=settings.scope.max_pages)
     return tables.count("due")
+
+
+def _round_size(tables: Tables, settings: Settings) -> int:
+    """A focus learns between rounds, so unless told otherwise it keeps them to a tenth of the crawl so far."""
+    focus, top_n = settings.focus, settings.generate.top_n
+    steers = focus.has_topic or (focus.is_set and (focus.mode == "soft" or settings.scope.max_pages))
+    if not steers or top_n != GenerateSettings().top_n:
+        return top_n
+    return min(max(tables.count("focus_pages") // 10, SMALLEST_FOCUSED_ROUND), LARGEST_FOCUSED_ROUND)
 
 
 def _units(hosts: list[str], settings: Settings) -> list[str]:

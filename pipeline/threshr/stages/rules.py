@@ -28,13 +28,17 @@ def rules_fingerprint(workspace: Workspace) -> str:
     withins = {host: own.within for host, own in workspace.settings.hosts.items() if own.within}
     lists = (scope.allow_domains, scope.deny_domains, scope.rules, scope.follow_only)
     # These two change which documents are searchable and their boosts, which the next update follows.
-    standing = (workspace.settings.duplicates.hide_near, workspace.settings.scoring)
+    standing: tuple[Any, ...] = (workspace.settings.duplicates.hide_near, workspace.settings.scoring)
+    standing += ("focused",) * workspace.settings.focus.is_set
     return fingerprint(scope.within, scope.max_depth, scope.max_barren, lists, file_rules, withins, standing)
 
 
 def excluded_expression(workspace: Workspace) -> str:
     scope = workspace.settings.scope
-    return sql_text("update/excluded").format(max_depth=scope.max_depth, max_barren=scope.max_barren)
+    off_focus = "off_focus" if workspace.settings.focus.is_set else "null"
+    return sql_text("update/excluded").format(
+        max_depth=scope.max_depth, max_barren=scope.max_barren, off_focus=off_focus
+    )
 
 
 def put_verdicts(tables: Tables, wanted: UrlFilter, query: str) -> None:
@@ -54,14 +58,17 @@ def rejudge(workspace: Workspace, tables: Tables, source: str, seeds: list[str],
 
 
 def apply_rules(workspace: Workspace) -> bool:
-    """Judge the known URLs again if the filters have changed. Returns whether they had."""
+    """Judge the known URLs again if the filters or the focus have changed. Returns whether the filters had."""
     rules = rules_fingerprint(workspace)
-    if workspace.folder.head().rules == rules:
-        return False
-    with workspace.tables() as tables:
-        rejudge(workspace, tables, "crawldb", seeds_of(tables))
-        commit_tables(tables, "filter", {"crawldb": "rejudged"}, rules=rules, is_settled=False)
-    return True
+    if have_changed := workspace.folder.head().rules != rules:
+        with workspace.tables() as tables:
+            rejudge(workspace, tables, "crawldb", seeds_of(tables))
+            commit_tables(tables, "filter", {"crawldb": "rejudged"}, rules=rules, focus="", is_settled=False)
+    if workspace.settings.focus.is_set:
+        from threshr.stages.focus import take_up_wishes
+
+        take_up_wishes(workspace)
+    return have_changed
 
 
 def preview_rules(workspace: Workspace) -> list[dict[str, Any]]:

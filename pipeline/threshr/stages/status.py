@@ -1,6 +1,6 @@
 """The crawl at a glance, and whether it is healthy."""
 
-from threshr.records.reports import Skipped, Status
+from threshr.records.reports import Harvest, Skipped, Status
 from threshr.stages.context import Workspace
 from threshr.stages.generate import count_due
 from threshr.stages.index import index_backlog
@@ -31,6 +31,7 @@ def status(workspace: Workspace) -> Status:
             due=due,
             rounds=tables.commit.rounds,
             skipped=skipped_urls(tables),
+            harvest=harvest_by_round(tables) if workspace.settings.focus.is_set else (),
             writer=str(holder or ""),
             problems=tuple(problem for problem, holds in problems.items() if holds),
         )
@@ -38,3 +39,7 @@ def status(workspace: Workspace) -> Status:
 
 def skipped_urls(tables: Tables) -> tuple[Skipped, ...]:
     return tuple(Skipped(**row) for row in tables.rows("report/skipped"))
+
+
+def harvest_by_round(tables: Tables) -> tuple[Harvest, ...]:
+    return tuple(Harvest(**row) for row in tables.rows("focus/harvest"))

@@ -26,6 +26,10 @@ def update(this: Round) -> UpdateReport:
     commit.write("crawldb", "scored_crawldb", read_back_as="next_crawldb")
     _judge_documents(this, scoring)
     commit.write("documents", "next_documents")
+    if this.settings.focus.is_set:
+        from threshr.stages.focus import steer_round
+
+        steer_round(this.workspace, tables, commit, this.segment.number)
     tables.run("update/hosts")
     commit.write("host_states", "next_hosts")
     if this.segment.files("new_models"):

@@ -22,6 +22,7 @@ class Commit(msgspec.Struct, frozen=True, kw_only=True):
     first_segment: int = 1
     last_segment: int = 0
     rules: str = ""  # fingerprint of the filters that judged the known URLs
+    focus: str = ""  # fingerprint of the focus and the marks that ordered them
     is_settled: bool = True  # false after an edit that `documents` has yet to follow
     is_ranked: bool = False  # whether the scores are PageRank's
 
@@ -37,6 +38,8 @@ class CrawlFolder:
         self.ledgers = self.path / "ledgers"
         self.index = self.path / "index"
         self.profiles = self.path / "profiles"
+        self.marks_file = self.path / "marks.json"
+        self.marks_lock = self.path / "marks.lock"
         self.scratch = self.path / "tmp"
         self.lease_file = self.path / "lease.json"
         self.lock_file = self.path / "lease.lock"

@@ -43,6 +43,8 @@ STATE: dict[str, dict[str, str]] = {
         "failures": "integer",
         "failing_since": TIME,
         "held_since": TIME,
+        "promise": "double",  # how soon a focused crawl should fetch it
+        "off_focus": "text",  # why the focus refuses it
     },
     # What is held for a URL. The row outlives the page, so that `export --since` can tell of its deletion.
     "documents": {
@@ -82,6 +84,7 @@ STATE: dict[str, dict[str, str]] = {
         "paused_until": "double",
         "pause_reason": "text",
         "pauses": "integer",
+        "silent_rounds": "integer",
         "robots": ROBOTS,
         "sitemaps": "text[]",
         "lastmod_lied": "boolean",
@@ -110,6 +113,20 @@ STATE: dict[str, dict[str, str]] = {
         "discovered": "integer",
         "bytes": "bigint",
     },
+    "focus_pages": {
+        "url": "text",
+        "round": "integer",
+        "text_hash": "bigint",
+        "is_example": "boolean",
+        "mark": "boolean",
+        "in_language": "boolean",  # null: its language is unknown
+        "relevance": "double",
+        "on_topic": "boolean",
+        "topic": "text",
+        "layer": "integer",
+        "hub": "double",
+    },
+    "focus_weights": {"term": "text", "weight": "double"},
     "live_segments": {"segment": "integer"},
 }
 

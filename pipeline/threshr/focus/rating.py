@@ -1,0 +1,58 @@
+"""Authorities and hubs: HITS (Kleinberg, 1999), and an amended form that no one page or host can decide."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import sparse
+
+from threshr.focus.vectors import Array, Matrix
+
+MOST_STEPS = 200
+Edge = tuple[int, int]
+
+
+def plain_hits(count: int, edges: Sequence[Edge]) -> tuple[Array, Array]:
+    """Each page's authority and hub score."""
+    links = _matrix(count, edges, [1.0] * len(edges))
+    return _iterate(links.T, links)
+
+
+def amended_hits(
+    edges: Sequence[Edge], sites: Sequence[str], link_counts: Sequence[int], relevance: Array
+) -> tuple[Array, Array]:
+    """`link_counts` has all of each page's links, those that leave the subject too.
+
+    A site has one vote for a page, and a page gains once from a site (Bharat and Henzinger, 1998), unless there is
+    only one site. A hub is worth the mean of what it links to, not the sum, and its vote thins as its links grow.
+    """
+    votes = Counter((sites[source], target) for source, target in edges)
+    gains = Counter((source, sites[target]) for source, target in edges)
+    is_one_site = len({sites[page] for edge in edges for page in edge}) <= 1
+    to_authority = [relevance[t] / (1 if is_one_site else votes[sites[s], t]) for s, t in edges]
+    to_hub = [relevance[s] / (1 if is_one_site else gains[s, sites[t]]) for s, t in edges]
+    gaining = _matrix(len(sites), edges, to_hub)
+    spread = 1 / (np.asarray(link_counts, dtype=float) + 1)
+    voting = sparse.diags(np.sqrt(spread)) @ _matrix(len(sites), edges, to_authority)
+    authority, _ = _iterate(voting.T, sparse.diags(spread) @ gaining)
+    # To a reader, a long list that is mostly good is worth more than one good link.
+    return authority, _unit(np.sqrt(spread) * (gaining @ authority))
+
+
+def _iterate(to_authority: Matrix, to_hub: Matrix) -> tuple[Array, Array]:
+    hub = _unit(np.ones(to_hub.shape[0]))
+    for _ in range(MOST_STEPS):
+        authority = _unit(to_authority @ hub)
+        before, hub = hub, _unit(to_hub @ authority)
+        if np.abs(hub - before).sum() < 1e-10:
+            break
+    return authority, hub
+
+
+def _matrix(count: int, edges: Sequence[Edge], weights: Sequence[float]) -> Matrix:
+    places = np.array(edges, dtype=np.int32).reshape(-1, 2).T
+    return sparse.csr_matrix((weights, tuple(places)), shape=(count, count), dtype=float)
+
+
+def _unit(scores: Array) -> Array:
+    return scores / (np.linalg.norm(scores) or 1)

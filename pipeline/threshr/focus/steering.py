@@ -1,0 +1,100 @@
+"""One step of a topical focus: learn from the pages so far, judge them, and order the URLs that they link to."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from threshr.focus.classifier import Classifier, Verdicts
+from threshr.focus.context_graph import NO_LAYER, judge_layers
+from threshr.focus.hierarchy import Hierarchy
+from threshr.focus.pebl import Pebl
+from threshr.focus.promise import Neighbourhood, evidence_for, hub_quality, promise_of
+from threshr.focus.taxonomy import Taxonomy
+from threshr.focus.vectors import Array, Matrix, VectorSpace, centroid, counted_terms
+
+TERMS_KEPT = 100
+
+
+class Page(NamedTuple):
+    url: str
+    title: str
+    text: str
+    topic: str | None = None  # if it is an example
+    mark: bool | None = None
+    in_language: bool | None = None
+
+
+class Link(NamedTuple):
+    from_url: str
+    to_url: str
+    anchor: str
+    weight: float = 1.0
+
+
+@dataclass(frozen=True, slots=True)
+class Steering:
+    verdicts: Verdicts  # this and the next two have one entry a page
+    layers: Array
+    hubs: Array
+    urls: list[str]  # the pages, and then the other URLs that they link to
+    promise: Array  # this and the evidence have one entry a URL
+    evidence: dict[str, Array]
+    terms: dict[str, float]  # what most sets the relevant pages apart
+
+
+def steer(pages: Sequence[Page], links: Sequence[Link], taxonomy: Taxonomy, context_layers: int = 0) -> Steering | None:
+    """None while there is no good example to learn from."""
+    labels = [_label(page, taxonomy) for page in pages]
+    positive, negative = (np.array([label is wanted for label in labels]) for wanted in (True, False))
+    if not positive.any():
+        return None
+    counts = [counted_terms(page.title, page.text) for page in pages]
+    space = VectorSpace(counts)
+    vectors = space.vectors(counts)
+    topics = [page.topic or None for page in pages]
+    classifier: Classifier = Hierarchy(taxonomy, topics) if any(topics) else Pebl()
+    judged = classifier.judge(vectors, positive, negative)
+    relevance = np.where(positive | negative, positive, judged.relevance)
+    on_topic = positive | (judged.on_topic & ~negative)
+    verdicts = Verdicts(relevance, on_topic, [own or said for own, said in zip(topics, judged.topics, strict=True)])
+
+    wanted = relevance * [page.in_language is not False for page in pages]
+    urls, graph, anchors = _graph(pages, links)
+    evidence = evidence_for(Neighbourhood(space, vectors, wanted, graph, anchors))
+    promise, layers = promise_of(evidence), np.full(len(pages), NO_LAYER)
+    if context_layers:
+        layers = judge_layers(vectors, graph[:, : len(pages)], on_topic, context_layers)
+        # A target's links are as near as the first layer's: both may lead straight to a target.
+        nearness = np.where(layers == NO_LAYER, 0, context_layers + 1 - np.maximum(layers, 1))
+        promise = (graph.sign().T.multiply(nearness).max(axis=1).toarray().ravel() + promise) / (context_layers + 1)
+    unfetched = np.asarray(graph[:, len(pages) :].sum(axis=1)).ravel()
+    hubs = hub_quality(graph, wanted) * np.log1p(unfetched)
+    return Steering(verdicts, layers, hubs, urls, promise, evidence, _telling_terms(space, vectors, relevance))
+
+
+def _label(page: Page, taxonomy: Taxonomy) -> bool | None:
+    return page.mark if page.mark is not None or page.topic is None else taxonomy.is_good(page.topic)
+
+
+def _graph(pages: Sequence[Page], links: Sequence[Link]) -> tuple[list[str], Matrix, list[str]]:
+    """The URLs, the links from pages to URLs, and each URL's anchors as one text."""
+    numbers = {page.url: number for number, page in enumerate(pages)}
+    anchors: list[dict[str, None]] = [{page.title: None} for page in pages]
+    cells: dict[tuple[int, int], float] = {}
+    for from_url, to_url, anchor, weight in links:
+        if (column := numbers.setdefault(to_url, len(numbers))) == len(anchors):
+            anchors.append({})
+        anchors[column][anchor] = None
+        if from_url != to_url:
+            cells[numbers[from_url], column] = weight
+    places = np.array(list(cells), dtype=np.int32).reshape(-1, 2).T
+    graph = sparse.csr_matrix((list(cells.values()), tuple(places)), shape=(len(pages), len(numbers)), dtype=float)
+    return list(numbers), graph, [" ".join(texts) for texts in anchors]
+
+
+def _telling_terms(space: VectorSpace, vectors: Matrix, relevance: Array) -> dict[str, float]:
+    weights = (centroid(vectors, relevance) - centroid(vectors, 1 - relevance))[: len(space.terms)]
+    return {space.terms[at]: float(weights[at]) for at in np.argsort(-np.abs(weights), kind="stable")[:TERMS_KEPT]}

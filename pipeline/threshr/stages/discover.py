@@ -1,0 +1,95 @@
+"""Discovery over a crawl: its index or an outside engine gives the seeds, and its rounds do the fetching."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+from threshr.errors import UsageError
+from threshr.focus.discovery import Discoverer, Discovery, Held, Step
+from threshr.focus.providers import Providers
+from threshr.focus.vectors import MOST_LETTERS
+from threshr.search import Searcher, open_backend
+from threshr.stages.context import Workspace
+from threshr.stages.discover_fetching import fetch_only
+from threshr.stages.inject import inject
+from threshr.stages.run import catch_up
+from threshr.urls.seeds import Seed
+
+SEED_PAGES = 40
+BACKGROUND_PAGES = 1000
+BACKLINKS_OF_A_PAGE = 200
+LIMITS = {"iterations": 10, "limit": 1000, "recruits": 2000}
+MOST_KEYWORD_LETTERS, MOST_CATEGORY_URLS = 500, 1000
+
+
+def check_request(keywords: str, category: Sequence[object], **counts: int) -> None:
+    if bool(keywords.strip()) == bool(category):
+        raise UsageError("discovery needs keywords or a category's URLs.", "give one of the two.")
+    if len(keywords) > MOST_KEYWORD_LETTERS or len(category) > MOST_CATEGORY_URLS:
+        cause = f"discovery takes at most {MOST_KEYWORD_LETTERS} characters of keywords, or {MOST_CATEGORY_URLS:,} URLs."
+        raise UsageError(cause, "give fewer.")
+    for name, count in counts.items():
+        if not 1 <= count <= LIMITS[name]:
+            raise UsageError(f"{name} cannot be {count}.", f"give a number from 1 to {LIMITS[name]:,}.")
+
+
+def discover(
+    workspace: Workspace,
+    keywords: str,
+    category: Sequence[Seed],
+    *,
+    iterations: int,
+    limit: int,
+    recruits: int,
+    plain: bool,
+    on_step: Callable[[Step], None],
+) -> Discovery:
+    web = CrawlWeb(workspace)
+    if category:
+        inject(workspace, category)
+        seeds, source = [seed.url for seed in category], "the category"
+    else:
+        seeds, source = web.search(keywords)
+    found = Discoverer(web, recruits, on_step, plain=plain).run(seeds, source, iterations, limit, only_new=not keywords)
+    catch_up(workspace)
+    return found
+
+
+class CrawlWeb:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace, self._providers = workspace, Providers(workspace.settings)
+        self._has_provider = bool(workspace.settings.focus.backlinks_url)
+        self.backlink_source = "the provider in focus.backlinks_url" if self._has_provider else "the crawl's links"
+
+    def search(self, keywords: str) -> tuple[list[str], str]:
+        """The seed set, and what gave it."""
+        settings, folder = self._workspace.settings, self._workspace.folder
+        if settings.focus.search_url:
+            return self._providers.search(keywords, SEED_PAGES), "the engine in focus.search_url"
+        catch_up(self._workspace)
+        searcher = Searcher(open_backend(settings, folder.index), settings, folder.profiles)
+        hits = searcher.search(keywords, limit=SEED_PAGES, plain=True)
+        return [hit.url for hit in hits], f"the crawl's {settings.index.backend} index"
+
+    def pages(self, urls: Sequence[str]) -> tuple[dict[str, Held], dict[str, str]]:
+        fetch_only(self._workspace, urls)
+        with self._workspace.tables() as tables:
+            tables.run("scoring/landings", {"crawldb": "crawldb"})
+            rows = {row["asked"]: row for row in tables.rows("focus/held", urls=list(urls), letters=MOST_LETTERS)}
+        held = {url: row for url in urls if (row := rows[url])["text"] is not None}
+        pages = {url: Held(r["url"], r["title"] or "", r["text"], tuple(r["links"] or ())) for url, r in held.items()}
+        return pages, {url: rows[url]["reason"] for url in urls if url not in held}
+
+    def backlinks(self, urls: Sequence[str]) -> list[tuple[str, str]]:
+        if self._has_provider:
+            return [(source, url) for url in urls for source in self._providers.backlinks(url, BACKLINKS_OF_A_PAGE)]
+        with self._workspace.tables() as tables:
+            tables.run("scoring/landings", {"crawldb": "crawldb"})
+            return tables.run("focus/backlinks", urls=list(urls), most=BACKLINKS_OF_A_PAGE).fetchall()
+
+    def background(self) -> list[tuple[str, str]]:
+        return self._background
+
+    @cached_property
+    def _background(self) -> list[tuple[str, str]]:
+        with self._workspace.tables() as tables:
+            return tables.run("focus/background", most=BACKGROUND_PAGES, letters=MOST_LETTERS).fetchall()

@@ -1,0 +1,116 @@
+"""`Crawl.focus`: review, marks, the harvest and discovery. Each method imports what it needs when called."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from threshr.errors import CrawlBusyError, UsageError
+from threshr.records.reports import Harvest
+from threshr.stages.context import Workspace
+from threshr.stages.focus_marks import add_marks, read_marks
+from threshr.stages.rules import apply_rules
+from threshr.stages.status import harvest_by_round
+from threshr.store.tables import Tables
+from threshr.urls.normalise import Normaliser
+from threshr.urls.seeds import read_seeds, typed_url
+
+if TYPE_CHECKING:
+    from threshr.focus.discovery import Discovery, Step
+
+MOST_OFFERED = 1000
+EXCERPT_LETTERS = 600
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    """Every string is plain text: escape it before it goes into HTML."""
+
+    url: str
+    title: str
+    excerpt: str
+    why: str  # hub, near or uncertain
+    relevance: float
+    topic: str | None
+
+
+class FocusDesk:
+    def __init__(self, workspace: Workspace, writing: Callable[..., AbstractContextManager[Workspace]]) -> None:
+        self._workspace, self._writing = workspace, writing
+
+    @property
+    def has_topic(self) -> bool:
+        """Whether there is a classifier to review and to teach."""
+        return self._workspace.settings.focus.has_topic
+
+    def review(self, limit: int = 15) -> list[Candidate]:
+        """The unmarked pages most worth a mark. It takes no lease."""
+        self._need_topic()
+        if not 1 <= limit <= MOST_OFFERED:
+            raise UsageError(f"limit cannot be {limit}.", f"give a number from 1 to {MOST_OFFERED:,}.")
+        with Tables(self._workspace.folder) as tables:
+            rows = tables.rows("focus/review", marked=list(self.marks()), most=limit, letters=EXCERPT_LETTERS)
+        return [Candidate(**row) for row in rows]
+
+    def marks(self) -> dict[str, bool]:
+        return read_marks(self._workspace.folder)
+
+    def mark(self, marks: Mapping[str, bool | None], *, retrain: bool = True) -> bool:
+        """Say of pages that they are relevant or not; None takes a mark back. Returns whether it has retrained.
+
+        While another writer holds the crawl, or without `retrain`, the marks wait for the next round.
+        """
+        self._need_topic()
+        normalise = Normaliser(self._workspace.settings.scope.rewrite)
+        named = {url if url.startswith("doc:") else typed_url(url, normalise): mark for url, mark in marks.items()}
+        if not all(mark is None or isinstance(mark, bool) for mark in named.values()):
+            raise UsageError("a mark is True, False or None.", "give one of those for each URL.")
+        with Tables(self._workspace.folder) as tables:
+            held = tables.column("select url from focus_pages where list_contains($urls::text[], url)", urls=[*named])
+        if unknown := sorted({url for url, mark in named.items() if mark is not None} - set(held)):
+            raise UsageError(f"the crawl holds no page at {unknown[0]}.", "fetch it first: threshr crawl URL.")
+        add_marks(self._workspace.folder, named)
+        return retrain and self.retrain()
+
+    def retrain(self) -> bool:
+        """Take up the marks now and reorder the frontier. Returns False if another writer will do so instead."""
+        try:
+            with self._writing() as workspace:
+                apply_rules(workspace)
+        except CrawlBusyError:
+            return False
+        return True
+
+    def harvest(self) -> tuple[Harvest, ...]:
+        with Tables(self._workspace.folder) as tables:
+            return harvest_by_round(tables)
+
+    def discover(
+        self,
+        keywords: str = "",
+        *,
+        category: Iterable[str | Path] = (),
+        iterations: int = 2,
+        limit: int = 20,
+        recruits: int = 150,
+        plain: bool = False,
+        on_step: Callable[[Step], None] = lambda step: None,
+    ) -> Discovery:
+        """A subject's authorities and hubs, or those that a `category` (URLs or seed files) lacks."""
+        from threshr.stages.discover import check_request, discover
+
+        sources = [category] if isinstance(category, str | Path) else list(category)
+        seeds = read_seeds(sources, Normaliser(self._workspace.settings.scope.rewrite))
+        counts = {"iterations": iterations, "limit": limit, "recruits": recruits}
+        check_request(keywords, seeds, **counts)
+        with self._writing(after_open_rounds=True) as workspace:
+            apply_rules(workspace)
+            return discover(workspace, keywords.strip(), seeds, plain=plain, on_step=on_step, **counts)
+
+    def _need_topic(self) -> None:
+        if not self.has_topic:
+            fix = "start one with `threshr crawl --like URL...`, or set focus.like or focus.taxonomy."
+            raise UsageError("has no topical focus.", fix, str(self._workspace.folder.path))

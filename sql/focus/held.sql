@@ -1,0 +1,22 @@
+-- The page that stands for each of $urls, with its real links, or why there is none.
+-- Grain: one row per asked.
+with landed as (
+    select url as asked, coalesce(landing, url) as url
+    from (select distinct unnest($urls::text[]) as url)
+    left join landings using (url)
+),
+standing as (
+    select asked, coalesce(duplicate_of, url) as url from landed left join documents using (url)
+),
+real_links as (
+    select from_url as url, list(distinct coalesce(landing, to_url)) as targets
+    from links
+    left join landings on landings.url = to_url
+    where use_for_scoring and from_url != coalesce(landing, to_url) and from_url in (select url from standing)
+    group by from_url
+)
+select asked, url, title, left(text, $letters) as text, list_sort(targets) as links, coalesce(reason, 'unknown') as reason
+from standing
+left join (select url, title, text from pages where url in (select url from standing)) using (url)
+left join real_links using (url)
+left join (select url, reason from urls) using (url)

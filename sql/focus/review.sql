@@ -1,0 +1,27 @@
+-- The unmarked pages most worth a look, taken in turn from the best hubs, the nearest and the least certain.
+-- Grain: one row per url.
+with unmarked as (
+    select * from focus_pages
+    where relevance is not null and not is_example and mark is null and not list_contains($marked::text[], url)
+        and url in (select url from documents where searchable)
+),
+offers as (
+    select url, 'uncertain' as why, 0 as turn, row_number() over (order by abs(relevance - 0.5), url) as place
+    from unmarked
+    union all
+    select url, 'hub', 1, row_number() over (order by hub desc, url) from unmarked
+    union all
+    select url, 'near', 2, row_number() over (order by relevance desc, url) from unmarked
+),
+chosen as (
+    select url, min_by(why, (place, turn)) as why, min((place, turn)) as position
+    from offers
+    group by url
+    order by position
+    limit $most
+)
+select url, coalesce(title, '') as title, left(text, $letters) as excerpt, why, relevance, topic
+from chosen
+join unmarked using (url)
+join pages using (url)
+order by position

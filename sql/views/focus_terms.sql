@@ -1,0 +1,3 @@
+-- The stems that most set a focused crawl's relevant pages apart from its others.
+-- Grain: one row per term.
+select term, weight from focus_weights order by weight desc
