@@ -128,7 +128,8 @@ MODERN = {
             "b/a b.xhtml": f"<html><head><title/></head><body><p>{SENTENCE}</p></body></html>",
         }
     ),
-    "rtf": rb"{\rtf1{\info{\title Harvest report}{\author The clerk}{\creatim\yr2020\mo5\dy17}}A zebra <b>ate</b> the barley.\par}",
+    "rtf": rb"{\rtf1{\info{\title Harvest report}{\author The clerk}"
+    rb"{\creatim\yr2020\mo5\dy17}}A zebra <b>ate</b> the barley.\par}",
 }
 
 

@@ -23,7 +23,8 @@ def read(tmp_path, content, name="seeds.txt"):
         PLAIN.replace("\tignored", "  # why").replace("\t", "  "),
         '"# seeds",,\n"https://example.org/a,b",nutch.score=2.5,team=café\n,,\nexample.net,,\n',
         "sep=;\nhttps://example.org/a,b;nutch.score=2.5;team=café\nexample.net;;\n",
-        'team,URL,nutch.score\ncafé,"https://example.org/a,b",2.5\n,example.net,\n',
+        "team=café\thttps://example.org/a,b\tnutch.score=2.5\n\texample.net\n",
+        'Our seeds\n,,\nteam,URL,nutch.score\ncafé,"https://example.org/a,b",2.5\n,example.net,\n',
     ],
 )
 def test_a_seed_file_reads_the_same_however_it_was_saved(tmp_path, content):

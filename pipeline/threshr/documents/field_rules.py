@@ -1,4 +1,4 @@
-"""Custom fields: the XPath and CSS rules of `parse.fields`, over a page, an XML file, or the markup in another field."""
+"""Custom fields: the XPath and CSS rules of `parse.fields`, over a page, an XML file or another field."""
 
 import math
 import re

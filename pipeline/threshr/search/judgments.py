@@ -37,7 +37,10 @@ def read_queries(path: Path) -> dict[str, str]:
             raise UsageError(f"{query_id[:50]!r} is not an id.", "start the line with one word, and a tab.", where)
         if query_id in queries:
             raise UsageError(f"the id {query_id[:50]!r} is used twice.", "give each query an id of its own.", where)
-        queries[query_id] = " ".join(map(_unquoted, rest.split("\t"))).strip()
+        cells = [cell for cell in map(_unquoted, rest.split("\t")) if cell]
+        if len(cells) > 1:
+            raise UsageError(f"the line has {len(cells) + 1} columns.", "keep only the id and the query.", where)
+        queries[query_id] = " ".join(cells)
     if not 0 < len(queries) <= MOST_QUERIES:
         fix = f"give 1 to {MOST_QUERIES:,} lines of an id, a tab and a query."
         raise UsageError(f"holds {len(queries):,} queries.", fix, str(path))

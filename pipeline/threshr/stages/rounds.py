@@ -1,28 +1,25 @@
 """Open a round, and run its stages in order. Every door comes through here."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
+from importlib import import_module
 from typing import Any
 
 from threshr.errors import UsageError
 from threshr.records.reports import FetchReport, GenerateReport, NoiseReport, ParseReport, UpdateReport
 from threshr.stages.context import Round, Workspace
-from threshr.stages.detect_noise import detect_noise
-from threshr.stages.fetch import fetch
-from threshr.stages.generate import generate
-from threshr.stages.parse import parse
 from threshr.stages.rules import apply_rules
-from threshr.stages.update import update
 from threshr.store.segments import RoundPlan, Segment
 from threshr.store.tables import Tables
 
-STAGES: dict[str, tuple[Callable[[Round], Any], type]] = {
-    "generate": (generate, GenerateReport),
-    "fetch": (fetch, FetchReport),
-    "detect_noise": (detect_noise, NoiseReport),
-    "parse": (parse, ParseReport),
-    "update": (update, UpdateReport),
+# Each stage's module, which holds a function of the stage's name, and its report.
+STAGES: dict[str, tuple[str, type]] = {
+    "generate": ("threshr.stages.generate", GenerateReport),
+    "fetch": ("threshr.stages.fetch", FetchReport),
+    "detect_noise": ("threshr.stages.detect_noise", NoiseReport),
+    "parse": ("threshr.stages.parse", ParseReport),
+    "update": ("threshr.stages.update", UpdateReport),
 }
 
 
@@ -58,8 +55,8 @@ def entered(workspace: Workspace, segment: Segment) -> Iterator[Round]:
 
 def run_stage(this: Round, name: str) -> Any:
     """Run a stage once. Run again, or on a committed round, it does nothing and gives the same report."""
-    stage, report_type = STAGES[name]
-    report = this.segment.note(name, report_type)
+    module, report_type = STAGES[name]
+    report: Any = this.segment.note(name, report_type)
     if this.is_committed:
         return report or report_type()
     if report is not None and name != "update":  # an update counts only once its commit is there
@@ -67,7 +64,8 @@ def run_stage(this: Round, name: str) -> Any:
     for earlier in list(STAGES)[: list(STAGES).index(name)]:
         if this.segment.note(earlier, STAGES[earlier][1]) is None:
             raise UsageError(f"the open round has not been through {earlier}.", f"run `threshr {earlier}` first.")
-    report = stage(this)
+    # Imported late, so that a run with nothing due loads neither requests nor Arrow.
+    report = getattr(import_module(module), name)(this)
     if name != "update":
         this.segment.write_note(name, report)
     return report

@@ -6,7 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import astuple
 from datetime import datetime
 
-from threshr.records.reports import CrawlReport, FetchReport, IndexReport, Progress, UpdateReport
+from threshr.records.reports import CrawlReport, FetchReport, IndexReport, ParseReport, Progress, UpdateReport
 from threshr.stages.compact import compact_if_wasteful
 from threshr.stages.context import Workspace
 from threshr.stages.edits import mark_due, rank
@@ -39,7 +39,10 @@ def catch_up(workspace: Workspace) -> IndexReport:
         with workspace.tables() as tables:
             if not owed_parsing(workspace, tables):
                 break
-        finish_round(workspace, begin_round(workspace, workspace.clock(), fetches=False))
+        segment = begin_round(workspace, workspace.clock(), fetches=False)
+        finish_round(workspace, segment)
+        if (segment.note("parse", ParseReport) or ParseReport()).reparsed == 0:
+            break  # a page whose body has been lost stays owed, and must not keep this going
     if not open_segment(workspace):
         rank(workspace)
         compact_if_wasteful(workspace)

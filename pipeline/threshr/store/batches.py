@@ -3,10 +3,9 @@
 import uuid
 from collections import OrderedDict
 from collections.abc import Iterator, Sequence
+from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
-
-import pyarrow.parquet as pq
 
 from threshr.records.fetching import Response
 from threshr.store.files import written_aside
@@ -21,11 +20,16 @@ _LONGEST_VALIDATOR = 1000
 _REPETITIVE = ["host", "from_url", "to_url", "anchor", "kind", "outcome", "content_type", "parser"]
 
 
+def _parquet() -> Any:
+    """Imported on first use: it takes a quarter of a second, which a run with nothing due need not pay."""
+    return import_module("pyarrow.parquet")
+
+
 def write_rows(segment: Segment, table: str, part: str, rows: Sequence[Any]) -> None:
     if rows:
         with written_aside(segment.file(table, part)) as scratch:
             options = _options(table)
-            pq.write_table(arrow_table(SEGMENT[table], rows), scratch, **options)
+            _parquet().write_table(arrow_table(SEGMENT[table], rows), scratch, **options)
 
 
 def _options(table: str) -> dict[str, Any]:
@@ -72,7 +76,7 @@ class ResponseWriter:
         schema = arrow_table(SEGMENT["responses"], []).schema
         with (
             written_aside(self._segment.file("responses", uuid.uuid4().hex)) as scratch,
-            pq.ParquetWriter(scratch, schema, **_options("responses")) as writer,
+            _parquet().ParquetWriter(scratch, schema, **_options("responses")) as writer,
         ):
             for group in _groups(rows):
                 writer.write_table(arrow_table(SEGMENT["responses"], group))
@@ -108,7 +112,7 @@ class RowReader:
     def read(self, address: RowAddress) -> dict[str, Any]:
         file, row = address
         if file not in self._sizes:
-            layout = pq.read_metadata(file)
+            layout = _parquet().read_metadata(file)
             self._sizes[file] = [layout.row_group(group).num_rows for group in range(layout.num_row_groups)]
         group = 0
         while row >= self._sizes[file][group]:
@@ -121,7 +125,7 @@ class RowReader:
         if (file, group) not in self._groups:
             while self._groups and self._cached_bytes > _CACHE_BYTES:
                 self._cached_bytes -= self._groups.popitem(last=False)[1].nbytes
-            with pq.ParquetFile(Path(file)) as parquet:
+            with _parquet().ParquetFile(Path(file)) as parquet:
                 table = parquet.read_row_group(group, self._columns, use_threads=False).select(self._columns)
             self._groups[file, group] = table
             self._cached_bytes += table.nbytes

@@ -16,6 +16,7 @@ from threshr.store.folder import Commit, CrawlFolder
 from threshr.store.schemas import SEGMENT, STATE, TABLES, arrow_table
 
 MEMORY_LIMIT = "900MB"  # DuckDB spills to disk beyond it
+_SMALL_CRAWLDB_BYTES = 2**20  # below this, threads cost more than they save
 _SMALL_ROW_GROUPS = {"parses": 2048, "inlink_anchors": 2048}
 _NAME_AFTER_FROM = re.compile(r"\b(?:from|join)\s+(\w+)")
 
@@ -43,9 +44,9 @@ def connect(scratch: Path | None = None, **config: Any) -> duckdb.DuckDBPyConnec
 
 
 @lru_cache(maxsize=1)
-def _writers_database(scratch: Path) -> duckdb.DuckDBPyConnection:
+def _writers_database(scratch: Path, is_small: bool) -> duckdb.DuckDBPyConnection:
     """A process's stages share one database, and so one memory limit. Opening it costs as much as ten queries."""
-    return connect(scratch, preserve_insertion_order=False)
+    return connect(scratch, preserve_insertion_order=False, **({"threads": 1} if is_small else {}))
 
 
 class Tables:
@@ -59,7 +60,8 @@ class Tables:
         self._schema = f"scratch_{uuid.uuid4().hex}" if writer else "main"
         if writer:
             folder.scratch.mkdir(exist_ok=True)
-        self._database = _writers_database(folder.scratch) if writer else connect()
+            is_small = folder.state_file(self.commit.number, "crawldb").stat().st_size < _SMALL_CRAWLDB_BYTES
+        self._database = _writers_database(folder.scratch, is_small) if writer else connect()
         self._database.cursor().execute(f"create schema if not exists {self._schema}")
         self.db = self.cursor()
 

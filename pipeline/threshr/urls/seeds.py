@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import takewhile, zip_longest
 from pathlib import Path
 
 from threshr.errors import UsageError
@@ -70,22 +71,30 @@ def is_path(source: str | Path) -> bool:
 
 def _read_file(path: Path, normalise: Normaliser) -> Iterator[Seed]:
     lines = [(n, line) for n, line in read_lines(path) if line.strip(_EDGES + ',;"') and not _is_comment(line)]
-    if lines and re.fullmatch(r"sep=.", lines[0][1].strip(), re.I):
-        lines = lines[1:]
+    # A spreadsheet may put a title, or Excel's "sep=;", above its header.
+    above = list(takewhile(lambda line: not any(map(_is_address, _loose_cells(line[1]))), lines[:5]))
+    header_at = max((at for at, (_, line) in enumerate(above) if _HEADERS & set(_loose_cells(line))), default=None)
+    lines = lines[header_at:] if header_at is not None else [n for n in lines if not n[1].startswith("sep=")]
     delimiter = _delimiter([line for _, line in lines], path)
-    names: list[str] = []
-    column = 0
-    for index, (number, line) in enumerate(lines):
-        cells = _cells(line, delimiter, f"{path}:{number}")
-        if index == 0 and (header := [at for at, cell in enumerate(cells) if cell.lower() in _HEADERS]):
-            names, column = cells, header[0]
-            continue
-        named = (
-            [f"{n}={cell}" if cell and n else cell for n, cell in zip(names, cells, strict=False)] if names else cells
-        )
-        rest = [cell for at, cell in enumerate(named + cells[len(named) :]) if at != column]
-        address = cells[column] if names and column < len(cells) else next((cell for cell in cells if cell), "")
-        yield _seed([address, *(cell for cell in rest if cell != address)], normalise, f"{path}:{number}")
+    rows = [(f"{path}:{number}", _cells(line, delimiter, f"{path}:{number}")) for number, line in lines]
+    names = rows.pop(0)[1] if header_at is not None else []
+    named_column = next((at for at, name in enumerate(names) if name.lower() in _HEADERS), None)
+    for where, cells in rows:
+        column = named_column
+        if column is None or column >= len(cells):
+            column = next((at for at, cell in enumerate(cells) if _is_address(cell)), 0)
+        rest = [f"{name}={cell}" if name and cell else cell or "" for name, cell in zip_longest(names, cells)]
+        yield _seed([cells[column], *rest[:column], *rest[column + 1 :]], normalise, where)
+
+
+def _loose_cells(line: str) -> list[str]:
+    return [cell.strip(_EDGES + '"').lower() for cell in re.split("[\t,;|]", line)]
+
+
+def _is_address(cell: str) -> bool:
+    word = cell.partition(" ")[0]
+    is_host = _BARE_HOST.fullmatch(word) and not re.match(r"nutch\.|[^/]*=|\d+\.\d+$", word)
+    return bool(is_host or re.match(r"\w+://", word))
 
 
 def _is_comment(line: str) -> bool:
