@@ -24,8 +24,8 @@ def unique(word):
 
 
 def indexed(airflow, name):
-    airflow.session.post(f"{airflow.index_url}/threshr-{name}/_refresh").raise_for_status()
-    hits = airflow.session.get(f"{airflow.index_url}/threshr-{name}/_search?size=100").json()["hits"]["hits"]
+    requests.post(f"{airflow.index_url}/threshr-{name}/_refresh").raise_for_status()
+    hits = requests.get(f"{airflow.index_url}/threshr-{name}/_search?size=100").json()["hits"]["hits"]
     return {path_of(hit["_source"]["url"]): hit["_source"] for hit in hits}
 
 
@@ -118,7 +118,7 @@ def test_a_run_waits_its_turn_and_with_nothing_to_fetch_pays_the_index_with_a_co
     def forward(handler):
         body, kind = handler.rfile.read(int(handler.headers["Content-Length"] or 0)), handler.headers["Content-Type"]
         url = airflow.index_url + handler.path
-        answer = airflow.session.request(handler.command, url, data=body, headers={"Content-Type": kind})
+        answer = requests.request(handler.command, url, data=body, headers={"Content-Type": kind})
         return Reply(answer.content, answer.status_code, {"Content-Type": "application/json"})
 
     gate.RequestHandlerClass = type("Gate", (usual,), {f"do_{m}": usual.do_GET for m in ("PUT", "POST", "DELETE")})

@@ -110,6 +110,7 @@ def test_the_home_lists_only_its_own_crawls(tmp_path, monkeypatch):
         'index={url="http://127.0.0.1:1"}',
         "fetch.ca_bundle=ca.pem",
         "fetch.proxy=",
+        "parse.tika_url=http://127.0.0.1:1",
         "focus.taxonomy=topics.toml",
         "dask.scheduler=tcp://127.0.0.1:1",
         "hosts.example.org.bearer_env=SECRET",

@@ -15,9 +15,10 @@ DEFAULT_ROUNDS, MOST_ROUNDS = 100, 100_000
 MOST_TOP_N = 10**7
 MOST_SEEDS, MOST_OVERRIDES, LONGEST_LINE = 1000, 100, 2000
 Line = Annotated[str, Meta(max_length=LONGEST_LINE)]
-# Listed one by one in sections where a setting may name a file, a variable or a server.
+# None of these names a file, a variable or a server.
 _FORM_SETTINGS = re.compile(
-    r"""(generate|parse|noise|duplicates|scoring|recrawl)\.\w+
+    r"""(generate|noise|duplicates|scoring|recrawl)\.\w+
+    | parse\.(?!\w*_(url|file|env)$)\w+
     | scope\.(within|allow_domains|deny_domains|rules|rewrite|follow_only|max_\w+)
     | fetch\.(delay|round_seconds|threads|timeout|deadline|tries|contact|user_agent|max_\w+)
     | focus\.(like|language|mode|distance|context_layers)
