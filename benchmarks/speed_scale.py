@@ -63,7 +63,7 @@ def frontier(args, scratch):
                 'site-' || n % {HOSTS} || '.invalid' as host,
                 'http://site-' || n % {HOSTS} || '.invalid/articles/of-the-week/' || md5(n::text) as url,
                 false as is_seed, 3 as depth, hash(n) % 1000000 / 1e6 as score, hash(n) % 1000000 / 1e6 as cash
-            ) from range({KNOWN_URLS}) as numbers(n), crawldb"""
+            ) from range({KNOWN_URLS}) as numbers(n) cross join crawldb"""
         )
         commit_tables(tables, "inject", {"crawldb": "many"})
     generate = measure([THRESHR, "generate", "--dir", crawl.folder])

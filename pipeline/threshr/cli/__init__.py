@@ -20,6 +20,7 @@ COMMANDS: dict[str, dict[str, tuple[str, str]]] = {
     },
     "Use what was crawled": {
         "search": ("search", "Search the crawl."),
+        "serve": ("serve", "Show the crawl in a browser, with a search API."),
         "export": ("exporting", "Write the pages as JSON lines, CSV, Parquet, Markdown or WARC."),
         "sql": ("inspecting", "Query the crawl's views."),
         "status": ("inspecting", "Show the crawl at a glance, or check its health."),
