@@ -64,8 +64,9 @@ class Frontier:
     def _serve(self) -> None:
         try:
             while (index := self._next()) is not None:
+                began = time.monotonic()
                 self._queues[index].take_turn()
-                self._put_back(index)
+                self._put_back(index, time.monotonic() - began)
         except BaseException as error:
             self._error = error
             self._end_by(0)
@@ -85,9 +86,12 @@ class Frontier:
                     return heapq.heappop(self._heap)[1]
                 self._changed.wait(self._heap[0][0] - now)
 
-    def _put_back(self, index: int) -> None:
+    def _put_back(self, index: int, turn_seconds: float) -> None:
         queue = self._queues[index]
-        if (at := queue.ready_at()) is None:
+        at = queue.ready_at()
+        # Another turn as slow as that one would keep every other host waiting for the round's end.
+        if at is None or max(at, time.time()) + turn_seconds > self._ends_at + _TICK_SECONDS:
+            at = None
             queue.close()
         with self._changed:
             self._busy -= 1

@@ -36,7 +36,7 @@ class HostSample:
 
 def detect_noise(this: Round) -> NoiseReport:
     tables, settings = this.tables, this.settings
-    values = {"learner": this.workspace.parser, "is_last": is_last(this)}
+    values = {"learner": this.workspace.parser, "is_last": is_last(this) and not this.plan.is_hurried}
     this.attach("round_responses")
     tables.run("parse/new_bodies")
     tables.run(
@@ -49,7 +49,7 @@ def detect_noise(this: Round) -> NoiseReport:
         few_pages=FEW_PAGES,
         **values,
     )
-    if not tables.count("sample_changes where must_learn or is_behind") and not values["is_last"]:
+    if not tables.count("sample_changes where must_learn or is_behind") and not is_last(this):
         return NoiseReport()
     samples = _samples(this) if tables.count("wanted_sample") else []
     costs = [sample.cost for sample in samples]

@@ -29,13 +29,15 @@ def open_segment(workspace: Workspace) -> Segment | None:
     return segment if segment.note("plan", RoundPlan) else None
 
 
-def begin_round(workspace: Workspace, as_of: datetime, *, fetches: bool = True) -> Segment:
+def begin_round(workspace: Workspace, as_of: datetime, *, fetches: bool = True, is_hurried: bool = False) -> Segment:
     """Return the open round, or else open one."""
     if segment := open_segment(workspace):
         return segment
     apply_rules(workspace)
     head = workspace.folder.head()
-    return plan_round(workspace, head.last_segment + 1, RoundPlan(head.rounds + 1, as_of, workspace.clock(), fetches))
+    return plan_round(
+        workspace, head.last_segment + 1, RoundPlan(head.rounds + 1, as_of, workspace.clock(), fetches, is_hurried)
+    )
 
 
 def plan_round(workspace: Workspace, number: int, plan: RoundPlan) -> Segment:

@@ -32,17 +32,17 @@ THOROUGH_INDEX_SECONDS = 600
 FEWEST_PAGES_TO_OVERLAP = 500
 
 
-def catch_up(workspace: Workspace) -> IndexReport:
+def catch_up(workspace: Workspace, *, is_hurried: bool = False) -> IndexReport:
     """Pay everything that is owed without fetching."""
     apply_rules(workspace)
     while not open_segment(workspace):
         with workspace.tables() as tables:
             if not owed_parsing(workspace, tables):
                 break
-        segment = begin_round(workspace, workspace.clock(), fetches=False)
+        segment = begin_round(workspace, workspace.clock(), fetches=False, is_hurried=is_hurried)
         finish_round(workspace, segment)
         if (segment.note("parse", ParseReport) or ParseReport()).reparsed == 0:
-            break  # a page whose body has been lost stays owed, and must not keep this going
+            break  # what is still owed cannot be paid now, and must not keep this going
     if not open_segment(workspace):
         rank(workspace)
         compact_if_wasteful(workspace)
@@ -73,7 +73,7 @@ class _Run:
         while not is_finished and self._may_begin(self._rounds):
             is_finished = not self._next_round()
         self._on_progress(Progress(workspace.folder.head().rounds, "index", self._answered, 0))
-        indexed = catch_up(workspace)
+        indexed = catch_up(workspace, is_hurried=self._seconds_left() <= 0)
         with workspace.tables() as tables:
             due = 0 if is_finished else count_due(tables, workspace.settings, self._as_of, [])
             pages = tables.count("documents where searchable")

@@ -20,6 +20,7 @@ class RoundPlan(msgspec.Struct, frozen=True):
     as_of: datetime  # what was due by then is fetched
     started_at: datetime
     fetches: bool = True  # false when it only catches up on parsing
+    is_hurried: bool = False  # the time budget is spent, so templates that are only a little behind can wait
 
 
 @dataclass(frozen=True)
