@@ -18,8 +18,8 @@ _NOT_TEXT = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b", b"%PDF")
 _LINE_END = re.compile(r"\r+\n|\r")
 
 
-def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
-    """Return the file's text with `\\n` line ends. The path `-` is standard input."""
+def read_bytes(path: Path, max_bytes: int) -> bytes:
+    """The path `-` is standard input."""
     try:
         if str(path) == "-":
             raw = sys.stdin.buffer.read(max_bytes + 1)
@@ -29,7 +29,13 @@ def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
     except OSError as error:
         raise UsageError(f"cannot be read: {error.strerror}.", "check the path.", str(path)) from error
     if len(raw) > max_bytes:
-        raise UsageError(f"is larger than {max_bytes // 2**20} MiB.", "split it into smaller files.", str(path))
+        raise UsageError(f"is larger than {max_bytes / 2**20:.3g} MiB.", "split it into smaller files.", str(path))
+    return raw
+
+
+def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
+    """Return the file's text with `\\n` line ends."""
+    raw = read_bytes(path, max_bytes)
     text = _decode(raw).rstrip("\0\x1a")
     if "\0" in text or raw.startswith(_NOT_TEXT):
         raise UsageError("is not a text file.", "save it as plain text or CSV, in UTF-8.", str(path))

@@ -10,4 +10,5 @@ select url, host, unit, etag, last_modified, body_hash, tries + coalesce(retries
 from partition_list
 left join tried using (url)
 where is_answered is not true
-order by position
+-- What has already failed goes last, so that it cannot get the host given up again.
+order by partition_list.tries > 0, position

@@ -2,6 +2,8 @@ import itertools
 import time
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from sites import Reply, article, by_path, cli, redirect, searchable, village
 from threshr import Crawl
@@ -115,6 +117,24 @@ def test_x_robots_tag(values, expected):
     assert header_directives(values) & {"noindex", "nofollow"} == expected
 
 
+directives = st.sampled_from(["Allow", "Disallow", "Crawl-delay", "Request-rate", "Visit-time", "Sitemap", "Host", ""])
+values = st.lists(st.sampled_from([*"*$/%[(-:. #é1a", "inf", "nan", "1e999", "http://", "%zz"]), max_size=6).map(
+    "".join
+)
+
+
+@given(st.lists(st.tuples(directives, values), max_size=8))
+def test_no_robots_file_breaks_the_rule_for_our_own_token(lines):
+    others = "".join(f"{name}: {value}\n" for name, value in lines)
+    rules = RobotsRules(f"User-agent: *\n{others}Disallow: /x\nUser-agent: threshr\nDisallow: /private")
+    assert not rules.allows("http://example.org/private") and rules.allows("http://example.org/x")
+    assert 0 <= RobotsRules(f"User-agent: *\n{others}").crawl_delay < float("inf")
+
+
+def test_many_wildcards_do_not_stall_the_match():
+    assert RobotsRules("User-agent: *\nDisallow: /" + "*a" * 40 + "*b").allows("http://example.org/" + "a" * 500)
+
+
 def test_retry_after_is_waited_for(serve, crawled):
     replies = iter([Reply(status=429, headers={"Retry-After": "2"}), article("home")])
     site = serve({"/": lambda _: next(replies)})
@@ -135,7 +155,7 @@ def test_a_dead_host_is_given_up_and_the_others_finish(serve, crawled):
     dead, live = serve({"*": lambda handler: None}), serve(village(6))
     crawl = crawled(live, *(dead.url(f"/{number}") for number in range(40)))
     assert len(searchable(crawl)) == 7
-    assert len(dead.log) <= 10
+    assert len(dead.log) == 1 + 2 * 5
 
 
 def test_a_few_bad_pages_do_not_hide_the_good_ones_behind_them(serve, crawled):

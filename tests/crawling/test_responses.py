@@ -11,6 +11,7 @@ import trustme
 
 from sites import Reply, article, by_path, redirect, searchable
 from threshr import UsageError
+from threshr.fetching.credentials import SeedHosts
 from threshr.fetching.dns import is_public
 
 PAGE = article("whole").encode()
@@ -168,6 +169,12 @@ def test_credentials_go_to_their_host_alone_and_are_never_stored(serve, crawled,
     assert "/landing" in other.paths and "s3cret" not in str(other.log)
     stored = crawl.sql(f"from read_parquet('{crawl.folder}/segments/*/responses/*.parquet')")
     assert len(stored) > 5 and "s3cret" not in str(stored) + (crawl.folder / "threshr.toml").read_text()
+
+
+def test_credentials_for_an_https_seed_are_not_sent_in_the_clear():
+    hosts = SeedHosts(["https://a.example/", "https://b.example/", "http://b.example/"])
+    urls = ["http://www.a.example/x", "https://a.example/x", "http://b.example/x", "http://c.example/x"]
+    assert [hosts.is_downgrade(url) for url in urls] == [True, False, False, False]
 
 
 def test_a_missing_credential_is_refused_before_any_request(serve, new_crawl):

@@ -28,7 +28,8 @@ class FieldRules:
                 continue
             if rule.fragment:
                 held = document.fields.get(rule.fragment)
-                roots = [_fragment(text) for text in (held if isinstance(held, list) else [held]) if _has_text(text)]
+                texts = held if isinstance(held, list) else [held]
+                roots = [_fragment(text) for text in texts if isinstance(text, str) and text.strip()]
             else:
                 if page is None and source.tree is not None:
                     page = _html(source.tree.html or "")  # the tree as a browser built it, in a form that XPath reads
@@ -40,10 +41,6 @@ class FieldRules:
             elif roots and rule.type == "boolean":
                 document.fields[rule.name] = False
         return document
-
-
-def _has_text(value: Any) -> bool:
-    return isinstance(value, str) and bool(value.strip())
 
 
 def _html(text: str) -> Any:

@@ -1,11 +1,28 @@
-"""A host's secret headers, read from the environment each time and never stored."""
+"""Whom the user trusts: the seeds' hosts, and each host's secret headers, which are never stored."""
 
 import base64
 import os
 import re
+from collections.abc import Iterable
 
 from threshr.errors import UsageError
 from threshr.settings import HostSettings
+
+
+class SeedHosts:
+    def __init__(self, seeds: Iterable[str]) -> None:
+        self._schemes: dict[str, set[str]] = {}
+        for seed in seeds:
+            scheme, _, host, _ = seed.split("/", 3)
+            self._schemes.setdefault(host.removeprefix("www."), set()).add(scheme)
+
+    def __contains__(self, host: str) -> bool:
+        return host.removeprefix("www.") in self._schemes
+
+    def is_downgrade(self, url: str) -> bool:
+        """Whether a link or a redirect has led to plain HTTP on a host that was seeded only with HTTPS."""
+        scheme, _, host, _ = url.split("/", 3)
+        return scheme == "http:" and self._schemes.get(host.removeprefix("www.")) == {"https:"}
 
 
 def secret_headers(host: str, own: HostSettings) -> dict[str, str]:

@@ -2,7 +2,7 @@
 
 import socket
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cache
@@ -15,7 +15,7 @@ from requests.structures import CaseInsensitiveDict
 from requests.utils import get_environ_proxies
 
 from threshr.fetching.connections import Exchange, GuardedAdapter, PrivateAddressError, Watchdog, public_addresses
-from threshr.fetching.credentials import secret_headers
+from threshr.fetching.credentials import SeedHosts, secret_headers
 from threshr.records.fetching import Outcome, Response, body_hash
 from threshr.settings import FetchSettings, Settings
 
@@ -41,8 +41,8 @@ def user_agent(settings: FetchSettings) -> str:
 class HttpClient:
     """The connections and cookies of one queue, which makes one request at a time."""
 
-    def __init__(self, settings: Settings, watchdog: Watchdog, may_be_private: Callable[[str], bool]) -> None:
-        self._settings, self._watchdog, self._may_be_private = settings, watchdog, may_be_private
+    def __init__(self, settings: Settings, watchdog: Watchdog, seed_hosts: SeedHosts) -> None:
+        self._settings, self._watchdog, self._seed_hosts = settings, watchdog, seed_hosts
         self._adapter = GuardedAdapter(pool_connections=4, pool_maxsize=1)
         self._cookies = RequestsCookieJar()
         self._proxies: dict[str, dict[str, str]] = {}
@@ -63,7 +63,8 @@ class HttpClient:
         _, _, host, path = url.split("/", 3)
         response = Response(url, host, datetime.now(UTC))
         began = time.monotonic()
-        exchange = Exchange(f"/{path}", began + self._settings.fetch.deadline, self._may_be_private(host))
+        may_be_private = self._settings.fetch.allow_private or host in self._seed_hosts
+        exchange = Exchange(f"/{path}", began + self._settings.fetch.deadline, may_be_private)
         try:
             with self._watchdog.watching(exchange):
                 self._exchange(response, exchange, conditions, cut_at)
@@ -86,7 +87,7 @@ class HttpClient:
         request.method, request.url = "GET", response.url  # not prepared, which would respell it
         request.headers = CaseInsensitiveDict({**self._headers, **own.headers, **conditions})
         response.request_headers = list(request.headers.items())
-        secrets = secret_headers(response.host, own)
+        secrets = {} if self._seed_hosts.is_downgrade(response.url) else secret_headers(response.host, own)
         cookies = get_cookie_header(self._cookies, request) if self._cookies else None
         request.headers.update(secrets)
         if cookies:

@@ -11,6 +11,7 @@ import msgspec
 
 from threshr.errors import ThreshrError
 from threshr.fetching.connections import Watchdog
+from threshr.fetching.credentials import SeedHosts
 from threshr.fetching.frontier import Frontier
 from threshr.fetching.host_queue import HostQueue, Partition
 from threshr.fetching.http import HttpClient
@@ -23,9 +24,8 @@ from threshr.stages.workers import worker_name
 from threshr.store.batches import ResponseWriter, response_row
 from threshr.store.segments import RoundPlan, Segment
 from threshr.store.tables import Tables
-from threshr.urls.domains import site_of
 from threshr.urls.filters import UrlFilter
-from threshr.urls.normalise import Normaliser, host_of
+from threshr.urls.normalise import Normaliser
 
 SAVE_SECONDS = 5
 
@@ -102,7 +102,7 @@ class _PartitionFetch:
             self._hosts.append(state)
         self._save()
         seeds = seeds_of(tables)
-        seed_sites = {site_of(host_of(seed)) for seed in seeds}
+        seed_hosts = SeedHosts(seeds)
         wanted = UrlFilter(self._settings, seeds, self._segment.folder.path)
         shared = Partition(
             self._settings,
@@ -113,12 +113,8 @@ class _PartitionFetch:
             is_known=self._is_known,
             claimed={request.url for queue in requests.values() for request in queue},
         )
-
-        def may_be_private(host: str) -> bool:
-            return self._settings.fetch.allow_private or site_of(host) in seed_sites
-
         return [
-            HostQueue(shared, HttpClient(self._settings, watchdog, may_be_private), hosts[unit], its_requests)
+            HostQueue(shared, HttpClient(self._settings, watchdog, seed_hosts), hosts[unit], its_requests)
             for unit, its_requests in requests.items()
         ]
 

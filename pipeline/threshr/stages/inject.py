@@ -19,6 +19,9 @@ _MOST_REPORTED = 10
 def inject(workspace: Workspace, seeds: Sequence[Seed]) -> InjectReport:
     apply_rules(workspace)
     with workspace.tables() as tables:
+        planted = set(tables.column("select url from crawldb where is_seed and filtered is null"))
+        if all(seed.url in planted for seed in seeds):  # as when cron repeats the first command
+            return InjectReport(already_seeds=len(seeds))
         all_seeds = [*seeds_of(tables), *(seed.url for seed in seeds)]
         added = plant(workspace, tables, seeds, all_seeds)
         refused = tables.execute("select url, filtered from verdicts where filtered is not null order by url")

@@ -6,15 +6,16 @@ from typing import Any
 from urllib.parse import quote
 
 from threshr.documents import read_document
-from threshr.errors import ThreshrError, UsageError
+from threshr.errors import ThreshrError
 from threshr.fetching.connections import Watchdog
+from threshr.fetching.credentials import SeedHosts
 from threshr.fetching.host_queue import MAX_HOPS
 from threshr.fetching.http import HttpClient
 from threshr.records.fetching import Outcome, Response
 from threshr.settings import Settings
 from threshr.stages.parse_task import cleaned_or_whole, link_rows, parse_row
 from threshr.store.folder import CrawlFolder
-from threshr.urls.domains import site_of
+from threshr.textfiles import read_bytes
 from threshr.urls.normalise import Normaliser, host_of
 from threshr.urls.seeds import is_path, typed_url
 
@@ -26,7 +27,7 @@ def try_document(target: str, settings: Settings, folder: CrawlFolder, as_url: s
     normalise = Normaliser(settings.scope.rewrite)
     if is_path(target):
         url = typed_url(as_url, normalise) if as_url else f"https://files.invalid/{quote(Path(target).name)}"
-        body, content_type = _read_file(Path(target), settings.fetch.max_bytes), ""
+        body, content_type = read_bytes(Path(target), settings.fetch.max_bytes), ""
     else:
         response = _download(typed_url(target, normalise), settings, normalise)
         url, body, content_type = response.url, response.body or b"", response.header("content-type") or ""
@@ -46,21 +47,10 @@ def try_document(target: str, settings: Settings, folder: CrawlFolder, as_url: s
     return {name: row[name] for name in _SHOWN} | {"links": links, "fields": json.loads(row["fields"])}
 
 
-def _read_file(path: Path, max_bytes: int) -> bytes:
-    try:
-        with path.open("rb") as file:
-            body = file.read(max_bytes + 1)
-    except OSError as error:
-        raise UsageError(f"cannot be read: {error.strerror}.", "name a file or a URL.", str(path)) from None
-    if len(body) > max_bytes:
-        raise UsageError(f"is larger than {max_bytes:,} bytes.", "raise fetch.max_bytes.", str(path))
-    return body
-
-
 def _download(url: str, settings: Settings, normalise: Normaliser) -> Response:
     """One page that a person asked for, as a browser would get it: robots.txt is not consulted."""
-    named, watchdog = site_of(host_of(url)), Watchdog()
-    client = HttpClient(settings, watchdog, lambda host: settings.fetch.allow_private or site_of(host) == named)
+    watchdog = Watchdog()
+    client = HttpClient(settings, watchdog, SeedHosts([url]))
     try:
         response = client.get(url, {})
         for _ in range(MAX_HOPS):

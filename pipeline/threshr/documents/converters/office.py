@@ -39,7 +39,7 @@ def read_docx(body: bytes) -> Converted:
 def read_pptx(body: bytes) -> Converted:
     import pptx
 
-    html = []
+    html: list[str] = []
     for slide in pptx.Presentation(io.BytesIO(body)).slides:
         html += _shapes(slide.shapes, slide.shapes.title, "h2" if html else "h1")
         if slide.has_notes_slide and slide.notes_slide.notes_text_frame is not None:
