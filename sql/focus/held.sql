@@ -14,9 +14,18 @@ real_links as (
     left join landings on landings.url = to_url
     where use_for_scoring and from_url != coalesce(landing, to_url) and from_url in (select url from standing)
     group by from_url
+),
+inlinks as (
+    select to_url as url, count(*) as inlink_count
+    from links
+    where use_for_scoring and to_url in (select url from standing)
+    group by to_url
 )
-select asked, url, title, left(text, $letters) as text, list_sort(targets) as links, coalesce(reason, 'unknown') as reason
+select
+    asked, url, title, left(text, $letters) as text, list_sort(targets) as links,
+    coalesce(inlink_count, 0) as inlink_count, coalesce(reason, 'unknown') as reason
 from standing
+left join inlinks using (url)
 left join (select url, title, text from pages where url in (select url from standing)) using (url)
 left join real_links using (url)
 left join (select url, reason from urls) using (url)

@@ -9,13 +9,15 @@ import numpy as np
 
 from threshr.focus.purify import closeness_to, clusters_of, predominant
 from threshr.focus.rating import amended_hits, plain_hits
-from threshr.focus.vectors import Array, Matrix, VectorSpace, counted_terms
+from threshr.focus.vectors import Array, Matrix, VectorSpace, counted_terms, terms_of
 from threshr.urls.domains import domain_of
 from threshr.urls.filters import TEXTLESS_SUFFIXES
 from threshr.urls.normalise import host_of
 
 BEST_TO_EXPAND = 20  # authorities, and as many hubs
-RELEVANCE_POWER = 2
+RANK_OFFSET = 3
+KEYWORD_WEIGHT = 1.0
+RELEVANCE_POWER, DEVOTION_POWER = 4, 0.7
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +26,7 @@ class Held:
     title: str
     text: str
     links: tuple[str, ...]  # the real ones
+    inlink_count: int  # from the crawl's other pages
 
 
 class Web(Protocol):
@@ -68,13 +71,18 @@ class Discoverer:
         self._steps: list[Step] = []
         self._pages: dict[str, Held] = {}
         self._landings: dict[str, str] = {}
+        self._keywords: list[str] = []
+        self._trust: dict[str, float] = {}
         self._tried: set[str] = set()
 
-    def run(self, seeds: Sequence[str], source: str, iterations: int, limit: int, *, only_new: bool) -> Discovery:
-        """With `only_new`, the seeds themselves are left out of the result."""
+    def run(self, seeds: Sequence[str], source: str, iterations: int, limit: int, keywords: str) -> Discovery:
+        """Without keywords the seeds are a category, and are left out of the result."""
+        only_new, self._keywords = not keywords, terms_of(keywords)
         found = self._fetch("seed", 0, f"from {source}", seeds)
         if not found:
             return Discovery((), (), tuple(self._steps))
+        # An engine's first answers are its surest. A category's pages are all alike.
+        self._trust = {url: 1 if only_new else 1 / (RANK_OFFSET + rank) for rank, url in enumerate(found)}
         core = best = self._purify_seeds(found)
         members = list(core)
         for iteration in range(1, iterations + 1):
@@ -86,7 +94,9 @@ class Discoverer:
             members += (kept := [url for url in heard if url not in unlike])
             dropped = {url: unlike[url] for url in heard if url in unlike}
             self._note("purify", iteration, f"likeness to the core of at least {least:.3f}", kept, dropped)
-            authorities, hubs = self._rate(iteration, members, np.array([relevance[url] for url in members]))
+            authorities, hubs = self._rate(
+                iteration, members, np.array([relevance[url] * self._keyword_factor(url) for url in members])
+            )
             best = list(dict.fromkeys(r.url for r in authorities[:BEST_TO_EXPAND] + hubs[:BEST_TO_EXPAND])) or core
         authorities, hubs = ([r for r in rated if not (only_new and r.url in found)] for rated in (authorities, hubs))
         return Discovery(tuple(authorities[:limit]), tuple(hubs[:limit]), tuple(self._steps))
@@ -102,7 +112,7 @@ class Discoverer:
 
     def _purify_seeds(self, urls: list[str]) -> list[str]:
         clusters, cutoff = clusters_of(self._vectors())
-        core = [urls[at] for at in predominant(clusters)]
+        core = [urls[at] for at in predominant(clusters, [self._trust[url] for url in urls])]
         dropped = {urls[at]: f"in a cluster of {len(c)}" for c in clusters for at in c if urls[at] not in core}
         self._note("purify", 0, f"clusters within an arc of {np.degrees(cutoff):.1f}°", core, dropped)
         return core
@@ -121,19 +131,33 @@ class Discoverer:
         return VectorSpace(own + [counted_terms(*page) for page in self._web.background()]).vectors(own)
 
     def _relevance_to(self, core: list[str]) -> tuple[dict[str, float], float]:
-        cosines, least = closeness_to(self._vectors(), np.isin(list(self._pages), core))
+        trust = np.array([self._trust[url] if url in core else 0.0 for url in self._pages])
+        cosines, least = closeness_to(self._vectors(), trust)
         return dict(zip(self._pages, cosines.tolist(), strict=True)), least
+
+    def _keyword_factor(self, url: str) -> float:
+        """From 1 for a page without the keywords, to about 5 for one that leads with them."""
+        counts = counted_terms(self._pages[url].title, self._pages[url].text)
+        return 1 + KEYWORD_WEIGHT * sum(counts.get(term, 0) for term in self._keywords) / (len(self._keywords) or 1)
 
     def _rate(self, iteration: int, urls: list[str], relevance: Array) -> tuple[list[Rated], list[Rated]]:
         numbers, pages = {url: at for at, url in enumerate(urls)}, [self._pages[url] for url in urls]
-        pairs = {(at, numbers.get(self._landings.get(to, to), at)) for at, page in enumerate(pages) for to in page.links}
+        pairs = {
+            (at, numbers.get(self._landings.get(to, to), at)) for at, page in enumerate(pages) for to in page.links
+        }
         edges = sorted(pair for pair in pairs if pair[0] != pair[1])
         if self._is_plain:
             scores = plain_hits(len(urls), edges)
         else:
             sites, link_counts = [domain_of(host_of(url)) for url in urls], [len(page.links) for page in pages]
-            scores = amended_hits(edges, sites, link_counts, np.maximum(relevance, 1e-3) ** RELEVANCE_POWER)
-        self._note("rate", iteration, f"{'plain' if self._is_plain else 'amended'} HITS, {len(edges):,} links", urls, {})
+            # A page that the whole crawl links to is no authority on this subject in particular.
+            inside = np.bincount([target for _, target in edges], minlength=len(urls))
+            devotion = (inside + 1) / (np.maximum([page.inlink_count for page in pages], inside) + 2)
+            weights = np.maximum(relevance, 1e-3) ** RELEVANCE_POWER * devotion**DEVOTION_POWER
+            scores = amended_hits(edges, sites, link_counts, weights)
+        self._note(
+            "rate", iteration, f"{'plain' if self._is_plain else 'amended'} HITS, {len(edges):,} links", urls, {}
+        )
         authorities, hubs = (
             [Rated(urls[at], pages[at].title, float(s[at])) for at in np.argsort(-s, kind="stable") if s[at] > 0]
             for s in scores

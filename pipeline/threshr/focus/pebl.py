@@ -12,7 +12,8 @@ FEWEST_NEGATIVES = 3
 # Shares of a typical example's likeness to the other examples.
 STRONG_NEGATIVE_BELOW = 0.55
 NEVER_NEGATIVE_ABOVE = 0.85
-BOUNDARY = 0.72
+BOUNDARY = 1.0
+SLOPE, MARGIN = 6, 2
 _LONE_EXAMPLE_LIKENESS = 0.2
 _PRIOR_EXAMPLES = 1  # how many examples that guess counts for
 
@@ -34,12 +35,12 @@ class Pebl:
 
     def judge(self, vectors: Matrix, positive: Array, negative: Array) -> Verdicts:
         typical = typicality(vectors, positive)
-        evidence = 8 * (typical - BOUNDARY)
+        evidence = SLOPE * (typical - BOUNDARY)
         negatives = negative | (~positive & (typical < STRONG_NEGATIVE_BELOW))
         if negative.any() or negatives.sum() >= FEWEST_NEGATIVES:
             may_join = ~positive & (typical < NEVER_NEGATIVE_ABOVE)
             margins = _converge(vectors, positive, negatives, may_join, np.where(negative, 3.0, 1.0))
-            evidence = evidence / 2 + 4 * margins + 0.5
+            evidence = evidence + MARGIN * margins
         relevance = expit(evidence)
         return Verdicts(relevance, relevance >= 0.5, [None] * len(relevance))
 

@@ -5,9 +5,9 @@ from scipy.cluster.hierarchy import DisjointSet
 
 from threshr.focus.vectors import Array, Matrix, likeness
 
-CUTOFF_DEVIATIONS = 0.5
-PREDOMINANT_SHARE = 0.5  # of the largest cluster's size
-RECRUIT_QUANTILE = 0.15  # a recruit must be as like the core as this share of the core fails to be
+CUTOFF_DEVIATIONS = 1.0
+PREDOMINANT_SHARE = 0.25  # of the heaviest cluster's weight
+RECRUIT_SHARE = 0.6  # of the likeness of a usual page of the core
 
 
 def clusters_of(vectors: Matrix) -> tuple[list[list[int]], float]:
@@ -28,14 +28,16 @@ def clusters_of(vectors: Matrix) -> tuple[list[list[int]], float]:
     return sorted(map(sorted, joined.subsets()), key=lambda cluster: (-len(cluster), cluster)), cutoff
 
 
-def predominant(clusters: list[list[int]]) -> list[int]:
-    return sorted(at for cluster in clusters if len(cluster) >= PREDOMINANT_SHARE * len(clusters[0]) for at in cluster)
+def predominant(clusters: list[list[int]], trust: list[float]) -> list[int]:
+    """The pages of the clusters that weigh most, by the sum of their pages' trust."""
+    weights = [sum(trust[at] for at in cluster) for cluster in clusters]
+    least = PREDOMINANT_SHARE * max(weights)
+    return sorted(at for cluster, weight in zip(clusters, weights, strict=True) if weight >= least for at in cluster)
 
 
-def closeness_to(vectors: Matrix, core: Array) -> tuple[Array, float]:
-    """Each row's likeness to the rows in the mask `core`, and the least that a recruit needs."""
-    cosines = likeness(vectors, core)
+def closeness_to(vectors: Matrix, trust: Array) -> tuple[Array, float]:
+    """Each row's likeness to the core, which is the rows with any trust, and the least that a recruit needs."""
+    cosines, core = likeness(vectors, trust), trust > 0
     if core.sum() == 1:
         cosines[core] = cosines.max()
-        return cosines, float(np.median(cosines))
-    return cosines, float(np.quantile(cosines[core], RECRUIT_QUANTILE))
+    return cosines, RECRUIT_SHARE * float(np.median(cosines[core]))

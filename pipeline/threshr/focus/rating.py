@@ -9,13 +9,14 @@ from scipy import sparse
 from threshr.focus.vectors import Array, Matrix
 
 MOST_STEPS = 200
+RESTART = 0.7  # the share of hub score that relevance gives afresh at each step, so no tight clique can take it all
 Edge = tuple[int, int]
 
 
 def plain_hits(count: int, edges: Sequence[Edge]) -> tuple[Array, Array]:
     """Each page's authority and hub score."""
     links = _matrix(count, edges, [1.0] * len(edges))
-    return _iterate(links.T, links)
+    return _iterate(links.T, links, np.ones(count), 0)
 
 
 def amended_hits(
@@ -34,16 +35,16 @@ def amended_hits(
     gaining = _matrix(len(sites), edges, to_hub)
     spread = 1 / (np.asarray(link_counts, dtype=float) + 1)
     voting = sparse.diags(np.sqrt(spread)) @ _matrix(len(sites), edges, to_authority)
-    authority, _ = _iterate(voting.T, sparse.diags(spread) @ gaining)
+    authority, _ = _iterate(voting.T, sparse.diags(spread) @ gaining, relevance, RESTART)
     # To a reader, a long list that is mostly good is worth more than one good link.
     return authority, _unit(np.sqrt(spread) * (gaining @ authority))
 
 
-def _iterate(to_authority: Matrix, to_hub: Matrix) -> tuple[Array, Array]:
-    hub = _unit(np.ones(to_hub.shape[0]))
+def _iterate(to_authority: Matrix, to_hub: Matrix, start: Array, restart: float) -> tuple[Array, Array]:
+    hub = start = _unit(start)
     for _ in range(MOST_STEPS):
         authority = _unit(to_authority @ hub)
-        before, hub = hub, _unit(to_hub @ authority)
+        before, hub = hub, (1 - restart) * _unit(to_hub @ authority) + restart * start
         if np.abs(hub - before).sum() < 1e-10:
             break
     return authority, hub

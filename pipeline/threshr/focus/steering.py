@@ -10,12 +10,14 @@ from scipy import sparse
 from threshr.focus.classifier import Classifier, Verdicts
 from threshr.focus.context_graph import NO_LAYER, judge_layers
 from threshr.focus.hierarchy import Hierarchy
+from threshr.focus.mentions import words_around
 from threshr.focus.pebl import Pebl
 from threshr.focus.promise import Neighbourhood, evidence_for, hub_quality, promise_of
 from threshr.focus.taxonomy import Taxonomy
 from threshr.focus.vectors import Array, Matrix, VectorSpace, centroid, counted_terms
 
 TERMS_KEPT = 100
+MOST_CONTEXT_TERMS = 100
 
 
 class Page(NamedTuple):
@@ -62,8 +64,8 @@ def steer(pages: Sequence[Page], links: Sequence[Link], taxonomy: Taxonomy, cont
     verdicts = Verdicts(relevance, on_topic, [own or said for own, said in zip(topics, judged.topics, strict=True)])
 
     wanted = relevance * [page.in_language is not False for page in pages]
-    urls, graph, anchors = _graph(pages, links)
-    evidence = evidence_for(Neighbourhood(space, vectors, wanted, graph, anchors))
+    urls, graph, anchors, contexts = _graph(pages, links)
+    evidence = evidence_for(Neighbourhood(space, vectors, wanted, graph, [p.text for p in pages], anchors, contexts))
     promise, layers = promise_of(evidence), np.full(len(pages), NO_LAYER)
     if context_layers:
         layers = judge_layers(vectors, graph[:, : len(pages)], on_topic, context_layers)
@@ -79,20 +81,24 @@ def _label(page: Page, taxonomy: Taxonomy) -> bool | None:
     return page.mark if page.mark is not None or page.topic is None else taxonomy.is_good(page.topic)
 
 
-def _graph(pages: Sequence[Page], links: Sequence[Link]) -> tuple[list[str], Matrix, list[str]]:
-    """The URLs, the links from pages to URLs, and each URL's anchors as one text."""
+def _graph(pages: Sequence[Page], links: Sequence[Link]) -> tuple[list[str], Matrix, list[str], list[dict[str, float]]]:
+    """The URLs, the links from pages to URLs, each URL's anchors as one text, and the terms around them."""
     numbers = {page.url: number for number, page in enumerate(pages)}
     anchors: list[dict[str, None]] = [{page.title: None} for page in pages]
+    contexts: list[dict[str, float]] = [{} for _ in pages]
     cells: dict[tuple[int, int], float] = {}
     for from_url, to_url, anchor, weight in links:
         if (column := numbers.setdefault(to_url, len(numbers))) == len(anchors):
             anchors.append({})
+            contexts.append({})
         anchors[column][anchor] = None
         if from_url != to_url:
             cells[numbers[from_url], column] = weight
+            if len(contexts[column]) < MOST_CONTEXT_TERMS:
+                contexts[column] |= dict.fromkeys(words_around(pages[numbers[from_url]].text, anchor), 1.0)
     places = np.array(list(cells), dtype=np.int32).reshape(-1, 2).T
     graph = sparse.csr_matrix((list(cells.values()), tuple(places)), shape=(len(pages), len(numbers)), dtype=float)
-    return list(numbers), graph, [" ".join(texts) for texts in anchors]
+    return list(numbers), graph, [" ".join(texts) for texts in anchors], contexts
 
 
 def _telling_terms(space: VectorSpace, vectors: Matrix, relevance: Array) -> dict[str, float]:

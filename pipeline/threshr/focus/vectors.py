@@ -13,7 +13,7 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 from sklearn.preprocessing import normalize
 
 MOST_LETTERS = 10_000  # of a page's text; what a page is about shows early
-TITLE_WEIGHT = 3
+LEAD_TERMS, LEAD_WEIGHT = 25, 10  # the title and the first lines count for more, fading over this many terms
 Matrix = Any  # a SciPy CSR matrix
 Array = np.ndarray[Any, np.dtype[Any]]
 
@@ -35,7 +35,10 @@ def terms_of(text: str) -> list[str]:
 
 @lru_cache(maxsize=4096)  # every round meets the last one's pages again
 def counted_terms(title: str, text: str) -> Mapping[str, float]:
-    counts = Counter(terms_of(title) * TITLE_WEIGHT + terms_of(text))
+    terms = terms_of(f"{title} {text}")
+    counts: dict[str, float] = dict(Counter(terms))
+    for place, term in enumerate(terms[: 4 * LEAD_TERMS]):
+        counts[term] += LEAD_WEIGHT * math.exp(-place / LEAD_TERMS)
     return {term: 1 + math.log(count) for term, count in counts.items()}
 
 
@@ -64,10 +67,10 @@ def centroid(vectors: Matrix, weights: Array | None = None) -> Array:
 
 
 def likeness(vectors: Matrix, members: Array) -> Array:
-    """Each row's cosine with the centroid of the rows in the mask `members`, itself left out."""
+    """Each row's cosine with the centroid of the `members`, a mask or weights, with itself left out."""
     total = vectors.T @ members.astype(float)
     products = vectors @ total
     own = members * np.asarray(vectors.multiply(vectors).sum(axis=1)).ravel()
-    lengths = np.sqrt(np.maximum(total @ total - 2 * products * members + own, 1e-9))
+    lengths = np.sqrt(np.maximum(total @ total - 2 * products * members + own * members, 1e-9))
     cosines: Array = (products - own) / lengths
     return cosines

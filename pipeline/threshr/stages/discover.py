@@ -14,7 +14,7 @@ from threshr.stages.inject import inject
 from threshr.stages.run import catch_up
 from threshr.urls.seeds import Seed
 
-SEED_PAGES = 40
+SEED_PAGES = 60
 BACKGROUND_PAGES = 1000
 BACKLINKS_OF_A_PAGE = 200
 LIMITS = {"iterations": 10, "limit": 1000, "recruits": 2000}
@@ -25,7 +25,9 @@ def check_request(keywords: str, category: Sequence[object], **counts: int) -> N
     if bool(keywords.strip()) == bool(category):
         raise UsageError("discovery needs keywords or a category's URLs.", "give one of the two.")
     if len(keywords) > MOST_KEYWORD_LETTERS or len(category) > MOST_CATEGORY_URLS:
-        cause = f"discovery takes at most {MOST_KEYWORD_LETTERS} characters of keywords, or {MOST_CATEGORY_URLS:,} URLs."
+        cause = (
+            f"discovery takes at most {MOST_KEYWORD_LETTERS} characters of keywords, or {MOST_CATEGORY_URLS:,} URLs."
+        )
         raise UsageError(cause, "give fewer.")
     for name, count in counts.items():
         if not 1 <= count <= LIMITS[name]:
@@ -49,7 +51,7 @@ def discover(
         seeds, source = [seed.url for seed in category], "the category"
     else:
         seeds, source = web.search(keywords)
-    found = Discoverer(web, recruits, on_step, plain=plain).run(seeds, source, iterations, limit, only_new=not keywords)
+    found = Discoverer(web, recruits, on_step, plain=plain).run(seeds, source, iterations, limit, keywords)
     catch_up(workspace)
     return found
 
@@ -76,7 +78,10 @@ class CrawlWeb:
             tables.run("scoring/landings", {"crawldb": "crawldb"})
             rows = {row["asked"]: row for row in tables.rows("focus/held", urls=list(urls), letters=MOST_LETTERS)}
         held = {url: row for url in urls if (row := rows[url])["text"] is not None}
-        pages = {url: Held(r["url"], r["title"] or "", r["text"], tuple(r["links"] or ())) for url, r in held.items()}
+        pages = {
+            url: Held(row["url"], row["title"] or "", row["text"], tuple(row["links"] or ()), row["inlink_count"])
+            for url, row in held.items()
+        }
         return pages, {url: rows[url]["reason"] for url in urls if url not in held}
 
     def backlinks(self, urls: Sequence[str]) -> list[tuple[str, str]]:

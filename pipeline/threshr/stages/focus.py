@@ -58,7 +58,12 @@ def steer_round(workspace: Workspace, tables: Tables, commit: PendingCommit, seg
 
 
 def _steer(
-    workspace: Workspace, tables: Tables, commit: PendingCommit, wishes: Wishes, sources: dict[str, str], segments: range
+    workspace: Workspace,
+    tables: Tables,
+    commit: PendingCommit,
+    wishes: Wishes,
+    sources: dict[str, str],
+    segments: range,
 ) -> None:
     focus, taxonomy = workspace.settings.focus, wishes.taxonomy
     tables.define([*sources.values()])
@@ -140,7 +145,9 @@ def _context_of(workspace: Workspace, targets: list[str]) -> list[str]:
     found: list[str] = []
     providers = Providers(settings)
     for _ in range(settings.focus.context_layers):
-        parents = [url for child in layer[:BACKLINKS_OF_A_LAYER] for url in providers.backlinks(child, BACKLINKS_OF_A_PAGE)]
+        parents = [
+            url for child in layer[:BACKLINKS_OF_A_LAYER] for url in providers.backlinks(child, BACKLINKS_OF_A_PAGE)
+        ]
         layer = [url for url in dict.fromkeys(parents) if url not in found + targets][:BACKLINKS_OF_A_LAYER]
         found += layer
     return found

@@ -27,5 +27,7 @@ def add_marks(folder: CrawlFolder, marks: Mapping[str, bool | None]) -> None:
     with FileLock(folder.marks_lock):
         kept = {url: mark for url, mark in {**read_marks(folder), **marks}.items() if mark is not None}
         if len(kept) > MOST_MARKS:
-            raise UsageError(f"a crawl keeps at most {MOST_MARKS:,} marks.", "forget some: threshr focus mark --forget.")
+            raise UsageError(
+                f"a crawl keeps at most {MOST_MARKS:,} marks.", "forget some: threshr focus mark --forget."
+            )
         write_bytes(folder.marks_file, msgspec.json.encode(kept))

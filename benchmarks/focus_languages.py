@@ -1,0 +1,22 @@
+"""How many paragraphs of 100 characters or more get their own language, with no hint.
+
+python benchmarks/focus_languages.py FOLDER   (CODE.txt for each language, a paragraph a line)
+"""
+
+import sys
+import time
+from collections import Counter
+from pathlib import Path
+
+from threshr.focus.languages import language_of
+
+if __name__ == "__main__":
+    texts = {file.stem: file.read_text(encoding="utf-8") for file in sorted(Path(sys.argv[1]).glob("*.txt"))}
+    cases = [(code, line) for code, text in texts.items() for line in text.splitlines() if len(line) >= 100]
+    wrong = Counter((code, said) for code, line in cases if (said := language_of(line)) != code)
+    print(f"{1 - wrong.total() / len(cases):.4f} of {len(cases)} paragraphs in {len(texts)} languages")
+    print("wrong (truth, answer):", wrong.most_common())
+    began = time.process_time()
+    for text in list(texts.values()) * 20:
+        language_of(text)
+    print(f"{(time.process_time() - began) * 50 / len(texts):.2f} ms for a whole declaration")

@@ -1,0 +1,58 @@
+"""What the pages' own text says of an anchor: the words around it, and whether it is a name."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import lru_cache
+
+from threshr.focus.vectors import terms_of
+
+WINDOW_LETTERS = 50
+NEIGHBOUR_MARKS = "<>"
+_LOWER_WORD = re.compile(r"\b[^\W\dA-Z]+\b")
+
+
+def words_around(text: str, anchor: str) -> list[str]:
+    """The terms on both sides of the anchor's first mention, and the two words next to it, such as `in`."""
+    lowered, wanted = _lowered(text), anchor.partition(" (")[0].lower()
+    if not wanted or (start := lowered.find(wanted)) < 0:
+        return []
+    end = start + len(wanted)
+    before, after = lowered[max(start - WINDOW_LETTERS, 0) : start], lowered[end : end + WINDOW_LETTERS]
+    neighbours = ("".join(before.split()[-1:]), "".join(after.split()[:1]))
+    marked = [mark + word for mark, word in zip(NEIGHBOUR_MARKS, neighbours, strict=True) if word[-1:] != ","]
+    return marked + _terms_in(f"{before} {after}")
+
+
+def forms_of(anchors: Sequence[str], texts: Sequence[str]) -> list[str]:
+    """Each anchor's shape, a sign a word: a name, a common word in either case, a number or something else."""
+    common = frozenset().union(*map(_lower_words, texts))
+
+    def sign(word: str) -> str:
+        if not word[0].isalpha():
+            return "9" if word[0].isdigit() else "."
+        return "a" if word[0].islower() else "C" if word.lower() in common else "N"
+
+    return ["".join(map(sign, anchor.split()[:3])) for anchor in anchors]
+
+
+@lru_cache(maxsize=65_536)
+def word_parts(anchor: str) -> dict[str, float]:
+    """Names of one kind share these: -ium, -saurus, "Battle of"."""
+    words = anchor.lower().split()[:8]
+    endings = [f"-{word[-size:]}" for word in words[-1:] for size in (2, 3, 4)]
+    return dict.fromkeys([*words, *endings, *(f"{word[:4]}-" for word in words)], 1.0)
+
+
+@lru_cache(maxsize=65_536)
+def anchor_terms(anchor: str) -> dict[str, float]:
+    return dict(Counter(terms_of(anchor)))
+
+
+@lru_cache(maxsize=4096)
+def _lower_words(text: str) -> frozenset[str]:
+    return frozenset(_LOWER_WORD.findall(text))
+
+
+_lowered = lru_cache(maxsize=64)(str.lower)
+_terms_in = lru_cache(maxsize=65_536)(terms_of)

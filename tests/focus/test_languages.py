@@ -1,0 +1,70 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sites import by_path
+from threshr import UsageError
+from threshr.focus.languages import language_of
+
+TEXTS = {
+    "fr": "Le meunier ouvre la vanne chaque matin, et la roue tourne jusqu'au soir pour moudre le blé du village.",
+    "en": "The miller opens the sluice every morning, and the wheel turns until evening to grind the village's wheat.",
+    "ru": "Каждое утро мельник открывает заслонку, и колесо вращается до самого вечера, чтобы смолоть пшеницу.",
+    "hi": "किसान हर सुबह अपने खेत में जाता है और शाम तक काम करता है, क्योंकि उसके परिवार को अनाज की ज़रूरत है।",
+    "mr": "शेतकरी दररोज सकाळी आपल्या शेतात जातो आणि संध्याकाळपर्यंत काम करतो, कारण त्याच्या कुटुंबाला धान्याची गरज आहे.",
+    "ne": "किसान हरेक बिहान आफ्नो खेतमा जान्छ र साँझसम्म काम गर्छ, किनभने उसको परिवारलाई अन्नको आवश्यकता छ।",
+}
+# French lies behind one English page, and more of it behind two.
+CHAIN = ["/en0", "/fr1", "/en2", "/fr3", "/en4", "/en5", "/fr6"]
+
+
+def chain():
+    return {
+        path: f'<html lang="en"><p>{TEXTS[path[1:3]]} {at} <a href="{following}">→</a></p>'
+        for at, (path, following) in enumerate(zip(CHAIN, CHAIN[1:] + CHAIN[:1], strict=True))
+    }
+
+
+@pytest.mark.parametrize("code", TEXTS)
+def test_the_text_outweighs_a_wrong_declaration(code):
+    assert language_of(TEXTS[code]) == language_of(TEXTS[code], "en-GB") == code
+
+
+def test_the_declaration_and_then_the_charset_speak_for_a_text_too_short_to_tell():
+    assert language_of("42", "fr-CA") == "fr"
+    assert language_of("42", charset="Shift_JIS") == "ja"
+    assert language_of("42", charset="utf-8") == ""
+
+
+@given(st.text(st.characters()), st.text(max_size=6))
+def test_any_text_gets_a_code_or_none(text, declared):
+    code = language_of(text, declared)
+    assert code == "" or (code.isalpha() and len(code) <= 3)
+
+
+@pytest.mark.parametrize(
+    ("settings", "reached"),
+    [({}, 3), ({"focus.distance": 1}, 6), ({"focus.distance": 2}, 7), ({"focus.mode": "soft"}, 7)],
+)
+def test_how_far_each_strategy_goes_through_other_languages(serve, crawled, settings, reached):
+    site = serve(chain())
+    crawl = crawled(site.url("/en0"), focus__language="fr", settings=settings)
+    assert site.paths[1:] == CHAIN[:reached]
+    assert [path for path, why in by_path(crawl, "reason").items() if why == "off_language"] == CHAIN[reached:][:1]
+
+
+def test_soft_focus_takes_a_french_page_s_links_first(serve, new_crawl):
+    site = serve(chain() | {"/en0": chain()["/en0"].replace("/fr1", "/en2")})
+    crawl = new_crawl(site.url("/en0"), focus__language="fr", focus__mode="soft")
+    crawl.run(rounds=2)
+    crawl.inject(site.url("/fr6"))
+    site.pages["/fr6"] = chain()["/fr6"].replace("/en0", "/en4")
+    site.pages["/fr3"] = chain()["/en2"].replace("/fr3", "/en5")
+    crawl.run(rounds=1)
+    promise = by_path(crawl, "promise")
+    assert promise["/en4"] > promise["/en5"]
+
+
+def test_a_language_s_name_is_answered_with_its_code(new_crawl):
+    with pytest.raises(UsageError, match='write "fr"'):
+        new_crawl(focus__language="French")
