@@ -1,17 +1,24 @@
--- All that is known of one URL.
+-- All that is known of one URL, whose row of `documents` is in `explained` and whose parse is in `own_parses`.
 -- Grain: one row, or none.
-with inlinks as (
-    select from_url, anchor, use_for_scoring from links where to_url = $url and from_url != $url
+with own_page as (
+    select
+        title, headings, language, explained.type, fields::json as fields, boost, init_score,
+        duplicate_of, near_duplicate_of, searchable, changed_at
+    from own_parses, explained
+    where own_parses.url = $url and hidden is null
+),
+linked as (
+    select count(*) as inlink_count, min_by(inlink, (not use_for_scoring, from_url), $most) as inlinks
+    from (select from_url, anchor, use_for_scoring from links where to_url = $url and from_url != $url) as inlink
+),
+history as (
+    select fetched_at, outcome, http_status, reason, detail, size, seconds from fetches where url = $url
 )
 select
     urls.*,
-    (select pages from (select * exclude (url, host, text, excluded_text) from pages where url = $url) as pages) as page,
+    (select own_page from own_page) as page,
     (select verdict from (select * exclude (url) from focus where url = $url) as verdict) as verdict,
-    (select count(*) from inlinks) as inlink_count,
-    (select list(inlinks order by use_for_scoring desc, from_url)[:$most] from inlinks) as inlinks,
-    (
-        select list(history order by fetched_at desc)[:$most]
-        from (select fetched_at, outcome, http_status, reason, detail, size, seconds from fetches where url = $url) as history
-    ) as fetches
-from urls
+    linked.*,
+    (select max_by(history, fetched_at, $most) from history) as fetches
+from urls, linked
 where url = $url

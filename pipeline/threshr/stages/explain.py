@@ -28,12 +28,13 @@ def explain(workspace: Workspace, address: str) -> Explanation:
     settings = workspace.settings
     url = address if address.startswith("doc:") else typed_url(address, Normaliser(settings.scope.rewrite))
     with Tables(workspace.folder) as tables:
+        held = "create table explained as select * from documents where url = $url and body_segment is not null"
+        tables.execute(held, url=url)
+        tables.attach_segments("own_parses", "parses", tables.column("select parse_segment from explained"))
         rows = tables.rows("report/explain", url=url, most=MOST_LISTED)
         if not rows:
             return Explanation(url, url_filter(workspace, seeds_of(tables)).reason_against(url) or "never_linked")
         [facts] = rows
-        held = "create table explained as select * from documents where url = $url and body_segment is not null"
-        tables.execute(held, url=url)
         locate_bodies(tables, "explained")
         located = tables.rows("learn/located")
         if not located:

@@ -1,0 +1,1 @@
+"""The web door: one app, for `threshr serve` and for the Airflow plugin."""

@@ -1,0 +1,1 @@
+"""One module a screen. Each has a `router`, and a template of its own name."""

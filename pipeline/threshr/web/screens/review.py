@@ -1,0 +1,54 @@
+"""Review: a focused crawl's pages, one key each."""
+
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import RedirectResponse
+
+from threshr.errors import UsageError
+from threshr.stages.focus_desk import Candidate
+from threshr.web.inputs import OwnForm, whole_number
+from threshr.web.rendering import link, render
+from threshr.web.shown import Shown, ShownCrawl
+
+_BATCH = 60
+_MARKS = {"yes": True, "no": False, "forget": None}
+router, changes = APIRouter(), APIRouter()
+
+
+@router.get("/review")
+def review(request: Request, shown: Shown) -> Response:
+    if not shown.has_topic:
+        return render(request, "review")
+    marks = shown.crawl.focus.marks()
+    waiting = _waiting(shown, marks)
+    skipped = whole_number(request, "skipped", 0, 0, _BATCH) % max(1, len(waiting))
+    last = request.query_params.get("last", "")
+    return render(
+        request,
+        "review",
+        waiting=waiting[skipped:] + waiting[:skipped],
+        skipped=skipped,
+        marks=marks,
+        last=last if last in marks else "",
+        retrained=request.query_params.get("retrained", ""),
+    )
+
+
+@changes.post("/mark")
+def mark(request: Request, form: OwnForm, shown: Shown) -> Response:
+    if form.get("mark") not in _MARKS or "url" not in form:
+        raise UsageError("a mark needs a page and a verdict.", "use the buttons of the Review screen.")
+    skipped = whole_number(request, "skipped", 0, 0, _BATCH)
+    shown.crawl.focus.mark({form["url"]: _MARKS[form["mark"]]}, retrain=False)
+    return RedirectResponse(link("review", skipped=skipped, last=form["url"]), 303)
+
+
+@changes.post("/retrain")
+def retrain(_form: OwnForm, shown: Shown) -> Response:
+    has_retrained = shown.crawl.focus.mark({})
+    return RedirectResponse(link("review", retrained="now" if has_retrained else "later"), 303)
+
+
+def _waiting(shown: ShownCrawl, marks: dict[str, bool]) -> list[Candidate]:
+    """A batch is worked through in order, so that its three kinds of page take turns. Half-way, a new one is drawn."""
+    batch = shown.remembered("review", lambda: shown.crawl.focus.review(_BATCH), len(marks) // (_BATCH // 2))
+    return [page for page in batch if page.url not in marks]

@@ -1,0 +1,69 @@
+"""Search. Its whole state is in the address, marks included, so any view can be shared or gone back to."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+
+from threshr.search import Hit
+from threshr.search.searcher import MOST_RESULTS
+from threshr.web.inputs import whole_number
+from threshr.web.rendering import link, render
+from threshr.web.searching import search_options
+from threshr.web.shown import Shown
+
+PAGE_SIZE, REFINEMENTS = 10, 6
+_FACETS = {"host": "Host", "lang": "Language", "type": "Format"}
+_KEPT = ("q", "like", "filter", "relevant", "not_relevant")
+router = APIRouter()
+
+
+@dataclass(frozen=True)
+class Address:
+    """This search's parameters, and the links that vary them."""
+
+    values: dict[str, list[str]]
+
+    def but(self, **changes: Any) -> str:
+        return link("", **self.values | changes)
+
+    def has(self, name: str, value: str) -> bool:
+        return value in self.values[name]
+
+    def toggled(self, name: str, value: str) -> str:
+        others = {key: [one for one in self.values[key] if one != value] for key in {name, "relevant", "not_relevant"}}
+        return self.but(**others | ({} if self.has(name, value) else {name: [*others[name], value]}))
+
+
+@router.get("/")
+def search(request: Request, shown: Shown) -> Response:
+    options = search_options(request)
+    if not (options["query"].strip() or options["like"] or options["filters"]):
+        return render(request, "search", query="", results=None)
+    page = whole_number(request, "page", 1, 1, MOST_RESULTS // PAGE_SIZE)
+    offset, refinements = (page - 1) * PAGE_SIZE, REFINEMENTS if page == 1 else 0
+    results = shown.crawl.search(**options, limit=PAGE_SIZE, offset=offset, facets=[*_FACETS], refinements=refinements)
+    last_page = math.ceil(min(results.total, MOST_RESULTS) / PAGE_SIZE)
+    return render(
+        request,
+        "search",
+        query=options["query"],
+        results=results,
+        address=Address({name: list(filter(None, request.query_params.getlist(name))) for name in _KEPT}),
+        facet_names=_FACETS,
+        pieces=_pieces,
+        page=page,
+        last_page=last_page,
+        pages=sorted(one for one in {1, *range(page - 2, page + 3), last_page} if 1 <= one <= last_page),
+    )
+
+
+def _pieces(hit: Hit) -> Iterator[tuple[str, bool]]:
+    """The snippet in runs, each highlighted or not."""
+    at = 0
+    for start, end in hit.highlights:
+        yield from ((hit.snippet[at:start], False), (hit.snippet[start:end], True))
+        at = end
+    yield hit.snippet[at:], False

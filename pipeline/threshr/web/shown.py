@@ -1,0 +1,63 @@
+"""A crawl as the app holds it between requests."""
+
+import threading
+from collections.abc import Callable, Hashable, Mapping
+from functools import lru_cache
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import duckdb
+from fastapi import Depends, Request
+
+from threshr.crawl import Crawl
+from threshr.store.folder import CrawlFolder
+
+T = TypeVar("T")
+_MOST_OPEN = 16
+
+
+class ShownCrawl:
+    def __init__(self, path: Path, settings: Mapping[str, Any]) -> None:
+        self.crawl = Crawl(path, settings=settings)
+        self.folder = CrawlFolder(path)
+        self.name = self.folder.path.resolve().name
+        self.has_topic = self.crawl.focus.has_topic
+        self._remembered: dict[str, tuple[Hashable, Any]] = {}
+        self._lock = threading.Lock()
+
+    def remembered(self, name: str, read: Callable[[], T], *also_depends_on: Hashable) -> T:
+        """Read once for each commit, however many browsers are watching."""
+        with self._lock:
+            stamp = (self.folder.head(), *also_depends_on)
+            if name not in self._remembered or self._remembered[name][0] != stamp:
+                self._remembered[name] = (stamp, read_steadily(read))
+            value: T = self._remembered[name][1]
+            return value
+
+
+def read_steadily(read: Callable[[], T]) -> T:
+    """A writer may just have deleted the files of the commit that was being read."""
+    try:
+        return read()
+    except (duckdb.IOException, FileNotFoundError):
+        return read()
+
+
+def opened(path: Path, settings: Mapping[str, Any]) -> ShownCrawl:
+    """The same object, until the crawl's threshr.toml is edited."""
+    file = CrawlFolder(path).settings_file
+    return _opened(path, tuple(settings.items()), file.stat().st_mtime_ns if file.exists() else 0)
+
+
+@lru_cache(maxsize=_MOST_OPEN)
+def _opened(path: Path, settings: tuple[tuple[str, Any], ...], _edited_at: int) -> ShownCrawl:
+    return ShownCrawl(path, dict(settings))
+
+
+def _of_request(request: Request) -> ShownCrawl:
+    shown: ShownCrawl = request.app.state.find_crawl(request)
+    request.state.shown = shown
+    return shown
+
+
+Shown = Annotated[ShownCrawl, Depends(_of_request)]

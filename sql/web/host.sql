@@ -1,0 +1,3 @@
+-- One host's size, health and politeness.
+-- Grain: one row, or none.
+select * from hosts where host = $host
