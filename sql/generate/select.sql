@@ -10,7 +10,7 @@ ranked_pages as (
         -- Failing URLs go last, so that they cannot use up a host's round. url breaks ties, so a retry picks the same.
         row_number() over (partition by host order by failures > 0, priority desc, depth, url) as place
     from due
-    where not is_sitemap
+    where not is_sitemap and not coalesce(priority < $least_priority, false)
         -- A page waits for its host's sitemaps, which may say that it has not changed.
         and (lastmod is null or status = 'new' or due_reason is not null or host not in (select host from due_sitemaps))
 ),

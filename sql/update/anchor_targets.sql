@@ -11,7 +11,7 @@ left join copies on copies.url = landing
 union all
 select url, duplicate_of from copies anti join landings using (url);
 
-create or replace table anchor_targets as
+create or replace table outdated_anchors as
 with affected as (
     select to_url
     from round_links
@@ -23,8 +23,11 @@ with affected as (
     union
     select was_duplicate_of from judged_documents where duplicate_of is distinct from was_duplicate_of
 )
-select url, anchor_hash
+select url, anchor_hash, $may_wait and anchor_hash is not null as waits
 from judged_documents
 where searchable and (
-    anchor_hash is null or url in (select coalesce(page, to_url) from affected left join stand_ins using (to_url))
-)
+    anchor_hash is null or anchors_stale
+    or url in (select coalesce(page, to_url) from affected left join stand_ins using (to_url))
+);
+
+create or replace view anchor_targets as select url, anchor_hash from outdated_anchors where not waits

@@ -36,6 +36,7 @@ where new_hash is distinct from anchor_hash;
 create or replace view next_documents as
 select judged_documents.* replace (
     coalesce(new_hash, anchor_hash) as anchor_hash,
+    url in (select url from outdated_anchors where waits) as anchors_stale,
     if(new_hash is null, anchor_segment, {{segment}}) as anchor_segment
 )
 from judged_documents

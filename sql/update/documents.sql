@@ -8,7 +8,7 @@ with renewed as (
     select
         accepted.* exclude (earlier_text_hash),
         coalesce(first_round, $round) as first_round,
-        anchor_segment, anchor_hash, searchable, was_searchable, duplicate_of,
+        anchor_segment, anchor_hash, anchors_stale, searchable, was_searchable, duplicate_of,
         false as stale,
         if(accepted.content_hash is distinct from documents.content_hash, $now, changed_at) as changed_at
     from accepted

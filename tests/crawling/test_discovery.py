@@ -62,7 +62,10 @@ def test_links_has_one_row_for_each_page_and_target_as_linked(serve, crawled):
     assert sorted(tuple(row.values()) for row in rows) == sorted(expected.items())
 
 
-def test_anchors_of_real_links_are_searchable_and_follow_changes(serve, crawled):
+@pytest.mark.parametrize("large", [10_000, 0])
+def test_anchors_of_real_links_are_searchable_and_follow_changes(serve, crawled, monkeypatch, large):
+    monkeypatch.setattr("threshr.stages.update.MOST_PAGES_WITH_FRESH_ANCHORS", large)
+
     def home(anchor):
         return article("home", text=f'{prose(1)} <a href="/old">{anchor}</a> {prose(2)}')
 
@@ -109,6 +112,15 @@ def test_budgets_of_depth_pages_and_time(serve, crawled, new_crawl):
     assert "max_depth" in by_path(shallow, "reason").values()
     assert len(searchable(crawled(site, scope__max_pages=7))) == 7
     assert new_crawl(site, scope__max_seconds=1, fetch__delay=0.3).run().due > 0
+
+
+@pytest.mark.parametrize("per_host", [0, 1])
+def test_a_large_frontier_lists_the_same_best_urls(serve, new_crawl, monkeypatch, per_host):
+    monkeypatch.setattr("threshr.stages.generate._LARGE_FRONTIER", 0)
+    rich, poor = serve({}), serve({})
+    seeds = [f"{rich.url(f'/{n}')}\tnutch.score={n}" for n in range(2, 300)] + [poor.url("/1")]
+    new_crawl(*seeds, generate__top_n=2, generate__per_host=per_host).run(rounds=1)
+    assert rich.paths[1:] + poor.paths[1:] == ["/299", "/1" if per_host else "/298"]
 
 
 def test_a_round_is_capped_for_each_host(serve, new_crawl):

@@ -19,7 +19,9 @@ _SPACE = re.compile(r"\s+")
 
 def snippet(page: StoredPage, query_tokens: Iterable[str]) -> tuple[str, list[tuple[int, int]]]:
     """Return the passage, and the ranges of the query's words in it."""
-    text, wanted = page.text, list(query_tokens)
+    heading, _, rest = page.text.partition("\n")
+    text = rest.lstrip() if rest.strip() and heading == page.title else page.text  # the title is shown above it
+    wanted = list(query_tokens)
     start = _best_start(_places(text, wanted, page.language))
     if start <= _LEAD_IN or len(text) <= LENGTH:
         start = 0

@@ -9,6 +9,7 @@ from typing import Any
 
 import msgspec
 
+from threshr.records.reports import GenerateReport
 from threshr.settings import Settings
 from threshr.stages.workers import Workers
 from threshr.store.folder import CrawlFolder
@@ -66,6 +67,15 @@ class Round:
     @property
     def is_committed(self) -> bool:
         return self.segment.number <= self.tables.commit.last_segment
+
+    @property
+    def listed(self) -> GenerateReport:
+        return self.segment.note("generate", GenerateReport) or GenerateReport()
+
+    @property
+    def is_last(self) -> bool:
+        """A round with nothing to fetch pays all that is owed."""
+        return not self.listed.urls
 
     def attach(self, *names: str) -> None:
         """Make what earlier stages of this round wrote visible to SQL."""

@@ -9,7 +9,7 @@ from typing import Any
 import duckdb
 
 from threshr import noise
-from threshr.records.reports import GenerateReport, NoiseReport
+from threshr.records.reports import NoiseReport
 from threshr.settings import Settings
 from threshr.stages.bodies import DocumentReader, address_of, in_batches, locate_bodies, reading_cost
 from threshr.stages.context import Round
@@ -36,7 +36,7 @@ class HostSample:
 
 def detect_noise(this: Round) -> NoiseReport:
     tables, settings = this.tables, this.settings
-    values = {"learner": this.workspace.parser, "is_last": is_last(this) and not this.plan.is_hurried}
+    values = {"learner": this.workspace.parser, "is_last": this.is_last and not this.plan.is_hurried}
     this.attach("round_responses")
     tables.run("parse/new_bodies")
     tables.run(
@@ -49,7 +49,7 @@ def detect_noise(this: Round) -> NoiseReport:
         few_pages=FEW_PAGES,
         **values,
     )
-    if not tables.count("sample_changes where must_learn or is_behind") and not is_last(this):
+    if not tables.count("sample_changes where must_learn or is_behind") and not this.is_last:
         return NoiseReport()
     samples = _samples(this) if tables.count("wanted_sample") else []
     costs = [sample.cost for sample in samples]
@@ -61,11 +61,6 @@ def detect_noise(this: Round) -> NoiseReport:
     tables.write("new_models", "round_models", this.segment.file("new_models"))
     tables.write("newly_stale", "round_stale", this.segment.file("newly_stale"))
     return NoiseReport(len(learnt), sum(len(sample.pages) for sample in samples), tables.count("round_stale"))
-
-
-def is_last(this: Round) -> bool:
-    """A round with nothing to fetch pays all that is owed."""
-    return not (this.segment.note("generate", GenerateReport) or GenerateReport()).urls
 
 
 def _samples(this: Round) -> list[HostSample]:

@@ -2,7 +2,7 @@
 
 import time
 
-from threshr.records.reports import FetchReport, GenerateReport
+from threshr.records.reports import FetchReport
 from threshr.stages.checks import check_fetch_settings
 from threshr.stages.context import Round
 from threshr.stages.fetch_task import FetchTask, fetch_partition
@@ -11,7 +11,7 @@ _CPU_SECONDS_A_URL = 0.002
 
 
 def fetch(this: Round) -> FetchReport:
-    listed = this.segment.note("generate", GenerateReport) or GenerateReport()
+    listed = this.listed
     if not listed.urls:
         return FetchReport()
     check_fetch_settings(this.workspace.folder, this.settings)

@@ -1,5 +1,6 @@
 """Generate: list the best URLs that are due, and say which of them share a queue."""
 
+import math
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 
@@ -15,6 +16,8 @@ from threshr.urls.domains import domain_of, name_of
 SITEMAPS_PER_HOST = 10  # in one round, so that a large sitemap index does not hold every page back
 SMALLEST_FOCUSED_ROUND, LARGEST_FOCUSED_ROUND = 10, 1000
 _DNS_THREADS = 32
+_LARGE_FRONTIER = 200_000
+_CANDIDATES_A_PLACE = 30
 
 
 def generate(this: Round, *, only_wanted: bool = False) -> GenerateReport:
@@ -32,20 +35,32 @@ def generate(this: Round, *, only_wanted: bool = False) -> GenerateReport:
         own_delays = [(host, settings.delay_for(host)) for host in tables.column("select distinct host from due")]
     tables.put("own_delays", {"host": "text", "delay": "double"}, own_delays)
     top_n = settings.generate.top_n if only_wanted else _round_size(tables, settings)
-    tables.run(
-        "generate/select",
-        ScoringChain(settings).expressions(),
-        top_n=top_n,
-        per_host=settings.generate.per_host or top_n,
-        sitemaps_per_host=SITEMAPS_PER_HOST,
-        delay=settings.fetch.delay,
-        round_seconds=settings.fetch.round_seconds,
-    )
+    _select(tables, settings, top_n, due)
     hosts = tables.column("select distinct host from listed")
     tables.put("units", {"host": "text", "unit": "text"}, list(zip(hosts, _units(hosts, settings), strict=True)))
     tables.run("generate/fetch_list", as_of=this.plan.as_of, max_interval=settings.recrawl.max_interval)
     tables.write("fetch_list", "round_list", this.segment.file("fetch_list"), order_by="position")
     return GenerateReport(urls=tables.count("round_list"), hosts=len(hosts), due=due)
+
+
+def _select(tables: Tables, settings: Settings, top_n: int, due: int) -> None:
+    """Make `listed`. Ranking millions of URLs by host is slow, so the best few are tried first."""
+    scoring, thresholds = ScoringChain(settings).expressions(), [-math.inf]
+    if due > _LARGE_FRONTIER and (share := _CANDIDATES_A_PLACE * top_n / due) < 0.5:
+        thresholds.insert(0, tables.row("generate/threshold", scoring, share=share)["priority"])
+    for threshold in thresholds:
+        tables.run(
+            "generate/select",
+            scoring,
+            least_priority=threshold,
+            top_n=top_n,
+            per_host=settings.generate.per_host or top_n,
+            sitemaps_per_host=SITEMAPS_PER_HOST,
+            delay=settings.fetch.delay,
+            round_seconds=settings.fetch.round_seconds,
+        )
+        if threshold == -math.inf or tables.count("listed") == top_n:
+            return
 
 
 def count_due(tables: Tables, settings: Settings, as_of: datetime, in_flight: list[Segment]) -> int:

@@ -5,7 +5,6 @@ import time
 from threshr.records.reports import ParseReport
 from threshr.stages.bodies import address_of, in_batches, locate_bodies, reading_cost
 from threshr.stages.context import Round
-from threshr.stages.detect_noise import is_last
 from threshr.stages.parse_task import ParseItem, ParseTask, parse_batch
 from threshr.store.batches import RowAddress
 
@@ -23,7 +22,7 @@ def parse(this: Round) -> ParseReport:
     tables.run("parse/new_bodies")
     tables.run("parse/models_now")
     new = tables.count("new_bodies")
-    most = MOST_REPARSES if is_last(this) else max(FEWEST_REPARSES, int(new * REPARSES_A_NEW_PAGE))
+    most = MOST_REPARSES if this.is_last else max(FEWEST_REPARSES, int(new * REPARSES_A_NEW_PAGE))
     tables.run("parse/stale", parser=this.workspace.parser, most=most)
     locate_bodies(tables, "wanted_stale")
     rows = tables.rows("parse/work_list")

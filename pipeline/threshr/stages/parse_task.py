@@ -87,7 +87,7 @@ def parse_row(document: Document, cleaned: noise.Cleaned, metadata: dict[str, st
         "text": cleaned.text,
         "excluded_text": cleaned.excluded_text,
         "headings": cleaned.headings,
-        "language": language_of(cleaned.text, document.declared_language) or None,
+        "language": language_of(cleaned.text, document.declared_language, document.charset) or None,
         "charset": document.charset,
         "fields": json.dumps(fields, ensure_ascii=False, sort_keys=True, default=str),
         "link_share": cleaned.link_share,
@@ -129,7 +129,8 @@ def link_rows(document: Document, is_content: Sequence[bool]) -> list[list[Any]]
         anchor = link.anchor[:MAX_ANCHOR_LENGTH]
         row = rows.get(link.url)
         if row is None or (scores and not row[4]) or row[6] == "feed":
-            rows[link.url] = [document.url, link.url, anchor, None, scores, follow, link.kind, link.lastmod]
+            lastmod = link.lastmod if document.kind == "sitemap" else None  # a feed's dates do not follow edits
+            rows[link.url] = [document.url, link.url, anchor, None, scores, follow, link.kind, lastmod]
         elif anchor and not row[2]:
             row[2] = anchor if scores or not row[4] else ""
         elif scores and anchor and anchor != row[2]:

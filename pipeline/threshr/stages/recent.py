@@ -9,7 +9,7 @@ import msgspec
 
 from threshr.records.documents import Document
 
-MAX_BYTES = 96 * 2**20
+MAX_BYTES = 64 * 2**20
 _decoder = msgspec.msgpack.Decoder(Document)
 
 

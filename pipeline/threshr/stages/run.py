@@ -106,7 +106,7 @@ class _Run:
             this.on_progress, this.seconds_left = lambda answered: report("fetch", answered), self._seconds_left()
             report("fetch", 0)
             fetched = run_stage(this, "fetch")
-            ahead = self._fetch_ahead(segment, this.plan, fetched, background)
+            ahead = self._fetch_ahead(segment, this.plan, fetched, background) if listed.hosts > 1 else None
             try:
                 for name in ("detect_noise", "parse", "update"):
                     report(name, fetched.answered)

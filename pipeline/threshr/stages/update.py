@@ -1,7 +1,7 @@
 """Update: merge the round into the crawl's state, and commit. A function of the last commit and the segment alone."""
 
 from threshr.extensions import load_extension
-from threshr.records.reports import GenerateReport, UpdateReport
+from threshr.records.reports import UpdateReport
 from threshr.scoring.filters import ScoringChain
 from threshr.scoring.payments import settle_payments
 from threshr.stages.context import Round, overlay_hosts
@@ -11,6 +11,10 @@ from threshr.store.commits import PendingCommit
 SITEMAP_INTERVAL = 24 * 3600  # sitemaps and feeds tell of change, so they are read at least this often
 ALIKE_BITS = 12  # of 64; unrelated texts differ in about 32
 MOST_ANCHORS = 1000
+# Each round gives most of a site's pages a new inlink. In a large crawl only new pages have their anchors gathered
+# at once, and the others now and then, and at the end.
+MOST_PAGES_WITH_FRESH_ANCHORS = 10_000
+ROUNDS_BETWEEN_ALL_ANCHORS = 25
 _LARGEST_TABLE_IN_MEMORY = 500_000
 
 
@@ -35,7 +39,7 @@ def update(this: Round) -> UpdateReport:
     if this.segment.files("new_models"):
         tables.run("parse/models_now")
         commit.write("models", "models_now")
-    listed = (this.segment.note("generate", GenerateReport) or GenerateReport()).urls
+    listed = this.listed.urls
     log = tables.row("update/round_log", round=this.plan.round, started_at=this.plan.started_at, listed=listed)
     if listed:
         commit.write("round_log", "next_round_log")
@@ -67,9 +71,8 @@ def _merge_answers(this: Round, scoring: ScoringChain) -> None:
 def _put_intervals(this: Round) -> None:
     settings, rows = this.settings, []
     schedule = load_extension("schedules", settings.recrawl.schedule, "recrawl.schedule")(settings)
-    for url, host, previous, is_fixed, is_refetch, changed, is_listing in this.tables.run(
-        "update/intervals"
-    ).fetchall():
+    answered = this.tables.run("update/intervals").fetchall()
+    for url, host, previous, is_fixed, is_refetch, changed, is_listing in answered:
         usual = settings.for_host(host).interval or settings.recrawl.interval
         seconds = previous or usual
         if is_refetch and not is_fixed:
@@ -84,7 +87,10 @@ def _judge_documents(this: Round, scoring: ScoringChain) -> None:
     hide_near = this.settings.duplicates.hide_near
     now = this.workspace.clock()
     tables.run("update/visibility", scoring.expressions(), now=now, alike_bits=ALIKE_BITS, hide_near=hide_near)
-    tables.run("update/anchor_targets")
+    is_routine = not this.is_last and this.plan.round % ROUNDS_BETWEEN_ALL_ANCHORS != 0
+    tables.run(
+        "update/anchor_targets", may_wait=is_routine and tables.count("documents") > MOST_PAGES_WITH_FRESH_ANCHORS
+    )
     segments = [*tables.segments, this.segment.number] if tables.count("anchor_targets") else []
     tables.attach_segments("all_outlinks", "outlinks", segments)
     tables.run("update/anchors", {"segment": str(this.segment.number)}, most_anchors=MOST_ANCHORS)

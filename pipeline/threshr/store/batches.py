@@ -14,7 +14,7 @@ from threshr.store.segments import Segment
 
 BATCH_BYTES = 32 * 2**20
 _GROUP_BYTES = 2 * 2**20  # reading one body costs reading its row group
-_CACHE_BYTES = 64 * 2**20
+_CACHE_BYTES = 32 * 2**20
 _BYTES_BESIDE_BODY = 2000
 _LONGEST_VALIDATOR = 1000
 _REPETITIVE = ["host", "from_url", "to_url", "anchor", "kind", "outcome", "content_type", "parser"]

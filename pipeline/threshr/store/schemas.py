@@ -60,6 +60,7 @@ STATE: dict[str, dict[str, str]] = {
         "text_hash": "bigint",
         "content_hash": "bigint",
         "anchor_hash": "bigint",
+        "anchors_stale": "boolean",
         "sketch": "ubigint",
         "skeleton": "bigint",
         "canonical": "text",

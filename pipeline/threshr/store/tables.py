@@ -15,7 +15,7 @@ from threshr.store.files import written_aside
 from threshr.store.folder import Commit, CrawlFolder
 from threshr.store.schemas import SEGMENT, STATE, TABLES, arrow_table
 
-MEMORY_LIMIT = "900MB"  # DuckDB spills to disk beyond it
+MEMORY_LIMIT = "600MB"  # DuckDB spills to disk beyond it
 _SMALL_CRAWLDB_BYTES = 2**20  # below this, threads cost more than they save
 _SMALL_ROW_GROUPS = {"parses": 2048, "inlink_anchors": 2048}
 _NAME_AFTER_FROM = re.compile(r"\b(?:from|join)\s+(\w+)")
@@ -38,6 +38,7 @@ def connect(scratch: Path | None = None, **config: Any) -> duckdb.DuckDBPyConnec
     spill = (scratch or Path(tempfile.gettempdir())) / f"threshr-{uuid.uuid4().hex}"
     defaults: dict[str, Any] = {"memory_limit": MEMORY_LIMIT, "temp_directory": str(spill)}
     defaults |= {"autoinstall_known_extensions": False, "enable_external_file_cache": False}
+    defaults |= {"allocator_bulk_deallocation_flush_threshold": "64MB"}  # give memory back between stages
     db = duckdb.connect(config=defaults | config)
     db.execute("set global TimeZone = 'UTC'")
     return db

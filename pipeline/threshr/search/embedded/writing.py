@@ -50,7 +50,7 @@ class EmbeddedWriter(IndexFolder):
     def _commit(self, doomed: Query | None, pages: Iterable[IndexDocument], boosts: dict[int, float]) -> dict[str, str]:
         failures = {}
         with self._explained():
-            writer = self._open().writer(heap_size=128_000_000, num_threads=1)
+            writer = self._open().writer(heap_size=64_000_000, num_threads=1)
         try:
             if doomed is not None:
                 writer.delete_documents_by_query(doomed)
