@@ -7,7 +7,7 @@ import click
 
 from threshr import Crawl
 from threshr.cli import COMMANDS, threshr
-from threshr.cli.reasons import REASONS
+from threshr.records.reasons import REASONS
 from threshr.settings import HostSettings
 from threshr.settings.loading import SECTIONS
 from threshr.settings.writing import as_toml, described

@@ -11,9 +11,10 @@ import click
 
 from threshr.cli.options import folder_option, set_option, with_crawl
 from threshr.cli.output import counted, print_table, say
-from threshr.cli.reasons import in_words, skipped_lines
+from threshr.cli.reasons import skipped_lines
 from threshr.crawl import Crawl
 from threshr.errors import UsageError
+from threshr.records.reasons import in_words
 from threshr.records.reports import CrawlReport, IndexReport, Progress
 from threshr.store.folder import CrawlFolder
 

@@ -10,8 +10,8 @@ import msgspec
 
 from threshr.cli.options import folder_option, set_option
 from threshr.cli.output import print_table, say
-from threshr.cli.reasons import in_words
 from threshr.crawl import Crawl
+from threshr.records.reasons import in_words
 from threshr.settings.loading import load_settings
 from threshr.store.folder import CrawlFolder
 

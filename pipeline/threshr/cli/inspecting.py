@@ -11,8 +11,9 @@ import msgspec
 
 from threshr.cli.options import with_crawl
 from threshr.cli.output import counted, print_table, printable, say
-from threshr.cli.reasons import in_words, skipped_lines
+from threshr.cli.reasons import skipped_lines
 from threshr.crawl import Crawl
+from threshr.records.reasons import in_words
 from threshr.records.reports import Harvest
 from threshr.store.folder import CrawlFolder
 

@@ -13,6 +13,7 @@ from threshr.web.access import Access
 from threshr.web.failures import explain_failures
 from threshr.web.headers import ResponseHeaders
 from threshr.web.inputs import check_length
+from threshr.web.rendering import compile_templates
 from threshr.web.screens import crawls, host, overview, page, review, search
 from threshr.web.shown import ShownCrawl, opened
 
@@ -23,6 +24,7 @@ def crawl_app(folder: Path, settings: Mapping[str, Any], access: Access) -> Fast
     opened(folder, settings)  # a wrong folder or setting fails now, not at the first request
     for slow_to_import in ("pyarrow.parquet", "threshr.stages.explain", "threshr.search.embedded"):
         import_module(slow_to_import)
+    compile_templates()
     app = _app("", access.origins, may_search=access.check_search, may_read=access.check, may_write=access.check)
     app.state.find_crawl = lambda request: opened(folder, settings)
     return app

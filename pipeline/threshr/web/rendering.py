@@ -8,7 +8,7 @@ import jinja2
 from fastapi import Request
 from fastapi.responses import HTMLResponse
 
-from threshr.cli.reasons import in_words
+from threshr.records.reasons import in_words
 from threshr.web import wording
 
 
@@ -37,6 +37,11 @@ _templates.filters |= {
     "short_url": wording.short_url,
     "in_words": in_words,
 }
+
+
+def compile_templates() -> None:
+    for name in _templates.list_templates():
+        _templates.get_template(name)
 
 
 def render(request: Request, template: str, /, **values: Any) -> HTMLResponse:
