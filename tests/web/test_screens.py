@@ -127,6 +127,9 @@ def test_review_takes_one_key_a_page_and_no_marks_from_other_sites(serve, crawle
         return offered
 
     page.goto(f"{app.url}/review")
+    [first] = crawl.focus.review(1)
+    expect(page.locator(".candidate h2")).to_have_text(first.title)
+    expect(page.locator(".excerpt")).to_contain_text(first.excerpt[:100])
     good, skipped, bad, undone = press("y"), press("s"), press("n"), press("y")
     assert len({good, skipped, bad, undone}) == 4
     press("u")

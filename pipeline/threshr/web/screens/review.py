@@ -1,13 +1,16 @@
 """Review: a focused crawl's pages, one key each."""
 
+from typing import Any
+
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import RedirectResponse
 
 from threshr.errors import UsageError
-from threshr.stages.focus_desk import Candidate
+from threshr.stages.focus_desk import EXCERPT_LETTERS
+from threshr.store.tables import Tables
 from threshr.web.inputs import OwnForm, whole_number
 from threshr.web.rendering import link, render
-from threshr.web.shown import Shown, ShownCrawl
+from threshr.web.shown import Shown, ShownCrawl, read_steadily
 
 _BATCH = 60
 _MARKS = {"yes": True, "no": False, "forget": None}
@@ -26,6 +29,7 @@ def review(request: Request, shown: Shown) -> Response:
         request,
         "review",
         waiting=waiting[skipped:] + waiting[:skipped],
+        excerpt=read_steadily(lambda: _excerpt(shown, waiting[skipped]["url"])) if waiting else "",
         skipped=skipped,
         marks=marks,
         last=last if last in marks else "",
@@ -48,7 +52,17 @@ def retrain(_form: OwnForm, shown: Shown) -> Response:
     return RedirectResponse(link("review", retrained="now" if has_retrained else "later"), 303)
 
 
-def _waiting(shown: ShownCrawl, marks: dict[str, bool]) -> list[Candidate]:
+def _waiting(shown: ShownCrawl, marks: dict[str, bool]) -> list[dict[str, Any]]:
     """A batch is worked through in order, so that its three kinds of page take turns. Half-way, a new one is drawn."""
-    batch = shown.remembered("review", lambda: shown.crawl.focus.review(_BATCH), len(marks) // (_BATCH // 2))
-    return [page for page in batch if page.url not in marks]
+
+    def draw() -> list[dict[str, Any]]:
+        # As `Crawl.focus.review`, but with no excerpts: those cost a scan of every page's text.
+        with Tables(shown.folder) as tables:
+            return tables.rows("focus/review", marked=list(marks), most=_BATCH, letters=None)
+
+    return [page for page in shown.remembered("review", draw, len(marks) // (_BATCH // 2)) if page["url"] not in marks]
+
+
+def _excerpt(shown: ShownCrawl, url: str) -> str:
+    with Tables(shown.folder) as tables:
+        return "".join(row["excerpt"] for row in tables.rows("web/excerpt", url=url, letters=EXCERPT_LETTERS))
