@@ -7,7 +7,7 @@ from threshr.errors import UsageError
 from threshr.extensions import load_extension
 from threshr.fetching.credentials import secret_headers
 from threshr.scoring.filters import ScoringChain
-from threshr.settings import Settings
+from threshr.settings import ParseSettings, Settings
 from threshr.settings.loading import locate
 from threshr.store.folder import CrawlFolder
 from threshr.urls.filters import UrlFilter
@@ -29,6 +29,8 @@ def check_settings(folder: CrawlFolder, settings: Settings) -> None:
         ScoringChain(settings)
         load_extension("schedules", settings.recrawl.schedule, "recrawl.schedule")
         load_extension("chunkers", settings.parse.chunker, "parse.chunker")
+        for name in set(settings.parse.processors) - set(ParseSettings().processors):  # ours are slow to import
+            load_extension("processors", name, "parse.processors")
         load_extension("backends", settings.index.backend, "index.backend")
     except UsageError as error:
         raise UsageError(error.cause, error.fix, error.where or place(error.cause.partition(":")[0])) from None
