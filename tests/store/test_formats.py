@@ -1,0 +1,77 @@
+"""A crawl that was stored by a release opens whole in this one.
+
+To keep a new format's crawl: KEEP_FORMAT=1 pytest tests/store/test_formats.py
+"""
+
+import io
+import os
+import tarfile
+from pathlib import Path
+
+import duckdb
+import pytest
+
+from sites import Reply, article, by_path, found, redirect, searchable, village
+from threshr import Crawl
+from threshr.store.folder import FORMAT_VERSION
+from threshr.store.schemas import SEGMENT, STATE
+
+FIXTURES = Path(__file__).with_name("fixtures")
+ORIGIN = "http://village.invalid"  # served through a proxy, so that the stored URLs hold no port
+
+
+def proxy_settings(serve):
+    pages = {path: Reply(page, headers={"ETag": '"1"'}) for path, page in village(12).items()}
+    pages |= {"/p5": redirect("/moved"), "/moved": article("moved", "/p11"), "/p4": Reply(status=404)}
+    proxy = serve({ORIGIN + path: page for path, page in pages.items()})
+    return proxy, {"fetch.proxy": proxy.origin}
+
+
+def keep(serve, folder, archive):
+    """Three rounds, and a fourth that is fetched and still open."""
+    Crawl.create(folder, [ORIGIN], settings={"fetch.delay": 0})
+    crawl = Crawl(folder, settings=proxy_settings(serve)[1])
+    crawl.run(rounds=3)
+    crawl.compact()
+    crawl.run_stage("generate")
+    crawl.run_stage("fetch")
+
+    def anonymous(member):
+        member.uid, member.gid, member.uname, member.gname = 0, 0, "", ""
+        return member
+
+    with tarfile.open(archive, "x:xz") as out:
+        out.add(folder, "crawl", filter=anonymous)
+
+
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+def test_a_stored_crawl_opens_is_searched_and_goes_on(serve, tmp_path, version):
+    archive = FIXTURES / f"format-{version}.tar.xz"
+    if os.environ.get("KEEP_FORMAT") and version == FORMAT_VERSION:
+        keep(serve, tmp_path / "new", archive)
+    with tarfile.open(archive) as stored:
+        stored.extraction_filter = getattr(tarfile, "data_filter", None)
+        stored.extractall(tmp_path)
+    proxy, settings = proxy_settings(serve)
+    crawl = Crawl(tmp_path / "crawl", settings=settings)
+
+    before = searchable(crawl)
+    assert {"/", "/p1", "/p2", "/moved"} <= before == found(crawl, "on")
+    assert "parish" not in by_path(crawl, "text", "pages")["/p1"]
+    assert crawl.export(io.BytesIO(), "warc") == len(before)
+    with duckdb.connect(crawl.folder / "crawl.duckdb") as shell:
+        assert shell.execute("select count(*) from pages").fetchall() == [(len(before),)]
+
+    assert crawl.run().totals.fetched > 0 and searchable(crawl) > before
+    assert crawl.run(refetch=True).totals.changed == 0 and any(asked.status == 304 for asked in proxy.log)
+    assert found(crawl, "on") == searchable(crawl)
+    assert sum(by_path(crawl, "cash").values()) == pytest.approx(1)
+
+
+def test_the_stored_tables_are_those_of_the_current_format(tmp_path):
+    with tarfile.open(FIXTURES / f"format-{FORMAT_VERSION}.tar.xz") as stored:
+        for table, columns in (STATE | SEGMENT).items():
+            name = f"crawl/state/gen=0/{table}" if table in STATE else f"crawl/segments/segment=0/{table}/0"
+            (tmp_path / "table.parquet").write_bytes(stored.extractfile(f"{name}.parquet").read())
+            kept = duckdb.connect().execute(f"describe from '{tmp_path / 'table.parquet'}'").fetchall()
+            assert [row[0] for row in kept] == list(columns), f"{table} has changed: that needs a new format"
