@@ -15,7 +15,10 @@ umask 022
 
 fail() { echo "error: $*" >&2; exit 1; }
 # By its command line, since the number in a stale pid file may have passed to another process.
-is_running() { [ -s "$run/pid" ] && ps -ww -o args= -p "$(cat "$run/pid")" | grep -qF "path.data=$run/data"; }
+is_running() {
+    local pid
+    pid=$(cat "$run/pid" 2>/dev/null) && [ -n "$pid" ] && ps -ww -o args= -p "$pid" | grep -qF "path.data=$run/data"
+}
 
 install() {
     mkdir -p "$cache"

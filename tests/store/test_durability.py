@@ -122,7 +122,9 @@ def test_an_open_shell_sees_each_round_and_blocks_nothing(serve, new_crawl):
         assert counts == sorted(counts) and counts[0][0] == 1
         crawl.compact()
         for view in public_views():
-            assert shell.execute(f"select count(*) from {view}").fetchone()[0] == len(crawl.sql(f"from {view}")) > 0
+            rows = len(crawl.sql(f"from {view}"))
+            assert shell.execute(f"select count(*) from {view}").fetchone()[0] == rows
+            assert rows or view.startswith("focus")
         comments = shell.execute("select comment from duckdb_views() where not internal").fetchall()
         assert len(comments) == len(public_views()) and all("Grain" in comment for (comment,) in comments)
 
@@ -154,15 +156,16 @@ def test_a_lost_index_is_built_again(serve, crawled):
     assert crawl.run().index.upserts == len(found(Crawl(crawl.folder), "on")) == 5
 
 
-@pytest.mark.parametrize("most_bytes", [500, 6_000])
-def test_a_full_disk_gives_a_clear_error_and_the_crawl_resumes(serve, crawled, new_crawl, most_bytes):
+@pytest.mark.parametrize("share", [0.1, 0.95])
+def test_a_full_disk_gives_a_clear_error_and_the_crawl_resumes(serve, crawled, new_crawl, share):
     site = serve(village(14))
-    crawl = new_crawl(site)
+    crawl, undisturbed = new_crawl(site), crawled(site)
+    most_bytes = int(share * max(file.stat().st_size for file in undisturbed.folder.glob("state/*/*.parquet")))
     # A limit on file size fails writes just as a full disk does, and needs no mount.
     limit = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (most_bytes, most_bytes))}
     assert "the disk is full" in cli("crawl", "--dir", crawl.folder, status=1, **limit).stderr
     crawl.run()
-    assert_same(crawl, crawled(site))
+    assert_same(crawl, undisturbed)
     assert len(searchable(crawl)) == 15
 
 

@@ -1,7 +1,6 @@
 """crawl.duckdb: views for people, which find the newest commit at every query. threshr itself never reads it."""
 
 import hashlib
-import re
 from functools import cache
 
 import duckdb
@@ -12,11 +11,11 @@ from threshr.store.schemas import SEGMENT, STATE
 from threshr.store.tables import connect, public_views, quoted, tables_in
 
 # Relative paths follow the working directory and absolute ones break on a move,
-# but DuckDB puts its spill folder beside the open file.
-_CRAWL_PATH = r"""create or replace macro crawl_path(p) as coalesce(
+# but DuckDB puts its spill folder beside the open file. The folder's name is escaped, since it is no glob.
+_CRAWL_PATH = r"""create or replace macro crawl_path(p) as regexp_replace(coalesce(
     getvariable('crawl_dir'),
     nullif(regexp_extract(current_setting('temp_directory'), '^(.*)crawl\.duckdb\.tmp$', 1), ''),
-    '.') || '/' || p"""
+    '.'), '[*?\[]', '[\0]', 'g') || '/' || p"""
 # The commits are listed before the state, so a commit that is seen always finds its files.
 _HEAD = "head as (select max(parse_filename(file, true)::bigint) as gen from glob(crawl_path('commits/*.json')))"
 
@@ -38,9 +37,8 @@ def write_shell_views(folder: CrawlFolder) -> None:
 
 
 def _fill(folder: CrawlFolder, attach: str) -> None:
-    literal = re.sub(r"[*?\[]", r"[\g<0>]", str(folder.path))
     with connect() as db:
-        db.execute(f"{attach}; use shell; set variable crawl_dir = {quoted(literal)}; begin; {_script()}; commit")
+        db.execute(f"{attach}; use shell; set variable crawl_dir = {quoted(folder.path)}; begin; {_script()}; commit")
 
 
 @cache
