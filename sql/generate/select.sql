@@ -20,11 +20,15 @@ host_delays as (
     full join hosts_now using (host)
 ),
 best_pages as (
+    -- What a host could serve only in a stretched round must not take another host's place.
     select url, host, is_new, depth, failures, priority
-    from ranked_pages
-    left join host_delays using (host)
-    where place <= $per_host and (place - 2) * coalesce(delay, $delay) < $round_seconds
-    order by priority desc, depth, place, url
+    from (
+        select *, (place - 2) * coalesce(delay, $delay) / $round_seconds as rounds_needed
+        from ranked_pages
+        left join host_delays using (host)
+    )
+    where place <= $per_host and rounds_needed < $stretch
+    order by rounds_needed >= 1, priority desc, depth, place, url
     limit $top_n
 ),
 affordable_pages as (

@@ -198,3 +198,19 @@ def test_the_next_round_is_fetched_during_a_long_rounds_parse(serve, new_crawl, 
     assert any(later["started_at"] < earlier["finished_at"] for earlier, later in itertools.pairwise(rounds))
     assert all(len(site.log) == 21 and min(site.gaps) >= 0.2 for site in sites)
     assert Crawl(crawl.folder).status().problems == ()
+
+
+def test_a_round_that_is_fetched_ahead_goes_on_while_the_parse_is_slow(serve, new_crawl, monkeypatch):
+    monkeypatch.setattr("threshr.stages.run.FEWEST_PAGES_TO_OVERLAP", 1)
+    sites = [serve({"*": lambda handler: article(handler.headers["Host"] + handler.path)}) for _ in range(2)]
+    seeds = [site.url(f"/{number}") for site in sites for number in range(40)]
+    crawl = new_crawl(*seeds, fetch__delay=0.4, fetch__round_seconds=3)
+
+    def hold_the_first_parse(progress):
+        while (progress.round, progress.stage) == (1, "parse") and not list(crawl.folder.glob("*/*=2/*/fetch.json")):
+            time.sleep(0.05)
+
+    crawl.run(rounds=2, on_progress=hold_the_first_parse)
+    [second] = crawl.sql("select epoch(max(fetched_at) - min(fetched_at)) as seconds from fetches where round = 2")
+    assert 3.5 < second["seconds"] < 6.5
+    assert all(min(site.gaps) >= 0.4 for site in sites)

@@ -47,6 +47,15 @@ def test_the_sample_is_bounded(serve, crawled):
     assert crawl.sql("select has_template, sample_size from hosts") == [{"has_template": True, "sample_size": 8}]
 
 
+def test_many_hosts_share_the_samples_and_are_all_cleaned(serve, crawled):
+    sites = [serve(village(32)) for _ in range(12)]
+    crawl = crawled(*(site.url(path) for site in sites for path in site.pages), noise__sample_size=30)
+    assert crawl.sql("select distinct has_template, sample_size from hosts") == [
+        {"has_template": True, "sample_size": 10 * 30 // 12}
+    ]
+    assert crawl.sql("select count(*) as pages from pages where 'parish' not in text") == [{"pages": 12 * 33}]
+
+
 def test_changed_settings_apply_to_stored_pages_without_a_fetch(serve, crawled):
     pages = village(8)
     pages["/p1"] = article(

@@ -77,6 +77,11 @@ class Round:
         """A round with nothing to fetch pays all that is owed."""
         return not self.listed.urls
 
+    @property
+    def stretch(self) -> float:
+        """How many times its usual length the round may fetch for: more while the one before is still being parsed."""
+        return 2 if open_before(self.tables, self.segment) else 1
+
     def attach(self, *names: str) -> None:
         """Make what earlier stages of this round wrote visible to SQL."""
         for name in names:

@@ -17,11 +17,20 @@ from threshr.store.batches import RowAddress
 from threshr.store.schemas import STATE
 from threshr.store.tables import connect
 
-# While a crawl runs, a host is learnt again when the new pages in its sample outnumber the old this many times,
-# so that all its learning costs little more than the last. Before the crawl ends, a small change is enough.
-GROWTH = 2.0
-FINAL_CHANGE = 0.15
-FEW_PAGES = 50  # learning from no more than these, in all, costs less than one more round at the end
+_PACE = {
+    # While a crawl runs, a host is learnt again when the new pages in its sample outnumber the old this many times,
+    # or fill this share of it, so that all its learning costs little more than the last. At the end, less is enough.
+    "growth": 2.0,
+    "change": 0.5,
+    "final_change": 0.15,
+    "few_pages": 50,  # learning from no more than these, in all, costs less than one more round at the end
+    # With more hosts than this, samples narrow and are renewed less often, or learning would cost more than parsing.
+    "full_samples": 10,
+    "narrow_size": 20,
+    "pages_a_sampled_one": 8,
+    "narrow_change": 0.75,
+    "narrow_final_change": 0.5,
+}
 _CPU_SECONDS_A_HOST = 0.03
 _LEARNT = {"host": "text", "model": "text", "description": STATE["models"]["description"], "flipped": "bigint[]"}
 
@@ -44,9 +53,8 @@ def detect_noise(this: Round) -> NoiseReport:
         sample_size=settings.noise.sample_size,
         min_pages=settings.noise.min_pages,
         learns=settings.noise.mode in ("site", "ratio"),
-        growth=GROWTH,
-        final_change=FINAL_CHANGE,
-        few_pages=FEW_PAGES,
+        is_hurried=this.plan.is_hurried,
+        **_PACE,
         **values,
     )
     if not tables.count("sample_changes where must_learn or is_behind") and not this.is_last:

@@ -22,7 +22,7 @@ def fetch(this: Round) -> FetchReport:
     partitions = segment.note("partitions", int) or max(min(worker_count, listed.hosts), 1)
     segment.write_note("partitions", partitions)
     segment.stop_signal.unlink(missing_ok=True)
-    seconds = min(this.settings.fetch.round_seconds, this.seconds_left)
+    seconds = min(this.settings.fetch.round_seconds * this.stretch, this.seconds_left)
     tasks = [FetchTask(segment, this.plan, this.settings, number, partitions, seconds) for number in range(partitions)]
     done = workers.map(
         fetch_partition,

@@ -62,7 +62,7 @@ class _PartitionFetch:
         self._hosts_note = f"hosts-{task.partition}"
         self._writer = ResponseWriter(task.segment)
         self._lock, self._lookup_lock = threading.Lock(), threading.Lock()
-        self._saved_at = time.monotonic()
+        self._began = self._saved_at = time.monotonic()
         self._hosts: list[HostState] = []
         self._answered = self._bytes = 0
 
@@ -142,7 +142,8 @@ class _PartitionFetch:
         if time.monotonic() - self._saved_at > SAVE_SECONDS:
             with self._lock:
                 self._save()
-        return not self._segment.stop_signal.exists()
+        is_overdue = time.monotonic() - self._began > self._settings.fetch.round_seconds
+        return not (self._segment.stop_signal.exists() or (is_overdue and self._segment.awaited_signal.exists()))
 
     def _save(self) -> None:
         self._segment.write_note(self._hosts_note, [copy.copy(state) for state in self._hosts])

@@ -35,7 +35,7 @@ def generate(this: Round, *, only_wanted: bool = False) -> GenerateReport:
         own_delays = [(host, settings.delay_for(host)) for host in tables.column("select distinct host from due")]
     tables.put("own_delays", {"host": "text", "delay": "double"}, own_delays)
     top_n = settings.generate.top_n if only_wanted else _round_size(tables, settings)
-    _select(tables, settings, top_n, due)
+    _select(tables, settings, top_n, due, this.stretch)
     hosts = tables.column("select distinct host from listed")
     tables.put("units", {"host": "text", "unit": "text"}, list(zip(hosts, _units(hosts, settings), strict=True)))
     tables.run("generate/fetch_list", as_of=this.plan.as_of, max_interval=settings.recrawl.max_interval)
@@ -43,7 +43,7 @@ def generate(this: Round, *, only_wanted: bool = False) -> GenerateReport:
     return GenerateReport(urls=tables.count("round_list"), hosts=len(hosts), due=due)
 
 
-def _select(tables: Tables, settings: Settings, top_n: int, due: int) -> None:
+def _select(tables: Tables, settings: Settings, top_n: int, due: int, stretch: float) -> None:
     """Make `listed`. Ranking millions of URLs by host is slow, so the best few are tried first."""
     scoring, thresholds = ScoringChain(settings).expressions(), [-math.inf]
     if due > _LARGE_FRONTIER and (share := _CANDIDATES_A_PLACE * top_n / due) < 0.5:
@@ -58,6 +58,7 @@ def _select(tables: Tables, settings: Settings, top_n: int, due: int) -> None:
             sitemaps_per_host=SITEMAPS_PER_HOST,
             delay=settings.fetch.delay,
             round_seconds=settings.fetch.round_seconds,
+            stretch=stretch,
         )
         if threshold == -math.inf or tables.count("listed") == top_n:
             return

@@ -6,6 +6,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import astuple
 from datetime import datetime
 
+from msgspec.structs import replace
+
 from threshr.records.reports import CrawlReport, FetchReport, IndexReport, ParseReport, Progress, UpdateReport
 from threshr.stages.compact import compact_if_wasteful
 from threshr.stages.context import Workspace
@@ -28,6 +30,8 @@ from threshr.store.segments import RoundPlan, Segment
 
 INDEX_SECONDS = 20  # rounds quicker than this share one pass of the index
 THOROUGH_INDEX_SECONDS = 600
+# Most pages are indexed again once their anchors are known. A crawl this fast is short of CPU, so it waits for that.
+FAST_PAGES_A_SECOND = 200
 # After a round that waited on its hosts for long and brought this many pages, the next is fetched during its parse.
 FEWEST_PAGES_TO_OVERLAP = 500
 
@@ -83,6 +87,9 @@ class _Run:
     def _seconds_left(self) -> float:
         return (self._workspace.settings.scope.max_seconds or float("inf")) - (time.monotonic() - self._began)
 
+    def _is_time_nearly_up(self) -> bool:
+        return self._seconds_left() < self._workspace.settings.fetch.round_seconds / 10
+
     def _may_begin(self, rounds_so_far: int) -> bool:
         # A round that was fetched ahead is always finished.
         has_time = self._seconds_left() > 0 or open_segment(self._workspace) is not None
@@ -106,6 +113,7 @@ class _Run:
             this.on_progress, this.seconds_left = lambda answered: report("fetch", answered), self._seconds_left()
             report("fetch", 0)
             fetched = run_stage(this, "fetch")
+            this.plan = replace(this.plan, is_hurried=self._is_time_nearly_up())
             ahead = self._fetch_ahead(segment, this.plan, fetched, background) if listed.hosts > 1 else None
             try:
                 for name in ("detect_noise", "parse", "update"):
@@ -113,6 +121,7 @@ class _Run:
                     updated = run_stage(this, name)
                 if ahead:
                     self._index_now_and_then()
+                    Segment(workspace.folder, segment.number + 1).awaited_signal.touch()
                     ahead.result()
             except BaseException:
                 if ahead:
@@ -129,7 +138,7 @@ class _Run:
         workspace, settings = self._workspace, self._workspace.settings
         was_long = fetched.answered >= FEWEST_PAGES_TO_OVERLAP and fetched.seconds >= settings.fetch.round_seconds / 2
         is_begun = Segment(workspace.folder, segment.number + 1).note("plan", RoundPlan) is not None
-        is_limited = settings.scope.max_pages or self._seconds_left() <= 0 or not self._may_begin(self._rounds + 1)
+        is_limited = settings.scope.max_pages or self._is_time_nearly_up() or not self._may_begin(self._rounds + 1)
         if not was_long or is_begun or is_limited:
             return None
         following = plan_round(workspace, segment.number + 1, RoundPlan(plan.round + 1, self._as_of, workspace.clock()))
@@ -147,8 +156,9 @@ class _Run:
 
     def _index_now_and_then(self) -> None:
         now = time.monotonic()
-        if now - self._indexed_at >= INDEX_SECONDS:
-            is_thorough = now - self._indexed_thoroughly_at >= THOROUGH_INDEX_SECONDS
+        is_thorough = now - self._indexed_thoroughly_at >= THOROUGH_INDEX_SECONDS
+        is_fast = self._answered > FAST_PAGES_A_SECOND * (now - self._began)
+        if now - self._indexed_at >= INDEX_SECONDS and (is_thorough or not is_fast):
             index(self._workspace, is_thorough=is_thorough)
             self._indexed_at = time.monotonic()
             self._indexed_thoroughly_at = now if is_thorough else self._indexed_thoroughly_at

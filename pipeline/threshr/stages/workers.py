@@ -1,5 +1,6 @@
 """Where tasks run: on Dask, or in this process while the work would not repay a cluster's start."""
 
+import gc
 import logging
 import os
 import sys
@@ -24,6 +25,7 @@ SMALL_JOB_SECONDS = 1
 CONNECT_SECONDS = 15
 WORKER_WAIT_SECONDS = 120
 _POLL_SECONDS = 0.2
+_ONE_CORE = {"core": 1}
 
 
 def worker_name() -> str:
@@ -42,6 +44,7 @@ def usable_cores() -> int:
 class Workers:
     def __init__(self, settings: DaskSettings) -> None:
         self._settings = settings
+        self._is_local = settings.scheduler in ("auto", "local")
         self._client: Any = None
         self._resources = ExitStack()
         self._lock = threading.Lock()
@@ -94,10 +97,10 @@ class Workers:
     ) -> list[Any]:
         import distributed
 
-        # Wrapped, so that Dask does not search each task's data for other tasks.
-        futures = self._client.map(
-            _Call(function), [_Sealed(task) for task in tasks], pure=False, key=function.__name__
-        )
+        # A fetch must not queue behind the parse of the round before it.
+        placing = {"priority": 1} if watch else {"resources": _ONE_CORE if self._is_local else None}
+        sealed = [_Sealed(task) for task in tasks]  # so that Dask does not search each task's data for other tasks
+        futures = self._client.map(_Call(function), sealed, pure=False, key=function.__name__, **placing)
         staffed_at = time.monotonic()
         try:
             while not all(future.done() for future in futures):
@@ -140,13 +143,13 @@ class Workers:
         import dask
         import distributed
 
-        if self._settings.scheduler in ("auto", "local"):
-            # A daemon could not start the child processes that some document formats are read in.
-            self._resources.enter_context(dask.config.set({"distributed.worker.daemon": False, **_QUIET_CLUSTER}))
+        if self._is_local:
+            self._resources.enter_context(dask.config.set(_LOCAL_CLUSTER))
             self._resources.enter_context(_hidden_main())
             cluster = distributed.LocalCluster(
                 n_workers=self._settings.workers or usable_cores(),
-                threads_per_worker=2,  # one may be fetching the next round while the other parses
+                threads_per_worker=3,  # only one computes; the others may be fetching the next round
+                resources=_ONE_CORE,
                 host="127.0.0.1",
                 dashboard_address="127.0.0.1:0",
                 scheduler_kwargs={"dashboard": False},
@@ -160,13 +163,21 @@ class Workers:
                 distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
             )
             client.wait_for_workers(1, timeout=WORKER_WAIT_SECONDS)
+            if self._is_local:
+                client.run(gc.set_threshold, 50_000, 20, 20)  # parsing makes many short-lived objects, and few cycles
         except (OSError, TimeoutError) as error:
             fix = "start the scheduler and a worker, or set dask.scheduler=auto to run on this machine."
             raise ThreshrError(f"no Dask worker can be reached at {address}: {error}", fix) from None
         return client
 
 
-_QUIET_CLUSTER = {"distributed.worker.profile.enabled": False, "distributed.admin.tick.interval": "500ms"}
+_LOCAL_CLUSTER = {
+    "distributed.worker.daemon": False,  # a daemon could not start the child processes that read some formats
+    "distributed.worker.profile.enabled": False,
+    "distributed.admin.tick.interval": "500ms",
+    # Without Dask's MALLOC_TRIM_THRESHOLD_, under which each page's tree is handed back to the kernel and faulted in.
+    "distributed.nanny.pre-spawn-environ": {"OMP_NUM_THREADS": 1, "OPENBLAS_NUM_THREADS": 1},
+}
 
 
 class _Sealed:

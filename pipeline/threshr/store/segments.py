@@ -77,5 +77,10 @@ class Segment:
     def stop_signal(self) -> Path:
         return self.path / "notes" / "stop"
 
+    @property
+    def awaited_signal(self) -> Path:
+        """There once a round that was fetched ahead is what the run is waiting for."""
+        return self.path / "notes" / "awaited"
+
     def _note_file(self, name: str) -> Path:
         return self.path / "notes" / f"{name}.json"
