@@ -15,8 +15,14 @@ _VOCABULARY = "adr|card|cite|entry|event|feed|geo|item|listing|org|product|recip
 # Not any h-*, since Tailwind's heights look the same. Not hentry, which wraps whole pages and is slow to read.
 _CLASSIC = "vcard|vevent|hreview|hrecipe|hproduct"
 _ROOTS = ", ".join([*(f".h-{name}" for name in _VOCABULARY.split("|")), *(f".{name}" for name in _CLASSIC.split("|"))])
+_MODERN = re.compile(f"h-(?:{_VOCABULARY})")
 _RELATIVE = re.compile(r'\b(?:href|src|data|poster|srcset)="(?!https?:|/)|\bu-\w')  # whether the page's path matters
 _MOMENT = re.compile(r'(?<!\\)"(\d{4}-\d\d-\d\d[T ])(\d\d?)(:\d\d(?::\d\d)?)([+-]\d\d:?\d\d)?"')
+
+
+def may_hold_microformats(markup: str) -> bool:
+    """Far quicker than matching the selectors against every element."""
+    return any(name in markup for name in _CLASSIC.split("|")) or bool(_MODERN.search(markup))
 
 
 def read_microformats(tree: LexborHTMLParser, base: str) -> list[dict[str, Any]]:

@@ -11,7 +11,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from threshr.documents.listings import parse_date
 from threshr.documents.microdata import read_microdata
-from threshr.documents.microformats import read_microformats
+from threshr.documents.microformats import may_hold_microformats, read_microformats
 from threshr.documents.source import MAX_DEPTH, MAX_ITEMS, MAX_LETTERS, MAX_VALUE, Source, label
 from threshr.records.documents import Document
 
@@ -37,7 +37,7 @@ class StructuredData:
         found = {
             "json_ld": list(islice(_json_ld(tree), MAX_ITEMS)) if "ld+json" in markup else [],
             "microdata": read_microdata(tree, source.base) if "itemscope" in markup else [],
-            "microformats": read_microformats(tree, source.base),
+            "microformats": read_microformats(tree, source.base) if may_hold_microformats(markup) else [],
             "opengraph": {name: value for name, value in metas.items() if name.startswith(("og:", "article:"))},
         }
         if structured := {syntax: items for syntax, items in found.items() if items}:

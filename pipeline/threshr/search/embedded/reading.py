@@ -1,6 +1,7 @@
 """Read the embedded index."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import msgspec
@@ -58,7 +59,9 @@ class EmbeddedReader(IndexFolder):
 
     def count_tags(self, plan: Plan, prefix: str, limit: int) -> dict[str, int]:
         searcher = self._snapshot().searcher
-        counts = searcher.terms_with_prefix("tags", prefix, _query(plan, searcher))
+        # A scored phrase only orders pages that its words have matched, and is most of a query's cost.
+        matching = replace(plan, scored=[clause for clause in plan.scored if not any(map(_is_phrase, clause))])
+        counts = searcher.terms_with_prefix("tags", prefix, _query(matching, searcher))
         return dict(sorted((tag for tag in counts if tag[1]), key=lambda tag: (-tag[1], tag[0]))[:limit])
 
     def frequencies(self, terms: Collection[tuple[str, str]]) -> dict[tuple[str, str], int]:
@@ -102,6 +105,10 @@ def _query(plan: Plan, searcher: tantivy.Searcher) -> Query:
     parts += [(Occur.Must, Query.const_score_query(any_of(clause), 0.0)) for clause in plan.required]
     parts += [(Occur.MustNot, any_of(clause)) for clause in plan.forbidden]
     return Query.boolean_query(parts)
+
+
+def _is_phrase(part: Match | TagRange) -> bool:
+    return isinstance(part, Match) and len(part.terms) > 1
 
 
 def _match(match: Match) -> Query:
