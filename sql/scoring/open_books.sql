@@ -6,11 +6,19 @@ create or replace table returns (round integer, amended double, received double)
 
 -- Cash that goes back over the crawl in a round is shared by the live URLs that were known by then.
 create or replace table cohorts as
+with entries as (
+    -- The sums of `merged`, without reading every URL to match it.
+    select found_round, {{is_live}} as is_live, cash, 1 as sign from crawldb
+    union all
+    select found_round, {{is_live}}, cash, -1 from touched
+    union all
+    select found_round, {{is_live}}, cash, 1 from updated
+)
 select
     found_round,
-    sum(count(*) filter ({{is_live}})) over (order by found_round) as sharers,
-    sum(cash) as cash
-from merged
+    sum(coalesce(sum(sign) filter (is_live), 0)) over (order by found_round) as sharers,
+    sum(sign * cash) as cash
+from entries
 group by found_round;
 
 create or replace view balances as

@@ -8,13 +8,21 @@ with real_links as (
     left join landings on landings.url = to_url
     where use_for_scoring and from_url in (select url from payers)
     order by from_url, is_current, target, to_url
+),
+other_targets as (
+    select distinct target as url from real_links anti join updated on url = target
+),
+open_targets as (
+    select url from updated where excluded is null
+    union all
+    select url from crawldb semi join other_targets using (url) where excluded is null
 )
 select
     from_url, is_current, anchor, target as to_url,
     from_url = target as is_self,
     split_part(from_url, '/', 3) = split_part(target, '/', 3) as is_internal
 from real_links
-where target in (select url from merged where excluded is null);
+where target in (select url from open_targets);
 
 create or replace table payments as
 select

@@ -91,7 +91,8 @@ select * exclude (answer, finding, is_answered, is_alive, is_renewed, alive_inte
 )
 from scheduled;
 
+-- A filter on is_updated spares a query the scan of every other URL.
 create or replace {{storage}} merged as
-select * from crawldb anti join touched using (url)
+select *, false as is_updated from crawldb anti join touched using (url)
 union all by name
-select * from updated
+select *, true as is_updated from updated

@@ -169,7 +169,9 @@ def empty_query(table: str) -> str:
 
 def write_query(db: duckdb.DuckDBPyConnection, table: str, rest: str, path: Path) -> None:
     columns = ", ".join(f'"{name}"::{kind} as "{name}"' for name, kind in TABLES[table].items())
-    options = f"format parquet, compression zstd, row_group_size {_SMALL_ROW_GROUPS.get(table, 122_880)}"
+    options = (
+        f"format parquet, compression zstd, compression_level 1, row_group_size {_SMALL_ROW_GROUPS.get(table, 122_880)}"
+    )
     with written_aside(path) as scratch:
         db.execute(f"copy (select {columns} {rest}) to {quoted(scratch)} ({options})")
 
