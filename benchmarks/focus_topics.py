@@ -74,7 +74,7 @@ def fit(topics: Topics) -> None:
     Only the order within a frontier matters, so it learns from pairs: one URL on the subject, and one off it.
     """
     pairs, chance = [], np.random.default_rng(0)
-    for seed in range(4):
+    for seed in range(10):
         harvests = []
         for subject in topics.tuning_subjects():
 

@@ -5,16 +5,19 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 
-from threshr.focus.vectors import terms_of
+import numpy as np
+
+from threshr.focus.vectors import Array, terms_of
 
 WINDOW_LETTERS = 50
+LIST_SHARE = 0.5  # a line with more of its letters in anchors is a list of links
 NEIGHBOUR_MARKS = "<>"
 _LOWER_WORD = re.compile(r"\b[^\W\dA-Z]+\b")
 
 
 def words_around(text: str, anchor: str) -> list[str]:
     """The terms on both sides of the anchor's first mention, and the two words next to it, such as `in`."""
-    lowered, wanted = _lowered(text), anchor.partition(" (")[0].lower()
+    lowered, wanted = _lowered(text), _as_mentioned(anchor)
     if not wanted or (start := lowered.find(wanted)) < 0:
         return []
     end = start + len(wanted)
@@ -22,6 +25,18 @@ def words_around(text: str, anchor: str) -> list[str]:
     neighbours = ("".join(before.split()[-1:]), "".join(after.split()[:1]))
     marked = [mark + word for mark, word in zip(NEIGHBOUR_MARKS, neighbours, strict=True) if word[-1:] != ","]
     return marked + _terms_in(f"{before} {after}")
+
+
+@lru_cache(maxsize=4096)
+def places_in_prose(text: str, anchors: tuple[str, ...]) -> Array:
+    """The start and end of each anchor's first mention, or NaN if it has none outside a list of links."""
+    lowered, names = _lowered(text), list(map(_as_mentioned, anchors))
+    starts, sizes = np.array([(lowered.find(name) if name else -1, len(name)) for name in names]).T
+    line_sizes = np.array([len(line) + 1 for line in lowered.split("\n")])
+    lines = np.searchsorted(np.cumsum(line_sizes), starts, "right")
+    linked = np.bincount(lines, sizes * (starts >= 0), len(line_sizes))
+    in_prose = (starts >= 0) & (linked <= LIST_SHARE * line_sizes)[lines]
+    return np.where(in_prose, [starts, starts + sizes], np.nan)
 
 
 def forms_of(anchors: Sequence[str], texts: Sequence[str]) -> list[str]:
@@ -47,6 +62,10 @@ def word_parts(anchor: str) -> dict[str, float]:
 @lru_cache(maxsize=65_536)
 def anchor_terms(anchor: str) -> dict[str, float]:
     return dict(Counter(terms_of(anchor)))
+
+
+def _as_mentioned(anchor: str) -> str:
+    return anchor.partition(" (")[0].lower()
 
 
 @lru_cache(maxsize=4096)

@@ -8,36 +8,39 @@ from scipy import sparse
 from scipy.special import expit
 from sklearn.preprocessing import normalize
 
-from threshr.focus.mentions import NEIGHBOUR_MARKS, anchor_terms, forms_of, word_parts
+from threshr.focus.mentions import NEIGHBOUR_MARKS, anchor_terms, forms_of, places_in_prose, word_parts
 from threshr.focus.vectors import Array, Matrix, VectorSpace, centroid
 
 # A logistic model, fitted by `benchmarks/focus_topics.py fit` on subjects other than those it is measured on.
 # The features overlap, so one weight's sign means little by itself.
 WEIGHTS = {
-    "other_parents": -1.11,
-    "attention": 0.77,
-    "sibling_relevance": 3.66,
-    "anchor_likeness": 2.94,
-    "anchor_contrast": 0.4,
-    "anchor_record": 3.02,
-    "anchor_spread": -5.44,
-    "sibling_density": -2.04,
-    "cocited_good": 1.08,
-    "anchor_form": 0.44,
-    "anchor_letters": 5.28,
-    "parent_concord": -0.39,
-    "popularity_odds": 0.16,
-    "context_likeness": 1.4,
-    "form_record": 1.23,
-    "anchor_grammar": 1.03,
-    "parent_agreement": -1.55,
-    "popularity_pull": 0.41,
-    "cocited": -1.76,
-    "context_topic": 2.14,
-    "sibling_names": 0.35,
-    "parent_count": -0.27,
+    "other_parents": -1.29,
+    "attention": 0.83,
+    "sibling_relevance": 3.87,
+    "anchor_likeness": 2.41,
+    "anchor_contrast": 0.5,
+    "anchor_record": 3.86,
+    "anchor_spread": -4.93,
+    "sibling_density": -3.67,
+    "cocited_good": 1.28,
+    "anchor_form": 0.43,
+    "anchor_letters": 5.13,
+    "parent_concord": -0.43,
+    "popularity_odds": 0.12,
+    "context_likeness": 0.47,
+    "form_record": 1.43,
+    "anchor_grammar": 0.87,
+    "parent_agreement": -1.08,
+    "popularity_pull": 0.15,
+    "cocited": -1.59,
+    "context_topic": 2.47,
+    "sibling_names": 0.14,
+    "parent_count": -0.44,
+    "company": 1.64,
+    "place_odds": 0.2,
 }
 _PRIOR_RELEVANCE = 0.4
+_NEAR_LETTERS, _LEAD_LETTERS = 50, 400
 _PRIOR_PAGES = 5  # a rate starts from what is usual, counted as this many pages
 
 
@@ -50,6 +53,7 @@ class Neighbourhood:
     relevance: Array
     links: Matrix
     texts: Sequence[str]
+    page_links: Sequence[Mapping[int, str]]  # for each page, the anchor that it gives to each column of `links`
     anchors: Sequence[str]  # this and the next have one entry for each column of `links`
     contexts: Sequence[Mapping[str, float]]
 
@@ -61,7 +65,7 @@ def promise_of(evidence: dict[str, Array]) -> Array:
 
 def evidence_for(near: Neighbourhood) -> dict[str, Array]:
     """Each of WEIGHTS' features, for each column of the links."""
-    return _from_parents(near) | _from_anchors(near) | _from_kinds(near)
+    return _from_parents(near) | _from_anchors(near) | _from_kinds(near) | _from_places(near)
 
 
 def hub_quality(links: Matrix, relevance: Array) -> Array:
@@ -138,6 +142,23 @@ def _from_kinds(near: Neighbourhood) -> dict[str, Array]:
         "anchor_grammar": grammar @ np.log((seen + 0.5) / (usual * seen.sum() / usual.sum() + 0.5)),
         "context_likeness": contexts @ centroid(contexts[:page_count], relevance),
     }
+
+
+def _from_places(near: Neighbourhood) -> dict[str, Array]:
+    """A sentence names like with like, so a link is judged by the fetched links beside it, and by how early it is."""
+    relevance, page_count = near.relevance, len(near.relevance)
+    company, earliest = np.zeros(len(near.anchors)), np.full(len(near.anchors), np.inf)
+    for text, links in zip(near.texts, near.page_links, strict=True):
+        if links:
+            columns, (starts, ends) = np.array(list(links)), places_in_prose(text, tuple(links.values()))
+            fetched = columns < page_count
+            gaps = np.maximum(starts[:, None] - ends[fetched], starts[fetched] - ends[:, None])
+            nearness = np.exp(-np.where(gaps >= 0, gaps, np.inf) / _NEAR_LETTERS)
+            company[columns] += nearness @ (relevance[columns[fetched]] - _PRIOR_RELEVANCE)
+            earliest[columns] = np.fmin(earliest[columns], starts)
+    is_linked = _row_sums(near.links.T)[:page_count] > 0
+    places = np.digitize(earliest, [_LEAD_LETTERS, np.inf])
+    return {"company": np.tanh(company / 2), "place_odds": _odds(places, relevance * is_linked)}
 
 
 def _odds(kinds: Array, relevance: Array) -> Array:

@@ -64,8 +64,9 @@ def steer(pages: Sequence[Page], links: Sequence[Link], taxonomy: Taxonomy, cont
     verdicts = Verdicts(relevance, on_topic, [own or said for own, said in zip(topics, judged.topics, strict=True)])
 
     wanted = relevance * [page.in_language is not False for page in pages]
-    urls, graph, anchors, contexts = _graph(pages, links)
-    evidence = evidence_for(Neighbourhood(space, vectors, wanted, graph, [p.text for p in pages], anchors, contexts))
+    urls, graph, page_links, anchors, contexts = _graph(pages, links)
+    texts = [page.text for page in pages]
+    evidence = evidence_for(Neighbourhood(space, vectors, wanted, graph, texts, page_links, anchors, contexts))
     promise, layers = promise_of(evidence), np.full(len(pages), NO_LAYER)
     if context_layers:
         layers = judge_layers(vectors, graph[:, : len(pages)], on_topic, context_layers)
@@ -81,11 +82,19 @@ def _label(page: Page, taxonomy: Taxonomy) -> bool | None:
     return page.mark if page.mark is not None or page.topic is None else taxonomy.is_good(page.topic)
 
 
-def _graph(pages: Sequence[Page], links: Sequence[Link]) -> tuple[list[str], Matrix, list[str], list[dict[str, float]]]:
-    """The URLs, the links from pages to URLs, each URL's anchors as one text, and the terms around them."""
+class _Graph(NamedTuple):
+    urls: list[str]
+    links: Matrix  # from pages to URLs
+    page_links: list[dict[int, str]]  # each page's anchors, by the number of their URL
+    anchors: list[str]  # each URL's, as one text
+    contexts: list[dict[str, float]]  # the terms around them
+
+
+def _graph(pages: Sequence[Page], links: Sequence[Link]) -> _Graph:
     numbers = {page.url: number for number, page in enumerate(pages)}
     anchors: list[dict[str, None]] = [{page.title: None} for page in pages]
     contexts: list[dict[str, float]] = [{} for _ in pages]
+    page_links: list[dict[int, str]] = [{} for _ in pages]
     cells: dict[tuple[int, int], float] = {}
     for from_url, to_url, anchor, weight in links:
         if (column := numbers.setdefault(to_url, len(numbers))) == len(anchors):
@@ -94,11 +103,12 @@ def _graph(pages: Sequence[Page], links: Sequence[Link]) -> tuple[list[str], Mat
         anchors[column][anchor] = None
         if from_url != to_url:
             cells[numbers[from_url], column] = weight
+            page_links[numbers[from_url]][column] = anchor
             if len(contexts[column]) < MOST_CONTEXT_TERMS:
                 contexts[column] |= dict.fromkeys(words_around(pages[numbers[from_url]].text, anchor), 1.0)
     places = np.array(list(cells), dtype=np.int32).reshape(-1, 2).T
     graph = sparse.csr_matrix((list(cells.values()), tuple(places)), shape=(len(pages), len(numbers)), dtype=float)
-    return list(numbers), graph, [" ".join(texts) for texts in anchors], contexts
+    return _Graph(list(numbers), graph, page_links, [" ".join(texts) for texts in anchors], contexts)
 
 
 def _telling_terms(space: VectorSpace, vectors: Matrix, relevance: Array) -> dict[str, float]:
