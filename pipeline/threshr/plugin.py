@@ -6,7 +6,7 @@ from threshr.documents.plain import set_blocks
 from threshr.records.documents import Block, Box, Document, Link
 from threshr.records.search import IndexDocument
 from threshr.scoring.filters import Payout, ScoreUpdate, ScoringFilter
-from threshr.search import Backend
+from threshr.search.backend import Backend, Match, Overview, Plan, StoredPage, TagRange
 from threshr.settings import Settings
 from threshr.urls.schedules import FetchSchedule
 
@@ -22,12 +22,17 @@ __all__ = [
     "IndexDocument",
     "Layout",
     "Link",
+    "Match",
+    "Overview",
     "Payout",
+    "Plan",
     "Processor",
     "Refused",
     "ScoreUpdate",
     "ScoringFilter",
     "Settings",
     "Source",
+    "StoredPage",
+    "TagRange",
     "set_blocks",
 ]

@@ -31,6 +31,8 @@ def test_the_library_page_has_every_member():
     text = (ROOT / "docs" / "reference" / "library.md").read_text()
     names = [name for name in dir(threshr.Crawl) if name[0] != "_"] + threshr.__all__
     assert [name for name in names if not re.search(rf"`(?:threshr\.)?{name}\b", text)] == []
+    text = (ROOT / "docs" / "extending.md").read_text()
+    assert [name for name in threshr.plugin.__all__ if not re.search(rf"`{name}\b", text)] == []
 
 
 def surface(tmp_path):

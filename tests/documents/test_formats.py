@@ -16,6 +16,7 @@ import docx
 import openpyxl
 import pptx
 import pytest
+import xlwt
 from fpdf import FPDF
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -157,6 +158,15 @@ def test_old_office_files_go_through_libreoffice_or_say_that_they_need_it(tmp_pa
     assert (document.type, document.title) == (old, "Harvest report") and "A zebra" in cleaned.text
     monkeypatch.setenv("PATH", "")
     assert read(body, convert_megabytes=1999)[0].problem == "needs_libreoffice"  # another limit starts another child
+
+
+def test_an_old_workbook_needs_no_libreoffice():
+    made = xlwt.Workbook()
+    sheet = made.add_sheet("Yields")
+    sheet.write(0, 0, "barley")
+    sheet.write(0, 1, 1200)
+    document, cleaned = read(saved(made))
+    assert document.type == "xls" and "barley\t1200" in cleaned.text
 
 
 def test_markdown_xml_and_csv():
