@@ -112,10 +112,12 @@ def broad(args, scratch):
     gaps = [b[0] - a[1] for times in spans.values() for a, b in pairwise(times)]
     pages = sql(scratch / "out", "select count(*) from pages")
     rate = pages / usage.wall
+    pace = "select count(*) / epoch(max(fetched_at) - min(fetched_at)) from fetches where round = 2"
     show(
         pages=pages,
         pages_a_second=rate,
         share_of_ceiling=rate * (1 + latency) / hosts,
+        first_full_round_pages_a_second=sql(scratch / "out", pace),
         least_gap=min(gaps),
         **usage._asdict(),
     )

@@ -25,7 +25,6 @@ SMALL_JOB_SECONDS = 1
 CONNECT_SECONDS = 15
 WORKER_WAIT_SECONDS = 120
 _POLL_SECONDS = 0.2
-_ONE_CORE = {"core": 1}
 
 
 def worker_name() -> str:
@@ -97,10 +96,11 @@ class Workers:
     ) -> list[Any]:
         import distributed
 
-        # A fetch must not queue behind the parse of the round before it.
-        placing = {"priority": 1} if watch else {"resources": _ONE_CORE if self._is_local else None}
         sealed = [_Sealed(task) for task in tasks]  # so that Dask does not search each task's data for other tasks
-        futures = self._client.map(_Call(function), sealed, pure=False, key=function.__name__, **placing)
+        waits = watch is not None  # such a task must neither queue behind a parse, nor hold one up
+        futures = self._client.map(
+            _Call(function, waits), sealed, pure=False, key=function.__name__, priority=int(waits)
+        )
         staffed_at = time.monotonic()
         try:
             while not all(future.done() for future in futures):
@@ -148,8 +148,7 @@ class Workers:
             self._resources.enter_context(_hidden_main())
             cluster = distributed.LocalCluster(
                 n_workers=self._settings.workers or usable_cores(),
-                threads_per_worker=3,  # only one computes; the others may be fetching the next round
-                resources=_ONE_CORE,
+                threads_per_worker=1,
                 host="127.0.0.1",
                 dashboard_address="127.0.0.1:0",
                 scheduler_kwargs={"dashboard": False},
@@ -186,10 +185,12 @@ class _Sealed:
 
 
 class _Call:
-    def __init__(self, function: Callable[[Any], Any]) -> None:
-        self.function = function
+    def __init__(self, function: Callable[[Any], Any], waits: bool) -> None:
+        self.function, self.waits = function, waits
 
     def __call__(self, sealed: _Sealed) -> Any:
+        if self.waits:
+            sys.modules["distributed"].secede()  # leave the worker's pool of threads to those that compute
         # `requests` silences this when it is imported, but on a Dask worker its filter does not last.
         warnings.filterwarnings("ignore", message="SOCKS support in urllib3")
         return self.function(sealed.task)
