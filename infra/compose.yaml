@@ -83,7 +83,7 @@ services:
 
   dask-worker:
     <<: *threshr
-    command: dask worker tcp://dask-scheduler:8786 --nthreads 2 --no-dashboard
+    command: dask worker tcp://dask-scheduler:8786 --nthreads 1 --no-dashboard
     environment:
       DASK_DISTRIBUTED__WORKER__DAEMON: "False"  # some formats are read in a child process
     deploy:

@@ -47,7 +47,7 @@ start() {
     THRESHR_DASK_SCHEDULER=$(grep -m 1 'Scheduler at:' "$run/dask-scheduler.log" | grep -o 'tcp://.*')
     export THRESHR_DASK_SCHEDULER
     launch dask-workers env DASK_DISTRIBUTED__WORKER__DAEMON=False dask worker "$THRESHR_DASK_SCHEDULER" \
-        --nworkers 2 --nthreads 2 --host 127.0.0.1 --no-dashboard --dashboard-address 127.0.0.1:0
+        --nworkers 2 --nthreads 1 --host 127.0.0.1 --no-dashboard --dashboard-address 127.0.0.1:0
     launch airflow threshr airflow --port "${AIRFLOW_PORT:-8080}" \
         --set index.backend=opensearch --set index.url="$SERVICES_OPENSEARCH"
     await dask-workers 'Registered to:'
