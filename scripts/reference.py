@@ -11,6 +11,7 @@ from threshr.records.reasons import REASONS
 from threshr.settings import HostSettings
 from threshr.settings.loading import SECTIONS
 from threshr.settings.writing import as_toml, described
+from threshr.shipped import described_by
 from threshr.store.queries import ready_queries
 from threshr.store.tables import public_views
 
@@ -84,17 +85,14 @@ def settings():
 
 
 def views():
-    def about(sql):
-        return " ".join(line[3:] for line in sql.splitlines() if line.startswith("-- "))
-
     yield VIEWS_HEAD
     with tempfile.TemporaryDirectory() as scratch:
         crawl = Crawl.create(scratch)
         for name, sql in public_views().items():
             columns = ", ".join(f"`{column['column_name']}`" for column in crawl.sql(f"describe {name}"))
-            yield f"## {name}\n\n{about(sql)}\n\n{columns}\n"
+            yield f"## {name}\n\n{described_by(sql)}\n\n{columns}\n"
     yield "## Ready queries\n\nRun one by its name: `threshr sql broken-links`.\n"
-    yield table(["Name", ""], [(f"`{name}`", about(sql)) for name, sql in ready_queries().items()])
+    yield table(["Name", ""], [(f"`{name}`", described_by(sql)) for name, sql in ready_queries().items()])
     yield "## Statuses and reasons\n"
     yield "`urls.status` is `new`, `fetched`, `redirected`, `gone`, `blocked`, `skipped`, `failed` or `excluded`.\n"
     patterns = [("`http_NNN`", "answered with that status"), ("`robots_...`", "robots.txt failed in that way")]

@@ -3,7 +3,6 @@
 import os
 import subprocess
 import sys
-import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,6 +10,8 @@ import psutil
 import pytest
 import requests
 from filelock import FileLock
+
+from sites import wait_until
 
 SCRIPT = Path(__file__).parents[1] / "infra" / "services.sh"
 
@@ -78,11 +79,7 @@ def _tasks(run):
 
 def polled(condition, seconds=900):
     """Slowly, since each look costs the server."""
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(1)
-    return result
+    return wait_until(condition, seconds, pause=1)
 
 
 def listening(process):

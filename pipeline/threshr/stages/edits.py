@@ -10,7 +10,7 @@ from threshr.stages.recent import recent_documents
 from threshr.store.commits import PendingCommit, commit_tables
 from threshr.store.tables import Tables
 from threshr.urls.normalise import Normaliser
-from threshr.urls.seeds import typed_url
+from threshr.urls.seeds import typed_page
 
 
 def mark_due(workspace: Workspace, urls: Sequence[str] | None, *, prefix: bool = False) -> int:
@@ -60,7 +60,7 @@ def _choose(
     workspace: Workspace, tables: Tables, urls: Sequence[str] | None, *, prefix: bool, held: bool = False
 ) -> int:
     normalise = Normaliser(workspace.settings.scope.rewrite)
-    named = [url if url.startswith("doc:") else typed_url(url, normalise) for url in urls or ()]
+    named = [typed_page(url, normalise) for url in urls or ()]
     exact, prefixes = ([], named) if prefix else (named, [])
     tables.run("edit/chosen", everything=urls is None, urls=exact, prefixes=prefixes, held=held)
     count = tables.count("chosen")

@@ -10,7 +10,7 @@ from threshr.stages.parse_task import cleaned_or_whole, link_rows
 from threshr.stages.rules import seeds_of, url_filter
 from threshr.store.tables import Tables
 from threshr.urls.normalise import Normaliser
-from threshr.urls.seeds import typed_url
+from threshr.urls.seeds import typed_page
 
 MOST_LISTED = 20
 
@@ -26,7 +26,7 @@ class Explanation:
 
 def explain(workspace: Workspace, address: str) -> Explanation:
     settings = workspace.settings
-    url = address if address.startswith("doc:") else typed_url(address, Normaliser(settings.scope.rewrite))
+    url = typed_page(address, Normaliser(settings.scope.rewrite))
     with Tables(workspace.folder) as tables:
         held = "create table explained as select * from documents where url = $url and body_segment is not null"
         tables.execute(held, url=url)

@@ -16,7 +16,7 @@ from threshr.stages.rules import apply_rules
 from threshr.stages.status import harvest_by_round
 from threshr.store.tables import Tables
 from threshr.urls.normalise import Normaliser
-from threshr.urls.seeds import read_seeds, typed_url
+from threshr.urls.seeds import read_seeds, typed_page
 
 if TYPE_CHECKING:
     from threshr.focus.discovery import Discovery, Step
@@ -65,7 +65,7 @@ class FocusDesk:
         """
         self._need_topic()
         normalise = Normaliser(self._workspace.settings.scope.rewrite)
-        named = {url if url.startswith("doc:") else typed_url(url, normalise): mark for url, mark in marks.items()}
+        named = {typed_page(url, normalise): mark for url, mark in marks.items()}
         if not all(mark is None or isinstance(mark, bool) for mark in named.values()):
             raise UsageError("a mark is True, False or None.", "give one of those for each URL.")
         with Tables(self._workspace.folder) as tables:

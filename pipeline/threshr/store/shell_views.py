@@ -5,6 +5,7 @@ from functools import cache
 
 import duckdb
 
+from threshr.shipped import described_by
 from threshr.store.files import write_bytes, written_aside
 from threshr.store.folder import CrawlFolder
 from threshr.store.schemas import SEGMENT, STATE
@@ -47,9 +48,8 @@ def _script() -> str:
     for name, query in public_views().items():
         used = sorted(tables_in(query))
         sources = [_HEAD, *(_state(t) for t in used if t in STATE), *(_segments(t) for t in used if t in SEGMENT)]
-        about = " ".join(line.removeprefix("-- ") for line in query.splitlines() if line.startswith("-- "))
         statements.append(f"create or replace view {name} as with {', '.join(sources)} select * from (\n{query}\n)")
-        statements.append(f"comment on view {name} is {quoted(about)}")
+        statements.append(f"comment on view {name} is {quoted(described_by(query))}")
     return ";\n".join(statements)
 
 

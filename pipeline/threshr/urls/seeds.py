@@ -46,6 +46,11 @@ def read_seeds(sources: Iterable[str | Path], normalise: Normaliser) -> list[See
     return list(seeds.values())
 
 
+def typed_page(address: str, normalise: Normaliser) -> str:
+    """A typed URL, or an added document's `doc:` address as it stands."""
+    return address if address.startswith("doc:") else typed_url(address, normalise)
+
+
 def typed_url(address: str, normalise: Normaliser, where: str = "") -> str:
     """Normalise an address that a person gave: `example.org` means `https://example.org`."""
     url = normalise(f"https://{address}" if _BARE_HOST.fullmatch(address) else address)
