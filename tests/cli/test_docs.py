@@ -3,15 +3,20 @@
 import os
 import re
 import runpy
+import shlex
 import subprocess
 import sys
+from itertools import takewhile
 from pathlib import Path
 
+import click
 import pytest
 
 import threshr
 import threshr.plugin
 from sites import village
+from threshr import cli
+from threshr.settings.loading import load_settings
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -55,6 +60,23 @@ def test_the_commands_run(page, serve, tmp_path):
         environment = os.environ | {"PATH": path, "THRESHR_FETCH_DELAY": "0"}
         done = subprocess.run(command, shell=True, cwd=tmp_path, env=environment, capture_output=True, text=True)
         assert done.returncode == 0, (command, done.stderr)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_examples_use_real_options_and_settings(page, tmp_path):
+    text = page.read_text().replace("\\\n", "")
+    for block in re.findall(r"```toml\n(.*?)```", text, re.S):
+        if "[topics]" not in block:  # a taxonomy
+            (tmp_path / "threshr.toml").write_text(block)
+            load_settings(tmp_path / "threshr.toml", {})
+    for line in re.findall(r"^threshr (.*)", "".join(re.findall(r"```sh\n(.*?)```", text, re.S)), re.M):
+        words = list(takewhile(lambda word: word not in ("|", ">"), shlex.split(line, comments=True)))
+        command = cli.threshr
+        while isinstance(command, click.Group):
+            command = command.get_command(None, words.pop(0))
+        given = command.make_context("threshr", words).params
+        assert not [word for word in given.get("words", ()) if word.startswith("--")], line  # `search` takes any
+        load_settings(None, given.get("settings", {}))
 
 
 def test_the_readme_shows_what_the_demo_prints(tmp_path):
