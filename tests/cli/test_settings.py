@@ -5,7 +5,7 @@ import pytest
 
 from sites import cli
 from threshr import Crawl, UsageError
-from threshr.settings import Settings, loading
+from threshr.settings import Settings, keys
 from threshr.settings.loading import load_settings
 
 
@@ -114,8 +114,8 @@ def test_a_key_is_split_by_the_tables_that_a_host_has(monkeypatch):
     login = msgspec.defstruct("Login", [("url", str, "")])
     host = msgspec.defstruct("Host", [("login", login | None, None)])
     root = msgspec.inspect.type_info(msgspec.defstruct("Root", [("hosts", dict[str, host])]))
-    assert loading.split_key("hosts.a.org.headers_env.X-Key") == ("hosts", "a.org", "headers_env", "X-Key")
-    assert loading.split_key("hosts.headers.org.delay") == ("hosts", "headers.org", "delay")
-    monkeypatch.setattr(loading, "_settings_type", lambda: root)
-    assert loading.split_key("hosts.login.a.org:81.login.url") == ("hosts", "login.a.org:81", "login", "url")
-    assert loading.typed_value(("hosts", "a.org", "login", "url"), "7") == "7"
+    assert keys.split_key("hosts.a.org.headers_env.X-Key") == ("hosts", "a.org", "headers_env", "X-Key")
+    assert keys.split_key("hosts.headers.org.delay") == ("hosts", "headers.org", "delay")
+    monkeypatch.setattr(keys, "_settings_type", lambda: root)
+    assert keys.split_key("hosts.login.a.org:81.login.url") == ("hosts", "login.a.org:81", "login", "url")
+    assert keys.typed_value(("hosts", "a.org", "login", "url"), "7") == "7"

@@ -9,7 +9,8 @@ import msgspec
 from msgspec import Meta
 
 from threshr.errors import UsageError, suggest
-from threshr.settings.loading import load_settings, parse_assignments, split_key
+from threshr.settings.keys import split_key
+from threshr.settings.loading import load_settings, parse_assignments
 
 ROUND_DAG, RECRAWL_DAG = "threshr_round", "threshr_recrawl"
 DEFAULT_ROUNDS, MAX_ROUNDS = 100, 100_000

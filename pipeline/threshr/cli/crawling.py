@@ -1,25 +1,20 @@
 """crawl, init, inject, seeds, pause and resume."""
 
-import shlex
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import click
 
-from threshr.cli.options import folder_option, set_option, with_crawl
-from threshr.cli.output import counted, print_table, say
-from threshr.cli.reasons import skipped_lines
+from threshr.cli.options import dir_flag, folder_option, set_option, with_crawl
+from threshr.cli.output import print_table, say
+from threshr.cli.reporting import print_report, progress_bar
 from threshr.crawl import Crawl
 from threshr.errors import UsageError
+from threshr.output.wording import counted
 from threshr.records.reasons import in_words
-from threshr.records.reports import CrawlReport, IndexReport, Progress
 from threshr.store.folder import SETTINGS, CrawlFolder
-from threshr.store.location import S3Url, location_of
 
-_MAX_REASONS = 8
 _delay_option = click.option("--delay", metavar="S", help="Seconds between a host's requests. Default: 1.")
 
 
@@ -147,85 +142,3 @@ def resume(crawl: Crawl) -> None:
     """End a pause. The next run, or Airflow's schedule, goes on from where it stopped."""
     crawl.resume()
     say(f"Resumed. Next: threshr crawl{dir_flag(crawl.location)}")
-
-
-@contextmanager
-def progress_bar() -> Iterator[Callable[[Progress], None]]:
-    """A bar on a terminal; in a log, one line a round."""
-    if not sys.stderr.isatty():
-        yield lambda progress: _log_round(progress) if progress.stage == "update" else None
-        return
-    from tqdm import tqdm
-
-    shape = "{desc} {bar} {n:,}/{total:,} URLs, {remaining} left"
-    with tqdm(total=1, bar_format=shape, leave=False, smoothing=0.05, desc="starting") as bar:
-
-        def show(progress: Progress) -> None:
-            bar.total = max(progress.answered + max(progress.due, 0), 1)
-            bar.set_description_str(f"round {progress.round} {progress.stage:<12}")
-            bar.update(progress.answered - bar.n)
-
-        yield show
-
-
-def _log_round(progress: Progress) -> None:
-    say(f"round {progress.round}: {counted(progress.answered, 'URL')} so far")
-
-
-def print_report(report: CrawlReport, folder: str | Path) -> None:
-    totals, where = report.totals, dir_flag(folder)
-    if report.rounds:
-        names = ("fetched", "unchanged", "redirected", "gone", "skipped", "failed")
-        counts = ", ".join(f"{getattr(totals, name):,} {name}" for name in names if getattr(totals, name))
-        say(f"{counted(report.rounds, 'round')} in {report.seconds:.1f} s: {counts or 'no answer'}.")
-    else:
-        say(
-            "Nothing was fetched."
-            if report.due or report.paused_hosts or report.limits
-            else "Nothing is due. --refetch fetches every known URL again."
-        )
-    say(f"The crawl holds {counted(report.pages, 'searchable page')}.")
-    if report.relevant_pages is not None:
-        say(f"On the subject: {report.relevant_pages:,}. To export them: threshr export --where is_relevant{where}")
-    if report.skipped and (report.rounds or not report.pages):
-        say("\n".join(["Not in the index:", *skipped_lines(report.skipped[:_MAX_REASONS])]))
-    if report.patterns and report.rounds:
-        say(f"URL patterns that were learnt; for all of them: threshr sql 'from url_patterns'{where}")
-    for one in report.patterns if report.rounds else ():
-        learnt = "changes nothing" if one.verdict == "alias" else f"gave too little in {one.tried:,} tries"
-        say(f"{one.unfetched:>7,}  unfetched: {one.host}{one.pattern} {learnt}")
-    if totals.held:
-        say(f"warning: {counted(totals.held, 'page')} vanished or changed all at once, so their deletion is held.")
-        say(f"  If that was meant: threshr remove --held{where}")
-    for host in report.paused_hosts[:_MAX_REASONS]:
-        if any(warning.startswith(f"{host.host} is down") for warning in report.warnings):
-            continue
-        say(f"warning: {host.host} is paused, with {counted(host.waiting, 'URL')} waiting: {in_words(host.reason)}")
-    for warning in (*report.warnings, *(error.in_words() for error in report.errors)):
-        say(f"warning: {warning}")
-    print_index_trouble(report.index)
-    for limit in report.limits:
-        say(f"Stopped: {limit}.")
-    if report.due:
-        say(f"Next: threshr crawl{where}")
-    elif report.pages:
-        say(f'Next: threshr search "some words"{where}')
-    elif report.skipped:
-        say(f"Next: threshr explain {shlex.quote(report.skipped[0].example)}{where}")
-    else:
-        say(f"Next: threshr crawl https://example.org{where}")
-
-
-def print_index_trouble(report: IndexReport) -> None:
-    if report.unavailable:
-        say(f"warning: the pages are saved, and the next run will index them: {report.unavailable}")
-    if report.failed:
-        say(f"warning: the index refused {counted(report.failed, 'page')}, which the next run sends again:")
-        say("\n".join(f"  {url}: {why}" for url, why in report.failures.items()))
-
-
-def dir_flag(folder: str | Path) -> str:
-    location = location_of(folder)
-    if location in (Path("crawl").absolute(), Path.cwd()):
-        return ""
-    return f" --dir {shlex.quote(str(location if isinstance(location, S3Url) else folder))}"

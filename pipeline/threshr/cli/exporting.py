@@ -9,9 +9,10 @@ from typing import Any
 import click
 
 from threshr.cli.options import moment, set_option, with_crawl
-from threshr.cli.output import counted, say
+from threshr.cli.output import say
 from threshr.crawl import Crawl
 from threshr.errors import UsageError
+from threshr.output.wording import counted
 from threshr.store.folder import CrawlFolder
 
 

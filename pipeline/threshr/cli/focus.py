@@ -8,9 +8,11 @@ import click
 import msgspec
 
 from threshr.cli.options import with_crawl
-from threshr.cli.output import counted, print_table, printable, say
+from threshr.cli.output import print_table, say
 from threshr.crawl import Crawl
 from threshr.errors import UsageError
+from threshr.output.wording import counted
+from threshr.records.printable import printable
 
 _WHY = {"hub": "a good hub", "near": "near the examples", "uncertain": "uncertain"}
 

@@ -5,11 +5,13 @@ from pathlib import Path
 
 import click
 
-from threshr.cli.crawling import dir_flag, print_index_trouble, print_report
-from threshr.cli.options import folder_option, set_option, with_crawl
-from threshr.cli.output import counted, printable, say
+from threshr.cli.options import dir_flag, folder_option, set_option, with_crawl
+from threshr.cli.output import say
+from threshr.cli.reporting import print_index_trouble, print_report
 from threshr.crawl import Crawl
 from threshr.errors import UsageError
+from threshr.output.wording import counted
+from threshr.records.printable import printable
 
 _prefix_option = click.option("--prefix", is_flag=True, help="Take every URL that starts with one of these.")
 

@@ -1,6 +1,7 @@
 """The options that every command on a crawl shares."""
 
 import re
+import shlex
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from functools import wraps
@@ -13,6 +14,7 @@ from threshr.crawl import Crawl
 from threshr.errors import UsageError
 from threshr.settings.loading import parse_assignments
 from threshr.store.folder import CrawlFolder
+from threshr.store.location import S3Url, location_of
 
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 
@@ -37,6 +39,7 @@ set_option = click.option(
     callback=lambda _context, _option, assignments: parse_assignments(assignments),
     help="A setting, such as fetch.delay=2. Repeatable.",
 )
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
 def with_crawl(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -57,3 +60,11 @@ def moment(text: str) -> datetime:
     except ValueError:
         fix = "write it as 2031-05-17, as 2031-05-17T08:00+02:00, or as an age such as 12h. Without a zone it is UTC."
         raise UsageError(f'--since: "{text}" is not a time.', fix) from None
+
+
+def dir_flag(folder: str | Path) -> str:
+    """What a suggested command needs in order to reach this crawl."""
+    location = location_of(folder)
+    if location in (Path("crawl").absolute(), Path.cwd()):
+        return ""
+    return f" --dir {shlex.quote(str(location if isinstance(location, S3Url) else folder))}"

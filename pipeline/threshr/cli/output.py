@@ -2,7 +2,8 @@
 
 import shutil
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
 
 import click
 
@@ -16,8 +17,12 @@ def say(message: str) -> None:
     click.echo(printable(message), err=True)
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+def fact_lines(facts: Mapping[str, object]) -> list[str]:
+    return [f"{name + ':':<21}{value}" for name, value in facts.items() if value]
+
+
+def local_time(moment: datetime | None) -> str:
+    return moment.astimezone().strftime("%Y-%m-%d %H:%M:%S %Z") if moment else "never"
 
 
 def print_table(columns: Sequence[str], rows: Iterable[Iterable[object]]) -> None:

@@ -1,4 +1,4 @@
-"""`threshr search`, and the way in to its sibling commands."""
+"""`threshr search`."""
 
 import json
 import re
@@ -11,16 +11,15 @@ from urllib.parse import quote
 import click
 
 from threshr.cli.options import with_crawl
-from threshr.cli.output import counted, printable, say
-from threshr.cli.search_evaluate import evaluate
-from threshr.cli.search_profile import profile
+from threshr.cli.output import say
 from threshr.crawl import Crawl
 from threshr.errors import UsageError
+from threshr.operations.search import parse_filters
+from threshr.output.wording import counted, highlighted_runs
+from threshr.records.printable import printable
 from threshr.search import Hit, Results
 from threshr.search.judgments import read_queries
 from threshr.search.searcher import MAX_RESULTS
-
-__all__ = ["evaluate", "profile", "search"]
 
 
 # Unknown options are words of the query, so that `threshr search --eval` searches.
@@ -66,7 +65,7 @@ def search(
     if bool(words or options["like"]) == bool(queries):
         raise UsageError("give either a query or --queries FILE.", 'for example: threshr search "crop rotation"')
     _check_for_misspelt_options(words)
-    options |= {"limit": limit, "offset": offset + (page - 1) * limit, "filters": _filters(filters)}
+    options |= {"limit": limit, "offset": offset + (page - 1) * limit, "filters": parse_filters(filters)}
     options |= {"plain": bool(queries), "snippets": form != "trec", "suggestion": not queries}
     searcher = crawl.searcher()
     for query_id, query in (read_queries(queries) if queries else {"1": " ".join(words)}).items():
@@ -96,16 +95,6 @@ def _check_for_misspelt_options(words: tuple[str, ...]) -> None:
             say(f"{word} is not an option, so it is searched for as text.")
 
 
-def _filters(assignments: tuple[str, ...]) -> dict[str, list[str]]:
-    filters: dict[str, list[str]] = {}
-    for assignment in assignments:
-        name, _, value = assignment.partition("=")
-        if not value:
-            raise UsageError(f"--filter {assignment!r} has no value.", "write it as author=Ann or price=10..20.")
-        filters.setdefault(name, []).append(value)
-    return filters
-
-
 def _trec_line(query_id: str, hit: Hit) -> str:
     url = re.sub(r"\s", lambda space: quote(space[0]), hit.url)
     return printable(f"{query_id} Q0 {url} {hit.rank} {hit.score:.8g} threshr")
@@ -118,13 +107,11 @@ def _json_line(query_id: str | None, hit: Hit) -> str:
 
 
 def _for_people(hit: Hit) -> str:
-    passage, at = "", 0
-    for start, end in hit.highlights:
-        passage += printable(hit.snippet[at:start]) + click.style(printable(hit.snippet[start:end]), bold=True)
-        at = end
+    runs = highlighted_runs(hit.snippet, hit.highlights)
+    passage = "".join(click.style(printable(text), bold=True) if is_bold else printable(text) for text, is_bold in runs)
     title = " › ".join(dict.fromkeys(filter(None, [hit.title or hit.url, hit.section])))
     lines = [click.style(_one_line(title), bold=True), click.style(_one_line(hit.link), fg="cyan")]
-    lines += filter(None, (passage + printable(hit.snippet[at:])).split("\n"))
+    lines += filter(None, passage.split("\n"))
     return f"{hit.rank:>2}. " + "\n    ".join(lines) + "\n"
 
 

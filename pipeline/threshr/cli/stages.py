@@ -6,10 +6,10 @@ from pathlib import Path
 import click
 import msgspec
 
-from threshr.cli.crawling import print_index_trouble
 from threshr.cli.options import folder_option, set_option, with_crawl
-from threshr.cli.output import printable
+from threshr.cli.reporting import print_index_trouble
 from threshr.crawl import Crawl
+from threshr.records.printable import printable
 from threshr.settings.loading import load_settings
 from threshr.store.folder import CrawlFolder
 

@@ -1,11 +1,9 @@
 """Build Settings from threshr.toml, THRESHR_* variables and overrides, in rising order of precedence."""
 
-import json
 import os
 import re
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -14,12 +12,12 @@ from msgspec import inspect as types
 
 from threshr.errors import UsageError, suggest
 from threshr.settings import HostSettings, Settings
+from threshr.settings.keys import Key, split_key, type_at, typed_value
+from threshr.settings.lines import line_holding, line_of
 from threshr.settings.section import BadSetting, Section
 from threshr.textfiles import read_text
 
-Key = tuple[str, ...]
 MAX_FILE_BYTES = 16 * 2**20
-_PATTERN_LISTS = ("rules", "follow_only", "include", "exclude")
 # Kubernetes and Docker's links set these for every service, and one may be called threshr-dask-scheduler.
 _SERVICE_VARIABLE = re.compile(r"(?:^|_)(?:service_host|service_port(?:_\w+)?|port(?:_\d+_(?:tcp|udp|sctp)\w*)?)$")
 SECTIONS: dict[str, type[Section]] = {
@@ -47,7 +45,7 @@ def load_settings(file: Path | None, overrides: Mapping[str, Any], *, environmen
 def locate(file: Path, key: str, value: str = "") -> str:
     """Where a setting, or one value in it, is written: for errors that are found after loading."""
     text = read_text(file, MAX_FILE_BYTES) if file.exists() else ""
-    line_number = _line_holding(text, value) if value else _line_of(text, split_key(key))
+    line_number = line_holding(text, value) if value else line_of(text, split_key(key))
     return f"{file}:{line_number}" if line_number else f"--set {key}"
 
 
@@ -60,59 +58,6 @@ def parse_assignments(assignments: Iterable[str]) -> dict[str, str]:
             raise UsageError(f'"{assignment}" sets nothing.', "write key=value, as in fetch.delay=2.")
         overrides[key.strip()] = value.strip()
     return overrides
-
-
-def split_key(dotted: str) -> Key:
-    """Split at dots, except those in the host name of `hosts.NAME.key` and those between quotes."""
-    if dotted.startswith("hosts.") and not re.search("[\"']", dotted):
-        labels = dotted.split(".")[1:]
-        # The key is the last label, after as many as name tables within a host's, such as `headers`.
-        tables = ((at, _type_at(("hosts", "", *labels[at:-1]))) for at in range(1, len(labels)))
-        start = next((at for at, kind in tables if isinstance(kind, types.StructType | types.DictType)), 1)
-        return ("hosts", ".".join(labels[:start]), *labels[start:])
-    return tuple(part.strip("\"'") for part in re.findall(r"\"[^\"]*\"|'[^']*'|[^.\s]+", dotted)) or (dotted,)
-
-
-def typed_value(key: Key, value: Any) -> Any:
-    """Read typed text as the setting's own type: `a,b` and `["a","b"]` are lists, and `007` may be a name."""
-    if not isinstance(value, str):
-        return value
-    try:
-        parsed = tomllib.loads(f"value = {value}")["value"]
-    except (tomllib.TOMLDecodeError, RecursionError):
-        parsed = value
-    kind = _type_at(key)
-    if isinstance(kind, types.StrType | types.LiteralType):
-        return parsed if isinstance(parsed, str) else value
-    if isinstance(kind, types.VarTupleType) and not isinstance(parsed, list):
-        return [item.strip() for item in _list_items(key[-1], value) if item.strip()]
-    return parsed
-
-
-def _list_items(name: str, text: str) -> list[str]:
-    """Split at the commas that separate items. A regex, a selector or a URL may hold commas of its own."""
-    if name in _PATTERN_LISTS:
-        return text.split(",") if re.fullmatch(r"[\w\s.,/-]*", text) else [text]
-    holds_urls = "://" in text and not name.endswith("domains")
-    return re.split(r",(?=\s*https?://)" if holds_urls else ",", text)
-
-
-@cache
-def _settings_type() -> types.Type:
-    return types.type_info(Settings)
-
-
-def _type_at(key: Key) -> types.Type | None:
-    """Return the declared type of a setting or a table, or None if there is none of that name."""
-    kind: types.Type | None = _settings_type()
-    for name in key:
-        if isinstance(kind, types.StructType):
-            kind = next((field.type for field in kind.fields if field.name == name), None)
-        else:
-            kind = kind.value_type if isinstance(kind, types.DictType) else None
-        while isinstance(kind, types.Metadata | types.UnionType):  # a description, or an optional value
-            kind = kind.type if isinstance(kind, types.Metadata) else kind.types[0]
-    return kind
 
 
 class _InvalidSetting(Exception):
@@ -135,7 +80,7 @@ def _variables() -> Iterator[tuple[Key, str, str]]:
         match = re.fullmatch(r"threshr_([a-z]+)__?(\w+)", name.lower())
         if match and match[1] in SECTIONS:
             key = (match[1], match[2])
-            if _type_at(key) or not _SERVICE_VARIABLE.search(match[2]):
+            if type_at(key) or not _SERVICE_VARIABLE.search(match[2]):
                 yield key, value, name
 
 
@@ -174,7 +119,7 @@ def _table(key: Key, value: object) -> dict[str, Any]:
 
 def _section(kind: type[Section], key: Key, table: object) -> Section:
     for name, value in _table(key, table).items():
-        if isinstance(inner := _type_at((*key, name)), types.StructType) and issubclass(inner.cls, Section):
+        if isinstance(inner := type_at((*key, name)), types.StructType) and issubclass(inner.cls, Section):
             _section(inner.cls, (*key, name), value)  # so that an error names the inner key
         if name not in kind.__struct_fields__:
             quote = 'a host name needs quotes, as in [hosts."example.org"]. ' if kind is HostSettings else ""
@@ -204,28 +149,5 @@ def _elsewhere(name: str) -> str:
 
 
 def _place(text: str, file: Path | None, invalid: _InvalidSetting) -> str:
-    number = _line_holding(text, invalid.value) or _line_of(text, invalid.key)
+    number = line_holding(text, invalid.value) or line_of(text, invalid.key)
     return f"{file}:{number}" if number else str(file or "")
-
-
-def _line_holding(text: str, value: str) -> int:
-    spellings = (json.dumps(value, ensure_ascii=False)[1:-1] + '"', f"{value}'") if value else ()
-    lines = ((n, line) for n, line in enumerate(text.split("\n"), 1) if not line.lstrip().startswith("#"))
-    return next((number for number, line in lines if any(spelling in line for spelling in spellings)), 0)
-
-
-def _line_of(text: str, key: Key) -> int:
-    """The line that writes most of `key`, or 0. tomllib keeps no positions."""
-    table: Key = ()
-    for number, line in enumerate(text.split("\n"), 1):
-        if header := re.match(r"\s*\[+([^\]=]+)\]+\s*(#|$)", line):
-            written = table = split_key(header[1].strip())
-        elif assignment := re.match(r"\s*([\w.\"' :-]+?)\s*=", line):
-            written = table + split_key(assignment[1])
-            if key[: len(written)] == written:
-                return number
-        else:
-            continue
-        if written[: len(key)] == key:
-            return number
-    return 0

@@ -7,7 +7,8 @@ import msgspec
 import tomlkit
 
 from threshr.errors import UsageError
-from threshr.settings.loading import SECTIONS, load_settings, split_key, typed_value
+from threshr.settings.keys import split_key, typed_value
+from threshr.settings.loading import SECTIONS, load_settings
 from threshr.settings.section import Section
 
 _HEAD = "# This crawl's settings. A commented line shows the default; remove the # to change it.\n"

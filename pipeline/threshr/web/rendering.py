@@ -8,6 +8,7 @@ import jinja2
 from fastapi import Request
 from fastapi.responses import HTMLResponse
 
+from threshr.output.wording import counted, highlighted_runs
 from threshr.records.reasons import in_words
 from threshr.web import wording
 
@@ -26,11 +27,11 @@ _templates = jinja2.Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_templates.globals["link"] = link
+_templates.globals |= {"link": link, "highlighted_runs": highlighted_runs}
 _templates.tests["web_address"] = lambda url: url.startswith(("http://", "https://"))
 _templates.filters |= {
     "number": wording.number,
-    "counted": wording.counted,
+    "counted": counted,
     "percent": wording.percent,
     "from_now": wording.from_now,
     "sentence": wording.sentence,

@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import Field
 
-from threshr.errors import UsageError
+from threshr.operations.search import parse_filters
 from threshr.search.searcher import MAX_MARKS
 from threshr.web.inputs import Parameters
 
@@ -22,16 +22,9 @@ class SearchParameters(Parameters):
 
     def options(self) -> dict[str, Any]:
         """The parameters as keywords of `Crawl.search`."""
-        filters: dict[str, list[str]] = {}
-        for assignment in self.filter:
-            name, _, value = assignment.partition("=")
-            if not value:
-                fix = "write it as lang=de or price=10..20."
-                raise UsageError(f"the filter {assignment[:100]!r} has no value.", fix)
-            filters.setdefault(name, []).append(value)
         return {
             "query": self.q,
-            "filters": filters,
+            "filters": parse_filters(self.filter),
             "like": self.like or None,
             "sort": self.sort or None,
             "correct": self.correct,

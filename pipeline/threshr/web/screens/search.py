@@ -1,14 +1,12 @@
 """Search. Its whole state is in the address, marks included, so any view can be shared or gone back to."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import Field
 
-from threshr.search import Hit
 from threshr.search.searcher import MAX_RESULTS
 from threshr.web.rendering import link, render
 from threshr.web.searching import SearchParameters
@@ -67,17 +65,7 @@ def search(request: Request, asked: Annotated[ScreenParameters, Query()], shown:
         facet_names=_FACETS,
         sorts={"": "Best match", **sorts, **({chosen: _SORTS.get(chosen, chosen)} if chosen else {})},
         sort=chosen,
-        pieces=_pieces,
         page=page,
         last_page=last_page,
         pages=sorted(one for one in {1, *range(page - 2, page + 3), last_page} if 1 <= one <= last_page),
     )
-
-
-def _pieces(hit: Hit) -> Iterator[tuple[str, bool]]:
-    """The snippet in runs, each highlighted or not."""
-    at = 0
-    for start, end in hit.highlights:
-        yield from ((hit.snippet[at:start], False), (hit.snippet[start:end], True))
-        at = end
-    yield hit.snippet[at:], False

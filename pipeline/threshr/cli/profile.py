@@ -6,9 +6,11 @@ import click
 import msgspec
 
 from threshr.cli.options import with_crawl
-from threshr.cli.output import counted, printable, say
+from threshr.cli.output import say
 from threshr.crawl import Crawl
 from threshr.errors import UsageError
+from threshr.output.wording import counted
+from threshr.records.printable import printable
 
 
 @click.group()
