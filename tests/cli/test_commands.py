@@ -74,10 +74,20 @@ def test_a_warc_is_read_by_warcio_and_cleans_to_the_same_text(done, tmp_path):
     assert cleaned == {page["url"]: page["text"] for page in lines(done, "export")}
 
 
-def test_clean_reads_a_folder(tmp_path):
+def test_clean_reads_a_folder_and_says_what_it_left_out(tmp_path):
     for path, page in village(8).items():
         (tmp_path / f"{path[1:] or 'index'}.html").write_text(page)
-    pages = [json.loads(line) for line in cli("clean", tmp_path, "--base-url", "example.org/x").stdout.splitlines()]
+    (tmp_path / "long.txt").write_text("rye " * 30_000)
+    (tmp_path / "cut.pdf").write_text("%PDF-1.4 cut off")
+    options = ["--base-url", "example.org/x", "--set", "fetch.max_bytes=100000", "--chunk-words", 20]
+    cleaned = cli("clean", tmp_path, *options)
+    pages = [json.loads(line) for line in cleaned.stdout.splitlines()]
+    assert cleaned.stderr.splitlines() == [
+        f"{tmp_path / 'long.txt'} is left out: larger than fetch.max_bytes.",
+        "warning: --chunk-words does nothing without --chunks, so whole pages are written.",
+        "Left out:",
+        "      1  a damaged file, e.g. https://example.org/x/cut.pdf",
+    ]
     assert len(pages) == 9 and not any("parish" in page["text"] for page in pages)
     assert "https://example.org/x/p1.html" in {page["url"] for page in pages}
 

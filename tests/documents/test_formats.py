@@ -235,10 +235,14 @@ def nested(depth):
     return zipped({"inner": nested(depth - 1)}) if depth else b"core"
 
 
-def scanned():
+def scanned(cover=""):
     from PIL import Image
 
     made = FPDF()
+    if cover:
+        made.add_page()
+        made.set_font("helvetica")
+        made.cell(text=cover)
     made.add_page()
     made.image(Image.new("L", (20, 20)))
     return bytes(made.output())
@@ -258,6 +262,39 @@ def scanned():
 )
 def test_a_file_that_cannot_be_read_gets_a_reason(make, problem):
     assert read(make())[0].problem == problem
+
+
+def test_open_document_keeps_powers_struck_text_and_the_columns_of_merged_cells():
+    looks = {"up": 'text-position="super 58%"', "down": 'text-position="-33% 58%"', "level": 'text-position="0% 100%"'}
+    looks["gone"] = 'text-line-through-style="solid"'
+    styles = "".join(f'<style name="{name}"><text-properties {look}/></style>' for name, look in looks.items())
+    cells = [f"<table-cell><p>{text}</p></table-cell>" for text in ("Field", "Crop", "Tons", "North", "Rye", "4")]
+    content = f"""<d><automatic-styles>{styles}</automatic-styles><body>
+    <p>10<span style-name="up">6</span> l of H<span style-name="down">2</span>O
+    <span style-name="level">for</span> <span style-name="gone">£140</span> £95</p>
+    <table><table-row>{"".join(cells[:3])}</table-row><table-row>{"".join(cells[3:])}</table-row>
+    <table-row><table-cell number-columns-spanned="2"><p>Total</p></table-cell><covered-table-cell/>{cells[5]}
+    </table-row></table></body></d>"""
+    body = zipped({"mimetype": "application/vnd.oasis.opendocument.text", "content.xml": content})
+    text = read(body)[1].text
+    assert "10^6 l of H₂O for ~~£140~~ £95" in text and text.endswith("North\tRye\t4\nTotal\t\t4")
+
+
+def test_a_slide_keeps_powers_and_struck_text():
+    deck = pptx.Presentation()
+    line = deck.slides.add_slide(deck.slide_layouts[5]).shapes.title.text_frame.paragraphs[0]
+    runs = [("10", {}), ("6", {"baseline": "30000"}), (" for ", {"baseline": "0"}), ("£140", {"strike": "sngStrike"})]
+    for text, look in runs:
+        run = line.add_run()
+        run.text = text
+        run.font._element.attrib.update(look)
+    assert read(saved(deck))[1].text == "10^6 for ~~£140~~"
+
+
+def test_a_scan_behind_a_typed_cover_says_that_it_was_not_read():
+    document, _ = read(scanned(cover="Minutes of the parish council"))
+    assert document.fields["truncated"] == "pages with pictures and no text were not read: 1 of 2"
+    assert "truncated" not in read(MODERN["pdf"])[0].fields
 
 
 def test_a_converter_that_hangs_or_crashes_costs_one_document():

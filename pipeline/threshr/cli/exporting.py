@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from threshr.cli.options import moment, set_option, with_crawl
 from threshr.cli.output import say
+from threshr.cli.reporting import skipped_lines
 from threshr.crawl import Crawl
 from threshr.errors import UsageError
 from threshr.output.wording import counted
@@ -61,13 +63,18 @@ def clean(source: Path, base_url: str | None, settings: dict[str, str], **option
     with tempfile.TemporaryDirectory(prefix="threshr-") as scratch:
         crawl = Crawl.create(scratch, settings=settings)
         with writing(Workspace.open(CrawlFolder(crawl.location), settings)) as workspace:
-            clean_saved(workspace, source, base_url)
+            left_out = clean_saved(workspace, source, base_url)
         _write(crawl, **options)
+    is_written = {"duplicate": options["duplicates"], "utility": options["kind"] == "utility"}
+    if left_out := tuple(one for one in left_out if not is_written.get(one.reason)):
+        say("\n".join(["Left out:", *skipped_lines(left_out)]))
 
 
 def _write(crawl: Crawl, format: str, output: Path | None, chunks: bool, chunk_words: int, **options: Any) -> None:
     if format in ("parquet", "warc") and output is None and sys.stdout.isatty():
         raise UsageError(f"{format} is not for a terminal.", "name a file with --output.")
+    if not chunks and click.get_current_context().get_parameter_source("chunk_words") is not ParameterSource.DEFAULT:
+        say("warning: --chunk-words does nothing without --chunks, so whole pages are written.")
     count = crawl.export(output or sys.stdout.buffer, format, chunk_words=chunk_words if chunks else None, **options)
     sys.stdout.flush()
     if output:

@@ -1,5 +1,6 @@
 """Bring in responses that threshr did not fetch, as a round that has no fetch."""
 
+import logging
 import mimetypes
 from collections.abc import Iterable, Iterator
 from datetime import datetime
@@ -11,17 +12,21 @@ from threshr.errors import UsageError
 from threshr.execution.workspace import Workspace
 from threshr.frontier.changes import apply_changes
 from threshr.frontier.seeds import commit_urls, with_seeds
+from threshr.operations.status import skipped_urls
 from threshr.pages.added import stored_response
 from threshr.records.fetching import Response
+from threshr.records.reports import Skipped
 from threshr.runner.rounds import close_open_rounds, empty_segment, open_round
 from threshr.store.batches import response_row, write_responses
 from threshr.store.segments import RoundKind
+from threshr.textfiles import read_bytes
 from threshr.urls.filters import TEXTLESS_SUFFIXES
 from threshr.urls.normalise import Normaliser
 from threshr.urls.seeds import Seed, typed_url
 
 FOLDER_HOST = "files.invalid"  # a folder's pages need some address, for their links to resolve against
 _NOT_PAGES = TEXTLESS_SUFFIXES | {"js", "map"}
+log = logging.getLogger(__name__)
 
 
 def import_responses(workspace: Workspace, responses: Iterable[Response]) -> int:
@@ -49,11 +54,14 @@ def import_responses(workspace: Workspace, responses: Iterable[Response]) -> int
     return len(urls)
 
 
-def clean_saved(workspace: Workspace, source: Path, base_url: str | None) -> None:
+def clean_saved(workspace: Workspace, source: Path, base_url: str | None) -> tuple[Skipped, ...]:
+    """Returns the reasons why some of the pages are not searchable."""
     base = typed_url(base_url, Normaliser()) if base_url else f"https://{FOLDER_HOST}/"
     responses = _saved_responses(source, base, workspace.settings.fetch.max_bytes, workspace.clock())
     if not import_responses(workspace, responses):
         raise UsageError("holds no page.", "name a folder of pages, or a WARC file with responses.", str(source))
+    with workspace.tables() as tables:
+        return skipped_urls(tables)
 
 
 def _saved_responses(source: Path, base_url: str, max_bytes: int, now: datetime) -> Iterator[Response]:
@@ -74,6 +82,8 @@ def _saved_responses(source: Path, base_url: str, max_bytes: int, now: datetime)
         is_hidden |= name.as_posix() == "robots.txt"
         if file.is_file() and not is_hidden and file.suffix[1:].lower() not in _NOT_PAGES:
             url = normalise(f"{base_url.rstrip('/')}/{quote(name.as_posix(), errors='surrogateescape')}")
-            if url and file.stat().st_size <= max_bytes:
+            if not url or file.stat().st_size > max_bytes:
+                log.warning("%s is left out: %s.", file, "larger than fetch.max_bytes" if url else "its path is no URL")
+            else:
                 headers = [("Content-Type", mimetypes.guess_type(file)[0] or "")]
-                yield stored_response(url, file.read_bytes(), headers, now)
+                yield stored_response(url, read_bytes(file, max_bytes), headers, now)

@@ -70,6 +70,14 @@ def link(url: str, text: str = "") -> str:
     return f'<a href="{escape(url)}">{escape(text)}</a>'
 
 
+def marked(html: str, rise: str, *, is_struck: bool) -> str:
+    """`rise` is the text's height above its line, as a signed number in any unit."""
+    tags = ["sub" if rise.startswith("-") else "sup"] if rise.strip("+-0.%") else []
+    for tag in tags + ["s"] * is_struck:
+        html = f"<{tag}>{html}</{tag}>"
+    return html
+
+
 def _cell(value: object) -> str:
     if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
         return str(int(value))

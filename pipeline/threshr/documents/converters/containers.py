@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable
 from typing import IO
 
 from threshr.documents.converters import MAX_UNPACKED_BYTES, Converted, Part, mail, office, sheets, word
+from threshr.documents.converters.open_document import read_open_document
 
 _OPEN_DOCUMENT = "application/vnd.oasis.opendocument."
 _OPEN_TYPES = {"text": "odt", "presentation": "odp", "spreadsheet": "ods", "graphics": "odg"}
@@ -33,7 +34,7 @@ def read_zip(body: bytes, content_type: str) -> Converted:
         if "META-INF/manifest.xml" in names and b"encryption-data" in archive.read("META-INF/manifest.xml"):
             return Converted(type_name, problem="encrypted")
         is_sheet = type_name == "ods"
-        converted = sheets.read_workbook(body, "ods") if is_sheet else office.read_open_document(archive, type_name)
+        converted = sheets.read_workbook(body, "ods") if is_sheet else read_open_document(archive, type_name)
         return office.with_metadata(converted, archive, "meta.xml")
     if "META-INF/container.xml" in names:
         return office.read_epub(archive)

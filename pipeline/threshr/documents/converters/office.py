@@ -1,4 +1,4 @@
-"""Convert Word, PowerPoint, OpenDocument, EPUB and RTF files to HTML."""
+"""Convert PowerPoint, EPUB and RTF files to HTML, and old Office files to new ones."""
 
 import io
 import posixpath
@@ -16,12 +16,9 @@ from zipfile import ZipFile
 from selectolax.lexbor import LexborHTMLParser
 
 from threshr.documents.charsets import decode
-from threshr.documents.converters import Converted, link, paragraphs, table
+from threshr.documents.converters import Converted, link, marked, paragraphs, table
 from threshr.documents.xml import parse_xml
 
-_OPEN_TAGS = {"p": "p", "list": "ul", "list-item": "li", "table": "table", "table-row": "tr", "table-cell": "td"}
-_OPEN_SPACES = {"s": " ", "tab": " ", "line-break": "<br>"}
-_OPEN_SKIPPED = ("tracked-changes", "annotation", "binary-data", "note-citation")
 # A document must not make LibreOffice run its macros, or fetch what it links to.
 _LOCKED_PROFILE = """<oor:items xmlns:oor="http://openoffice.org/2001/registry">
 <item oor:path="/org.openoffice.Office.Common/Security/Scripting">
@@ -50,27 +47,23 @@ def _shapes(shapes: Any, title: Any, title_tag: str) -> Iterator[str]:
             tag = title_tag if shape == title else "p"
             for paragraph in shape.text_frame.paragraphs:
                 links = (link(run.hyperlink.address) for run in paragraph.runs if run.hyperlink.address)
-                yield f"<{tag}>{escape(paragraph.text).replace(chr(11), '<br>')}{''.join(links)}</{tag}>"
+                yield f"<{tag}>{_marked(paragraph)}{''.join(links)}</{tag}>"
 
 
-def read_open_document(archive: ZipFile, type_name: str) -> Converted:
-    return Converted(type_name, _open_html(_member(archive, "content.xml").find("body")))
-
-
-def _open_html(element: Any) -> str:
-    if element.tag in _OPEN_SKIPPED or element.tag in _OPEN_SPACES:
-        return _OPEN_SPACES.get(element.tag, "")
-    inner = escape(element.text or "") + "".join(_open_html(child) + escape(child.tail or "") for child in element)
-    if element.tag == "a":
-        return f'<a href="{escape(element.get("href", ""))}">{inner}</a>'
-    level = element.get("outline-level", "1")
-    tag = f"h{level if level in set('123456') else 6}" if element.tag == "h" else _OPEN_TAGS.get(element.tag)
-    return f"<{tag}>{inner}</{tag}>" if tag else inner
+def _marked(paragraph: Any) -> str:
+    """Its text as HTML, with the marks that change what it says: a power must not run into its number."""
+    html = []
+    for part in paragraph._p.content_children:  # `runs` leaves out line breaks and fields
+        text, style = escape(part.text).replace("\v", "<br>"), part.find("{*}rPr")
+        if style is not None:
+            text = marked(text, style.get("baseline", ""), is_struck=style.get("strike", "noStrike") != "noStrike")
+        html.append(text)
+    return "".join(html)
 
 
 def read_epub(archive: ZipFile) -> Converted:
-    path = _member(archive, "META-INF/container.xml").find(".//rootfile").get("full-path")
-    package, folder, names = _member(archive, path), posixpath.dirname(path), set(archive.namelist())
+    path = xml_member(archive, "META-INF/container.xml").find(".//rootfile").get("full-path")
+    package, folder, names = xml_member(archive, path), posixpath.dirname(path), set(archive.namelist())
     files = {
         item.get("id"): posixpath.normpath(posixpath.join(folder, unquote(item.get("href", ""))))
         for item in package.iter("item")
@@ -109,7 +102,7 @@ def read_rtf(body: bytes, content_type: str) -> Converted:
 def with_metadata(converted: Converted, archive: ZipFile, name: str) -> Converted:
     """Add the Dublin Core metadata that Office, OpenDocument and EPUB files all carry."""
     if name in archive.namelist():
-        root = _member(archive, name)
+        root = xml_member(archive, name)
 
         def first(*tags: str) -> str:
             return next((text for tag in tags if (text := root.findtext(f".//{tag}", "").strip())), "")
@@ -138,5 +131,5 @@ def convert_legacy(body: bytes, old: str) -> bytes | Converted:
         return made.read_bytes() if made.exists() else Converted(old, problem="damaged_or_encrypted")
 
 
-def _member(archive: ZipFile, name: str) -> Any:
+def xml_member(archive: ZipFile, name: str) -> Any:
     return parse_xml(decode(archive.read(name), "", markup=True)[0])

@@ -26,10 +26,10 @@ def read_pdf(body: bytes, content_type: str) -> Converted:
     except pdfium.PdfiumError as error:
         return Converted("pdf", problem="encrypted" if "password" in str(error).lower() else "damaged")
     with pdf:
-        pages, has_pictures = _read_pages(pdf)
+        pages, scans = _read_pages(pdf)
         about, bookmarks = pdf.get_metadata_dict(), bookmarks_of(pdf)
     if not any(page.lines for page in pages):
-        return Converted("pdf", problem="scanned" if has_pictures else "empty")
+        return Converted("pdf", problem="scanned" if scans else "empty")
     if _is_garbled(pages):
         return Converted("pdf", problem="garbled")
     style = body_style(pages)
@@ -45,21 +45,25 @@ def read_pdf(body: bytes, content_type: str) -> Converted:
     html = "".join(
         writer.page(number, page, own) for number, (page, own) in enumerate(zip(pages, paragraphs, strict=True), 1)
     )
-    return Converted("pdf", html, title, about["Author"], _iso(about["CreationDate"]), _iso(about["ModDate"]))
+    converted = Converted("pdf", html, title, about["Author"], _iso(about["CreationDate"]), _iso(about["ModDate"]))
+    if scans:
+        converted.truncated = f"pages with pictures and no text were not read: {scans:,} of {len(pages):,}"
+    return converted
 
 
-def _read_pages(pdf: pdfium.PdfDocument) -> tuple[list[Page], bool]:
+def _read_pages(pdf: pdfium.PdfDocument) -> tuple[list[Page], int]:
+    """Also counts the pages that have pictures and no text."""
     if pdf.get_formtype() == pdfium.raw.FORMTYPE_ACRO_FORM:
         pdf.init_forms()
-    pages, has_pictures = [], False
+    pages, scans = [], 0
     for page in pdf:
         words = (words_of if len(pdf) <= MAX_DETAILED_PAGES else whole_lines_of)(page.get_textpage())
         unplaced_links = links_of(pdf, page, words)
         pages.append(Page(add_fields(pdf, page, lines_of(words)), unplaced_links))
         if not words:
-            has_pictures |= any(True for _ in page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE]))
+            scans += any(True for _ in page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE]))
         page.close()
-    return pages, has_pictures
+    return pages, scans
 
 
 def _is_garbled(pages: list[Page]) -> bool:
