@@ -265,7 +265,7 @@ def test_a_file_that_cannot_be_read_gets_a_reason(make, problem):
 
 
 def test_open_document_keeps_powers_struck_text_and_the_columns_of_merged_cells():
-    looks = {"up": 'text-position="super 58%"', "down": 'text-position="-33% 58%"', "level": 'text-position="0% 100%"'}
+    looks = {"up": 'text-position="super 58%"', "down": 'text-position="-33% 58%"', "level": 'text-position="2% 100%"'}
     looks["gone"] = 'text-line-through-style="solid"'
     styles = "".join(f'<style name="{name}"><text-properties {look}/></style>' for name, look in looks.items())
     cells = [f"<table-cell><p>{text}</p></table-cell>" for text in ("Field", "Crop", "Tons", "North", "Rye", "4")]

@@ -28,7 +28,8 @@ def _html(element: Any, styles: Mapping[str, Any]) -> str:
     if element.tag == "a":
         return f'<a href="{escape(element.get("href", ""))}">{inner}</a>'
     if element.tag == "span" and (style := styles.get(element.get("style-name"))) is not None:
-        rise = style.get("text-position", "").partition(" ")[0]
+        rise, _, size = style.get("text-position", "").partition(" ")
+        rise = "" if size == "100%" else rise  # at full size, it was only nudged into line
         return marked(inner, _RISES.get(rise, rise), is_struck=style.get("text-line-through-style", "none") != "none")
     if element.tag == "table-cell":
         spans = "".join(f' {name}="{escape(element.get(own, "1"))}"' for name, own in _SPANS.items())
