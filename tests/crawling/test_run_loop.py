@@ -19,7 +19,7 @@ from threshr.store.folder import CrawlFolder
 NOTHING = dict.fromkeys(["open_round", "filters_changed", "focus_changed", "has_due_urls", "needs_catch_up"], False)
 NOTHING |= dict.fromkeys(["needs_ranking", "needs_compaction", "range_chore", "has_held_back_urls"], False)
 START = RunState(datetime(2031, 5, 17, tzinfo=UTC))
-LATER = replace(START, rounds=3, answered=100)
+LATER = replace(START, rounds=3, fetch_seconds=25)
 
 
 @pytest.mark.parametrize(
@@ -33,7 +33,7 @@ LATER = replace(START, rounds=3, answered=100)
         ("has_held_back_urls needs_catch_up", START, 0, Step.QUEUE_HELD_BACK_URLS),
         ("has_due_urls needs_catch_up", LATER, 1, Step.FETCH_ROUND),
         ("has_due_urls", LATER, 30, Step.INDEX_NEW_PAGES),
-        ("has_due_urls", replace(LATER, answered=10**5), 30, Step.FETCH_ROUND),
+        ("has_due_urls", replace(LATER, fetch_seconds=3), 30, Step.FETCH_ROUND),
         ("has_due_urls", replace(LATER, indexed_rounds=3), 700, Step.FETCH_ROUND),
         ("has_due_urls", LATER, 700, Step.INDEX_ALL_SO_FAR),
         ("has_due_urls needs_catch_up", LATER, 1000, Step.CATCH_UP),

@@ -143,7 +143,7 @@ class RoundRun:
         """A chain of DAG runs is one run. Each DAG run takes long enough to be worth a pass of the index."""
         done = chain.place - 1
         state = RunState(chain.as_of, rounds=done, indexed_rounds=done, fully_indexed_at=chain.fully_indexed_at)
-        return Run(workspace, Limits(rounds=self.request.rounds, index_seconds=0), state)
+        return Run(workspace, Limits(rounds=self.request.rounds, index_seconds=0, fetching_share=0), state)
 
 
 def recrawl_runs(home: Location, rounds: int, run_id: str, after: str = "", limit: int = 1024) -> list[dict[str, Any]]:

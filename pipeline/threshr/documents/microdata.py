@@ -1,6 +1,7 @@
 """Extract microdata, as items in the shape of JSON-LD's."""
 
 import json
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 from urllib.parse import urljoin
@@ -19,23 +20,24 @@ _ADDRESS_IN = {
 def read_microdata(tree: LexborHTMLParser, base: str) -> list[dict[str, Any]]:
     """Extract items by the HTML standard's algorithm. extruct would parse each page again, at twice the cost."""
     budget = iter(range(MAX_ITEMS * 10))  # itemref can make a small page name one item many times
+    return [_item(tree, scope, base, budget, 0) for scope in tree.css("[itemscope]:not([itemprop])")[:MAX_ITEMS]]
 
-    def item(scope: LexborNode, depth: int) -> dict[str, Any]:
-        own = scope.attributes
-        found: dict[str, Any] = {f"@{key}": own[f"item{key}"] for key in ("type", "id") if own.get(f"item{key}")}
-        referred = (tree.css_first(f"[id={json.dumps(name)}]") for name in (own.get("itemref") or "").split()[:20])
-        inner = [node for node in scope.css("[itemprop]") if _owner(node) == scope.mem_id]
-        for other in filter(None, referred):
-            inner += [n for n in other.css("[itemprop]") if n.mem_id == other.mem_id or _owner(n) == _owner(other)]
-        for node, _ in zip(inner, budget, strict=False):
-            is_item = "itemscope" in node.attributes and depth < MAX_DEPTH
-            value = item(node, depth + 1) if is_item else _property_value(node, base)
-            for name in (node.attributes["itemprop"] or "").split():
-                if not name.startswith("@"):
-                    found.setdefault(name, []).append(value)
-        return {key: value[0] if isinstance(value, list) and len(value) == 1 else value for key, value in found.items()}
 
-    return [item(scope, 0) for scope in tree.css("[itemscope]:not([itemprop])")[:MAX_ITEMS]]
+def _item(tree: LexborHTMLParser, scope: LexborNode, base: str, budget: Iterator[int], depth: int) -> dict[str, Any]:
+    """Not a closure: one that calls itself is a cycle, which would keep the whole tree until the next collection."""
+    own = scope.attributes
+    found: dict[str, Any] = {f"@{key}": own[f"item{key}"] for key in ("type", "id") if own.get(f"item{key}")}
+    referred = (tree.css_first(f"[id={json.dumps(name)}]") for name in (own.get("itemref") or "").split()[:20])
+    inner = [node for node in scope.css("[itemprop]") if _owner(node) == scope.mem_id]
+    for other in filter(None, referred):
+        inner += [n for n in other.css("[itemprop]") if n.mem_id == other.mem_id or _owner(n) == _owner(other)]
+    for node, _ in zip(inner, budget, strict=False):
+        is_item = "itemscope" in node.attributes and depth < MAX_DEPTH
+        value = _item(tree, node, base, budget, depth + 1) if is_item else _property_value(node, base)
+        for name in (node.attributes["itemprop"] or "").split():
+            if not name.startswith("@"):
+                found.setdefault(name, []).append(value)
+    return {key: value[0] if isinstance(value, list) and len(value) == 1 else value for key, value in found.items()}
 
 
 def _owner(node: LexborNode) -> int | None:

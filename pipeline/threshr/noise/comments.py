@@ -21,7 +21,7 @@ _FORUM_TYPES = re.compile("DiscussionForumPosting|QAPage")
 
 def is_comment_address(url: str) -> bool:
     """Whether it is the address of one comment or review. A link to it makes that comment no teaser."""
-    return url[-2:].strip("/")[-1:].isdigit() and bool(_PERMALINK.search(url))
+    return ("/comment" in url or "/review" in url) and bool(_PERMALINK.search(url))
 
 
 @lru_cache(maxsize=4096)

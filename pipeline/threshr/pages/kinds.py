@@ -105,13 +105,14 @@ def _entries(document: Document, cleaned: noise.Cleaned) -> set[int]:
     """The boxes that each stand for another page of the site: a link that names it, with whatever is said of it."""
     boxes, blocks, host = document.boxes, document.blocks, document.url.split("/", 3)[2:3]
     own_name = next(iter(cleaned.headings), "").casefold()
-    onward = (link for link in document.links if link.url != document.url and not is_comment_address(link.url))
-    targets = {link.box for link in onward if link.url.split("/", 3)[2:3] == host}
+    linking = [block for block in cleaned.blocks if block.link_size and _is_link(block)]
+    near = {box for block in linking for box in (block.box, boxes[block.box].parent)}
+    onward = (link for link in document.links if link.box in near and link.url != document.url)
+    targets = {link.box for link in onward if link.url.split("/", 3)[2:3] == host and not is_comment_address(link.url)}
     titles = [
         block
-        for block in cleaned.blocks
-        if _is_link(block)
-        and (block.box in targets or boxes[block.box].parent in targets)
+        for block in linking
+        if (block.box in targets or boxes[block.box].parent in targets)
         # The posts of a thread link to themselves, each under the thread's own name.
         and not (
             own_name and block.level and block.text.casefold().endswith(own_name) and block.text.casefold() != own_name

@@ -96,13 +96,14 @@ class Run:
     def count_round(self, segment: Segment) -> None:
         """Add a finished round to the run's state."""
         listed = segment.report("generate", GenerateReport) or GenerateReport()
-        answered = (segment.report("fetch", FetchReport) or FetchReport()).answered
+        fetched = segment.report("fetch", FetchReport) or FetchReport()
         updated = segment.report("update", UpdateReport) or UpdateReport()
         self.totals = UpdateReport(*map(sum, zip(astuple(self.totals), astuple(updated), strict=True)))
         self.state = replace(
             self.state,
             rounds=self.state.rounds + (listed.urls > 0),
-            answered=self.state.answered + answered,
+            answered=self.state.answered + fetched.answered,
+            fetch_seconds=self.state.fetch_seconds + fetched.seconds,
             # A round that could list none of the due URLs would repeat for ever.
             exhausted=frozenset([Step.FETCH_ROUND] if listed.due and not listed.urls else []),
         )

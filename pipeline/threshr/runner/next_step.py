@@ -8,8 +8,6 @@ from enum import Enum, auto
 from threshr.runner.pending_work import PendingWork
 
 FULL_INDEX_SECONDS = 600
-# Most pages are indexed again once their anchors are known. A crawl this fast is short of CPU, so it waits for that.
-FAST_PAGES_PER_SECOND = 200
 
 
 class Step(Enum):
@@ -32,6 +30,9 @@ class Limits:
     rounds: float = math.inf
     seconds: float = math.inf
     index_seconds: float = 20  # rounds quicker than this share one pass of the index
+    # Most pages are indexed again once their anchors are known. A run that has spent less than this share of its time
+    # fetching is short of CPU, so it waits for that.
+    fetching_share: float = 0.25
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,7 @@ class RunState:
     as_of: datetime  # when it began: what was due by then is fetched, so a failed URL waits for the next run
     rounds: int = 0
     answered: int = 0
+    fetch_seconds: float = 0
     indexed_rounds: int = 0
     indexed_at: float = 0
     fully_indexed_at: float = 0
@@ -78,4 +80,4 @@ def index_step(run: RunState, limits: Limits, elapsed: float) -> Step | None:
         return None
     if elapsed - run.fully_indexed_at >= FULL_INDEX_SECONDS:
         return Step.INDEX_ALL_SO_FAR
-    return None if run.answered > FAST_PAGES_PER_SECOND * elapsed else Step.INDEX_NEW_PAGES
+    return Step.INDEX_NEW_PAGES if run.fetch_seconds >= limits.fetching_share * elapsed else None

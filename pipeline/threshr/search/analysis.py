@@ -8,6 +8,7 @@ A camel-case name is whole in both, since people type `PostgreSQL` in any case. 
 import re
 from collections.abc import Callable, Iterable
 from functools import cache
+from itertools import filterfalse
 
 import regex
 from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
@@ -69,6 +70,8 @@ def stemming_language(language: str) -> str:
 def tokens(text: str) -> list[str]:
     """The text's lower-case tokens in order, before stemming."""
     if text.isascii():
+        if text.isalnum():
+            return [text.lower()[:MAX_TERM_CHARS]]
         found = _ASCII_TOKEN.findall(text.lower())
     elif len(chunks := text.split()) > 1:  # several times faster than the Unicode pattern on it all
         return [token for chunk in chunks for token in _CHUNK_TOKENS[chunk].split()]
@@ -104,7 +107,7 @@ def is_unspaced(token: str) -> bool:
 
 def camel_case_parts(chunk: str) -> list[str]:
     """The parts of the camel-case names in a run of text, such as `open`, `Roof` and `Vents`."""
-    if len(chunk) > 4 * MAX_TERM_CHARS or not _HUMP.search(chunk):
+    if len(chunk) > 4 * MAX_TERM_CHARS or chunk[1:].islower() or not _HUMP.search(chunk):
         return []
     names = (name for name in _ASCII_WORD.findall(chunk) if len(name) <= MAX_TERM_CHARS and _HUMP.search(name))
     return [part for name in names for part in _CAMEL_PART.findall(name)]
@@ -112,7 +115,7 @@ def camel_case_parts(chunk: str) -> list[str]:
 
 def part_stems(text: Text, language: str) -> str:
     """The stems of the parts of each distinct camel-case name, with a `|` before each name."""
-    chunks = dict.fromkeys(text.split() if isinstance(text, str) else text)
+    chunks = filterfalse(str.islower, text.split() if isinstance(text, str) else text)
     names = dict.fromkeys(filter(None, map(_CHUNK_PARTS.__getitem__, chunks)))
     return "".join([f" | {stems(name, language)}" for name in names])
 

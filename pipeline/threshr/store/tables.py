@@ -1,6 +1,6 @@
 """Run the queries in sql/ over the files of one commit, in an in-memory DuckDB."""
 
-import uuid
+import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Self
 
@@ -12,6 +12,7 @@ from threshr.store.folder import CrawlFolder
 from threshr.store.manifest import Commit, Files, StoredFile
 from threshr.store.schemas import HOT, SEGMENT, STATE, TABLES, arrow_table
 from threshr.store.sql_files import Relation, SqlFile, derived_tables, filtered, sql_file
+from threshr.store.statements import parsed, schema_names
 
 _SMALL_CRAWLDB_BYTES = 2**20  # below this, threads cost more than they save
 _SMALL_TABLE_BYTES = 2**20
@@ -32,7 +33,8 @@ class Tables:
     ) -> None:
         self.folder, self.commit = folder, commit or folder.head()
         self._relations: dict[str, Relation] = {}
-        self._schema = f"scratch_{uuid.uuid4().hex}" if writer else "main"
+        self._schema = schema_names.take() if writer else "main"
+        self._numbers = itertools.count()
         megabytes = (settings or StoreSettings()).memory_megabytes
         if writer:
             folder.scratch.mkdir(parents=True, exist_ok=True)
@@ -53,6 +55,7 @@ class Tables:
             self._database.close()
         else:
             self._database.cursor().execute(f"drop schema {self._schema} cascade")
+            schema_names.give_back(self._schema)
 
     def __getitem__(self, source: Source) -> Relation:
         return source if isinstance(source, Relation) else self.relation(source)
@@ -83,8 +86,8 @@ class Tables:
 
     def keep(self, rows: Relation, name: str = "") -> Relation:
         """Compute the rows once."""
-        kept = Relation(f"{self._schema}.{name or f'kept_{uuid.uuid4().hex}'}")
-        self.db.execute(f"create or replace table {kept.source} as from {rows.source}")
+        kept = Relation(f"{self._schema}.{name or f'kept_{next(self._numbers)}'}")
+        self._run(f"create or replace table {kept.source} as from {rows.source}")
         return kept
 
     # Stored files.
@@ -138,15 +141,13 @@ class Tables:
 
     def put(self, columns: dict[str, str], rows: Sequence[Any], *, into: Relation | None = None) -> Relation:
         """Make a table of tuples, dicts or structs, or add them to one."""
-        table = into or Relation(f"put_{uuid.uuid4().hex}")
+        table = into or Relation(f"put_{next(self._numbers)}")
         if rows:
             # As a stream, since DuckDB would import pyarrow.dataset to scan a table.
             self.db.register("incoming", arrow_table(columns, rows).__arrow_c_stream__())
-            self.db.execute(
-                f"{'insert into' if into else 'create table'} {table.source} {'' if into else 'as'} from incoming"
-            )
+            self._run(f"{'insert into' if into else 'create table'} {table.source} {'' if into else 'as'} from incoming")
         elif not into:
-            self.db.execute(f"create table {table.source} ({', '.join(f'{_name(n)} {k}' for n, k in columns.items())})")
+            self._run(f"create table {table.source} ({', '.join(f'{_name(n)} {k}' for n, k in columns.items())})")
         return table
 
     def put_batches(self, table: str, batches: Iterable[Any]) -> Relation:
@@ -159,7 +160,7 @@ class Tables:
 
     def select(self, source: Source, columns: str, where: str = "true", **values: Any) -> list[tuple[Any, ...]]:
         """A few columns of one relation. Anything that joins or groups belongs in a file."""
-        return self.db.execute(f"select {columns} from {self[source].source} where {where}", values).fetchall()
+        return self._run(f"select {columns} from {self[source].source} where {where}", values).fetchall()
 
     def column(self, source: Source, column: str, where: str = "true", **values: Any) -> list[Any]:
         return [value for (value,) in self.select(source, column, where, **values)]
@@ -176,6 +177,9 @@ class Tables:
             reader.execute(f"select {columns} from {self[source].source} where {where}")
             while batch := reader.fetchmany(size):
                 yield batch
+
+    def _run(self, query: str, values: dict[str, Any] | None = None) -> duckdb.DuckDBPyConnection:
+        return self.db.execute(parsed(self.db, query), values)
 
     def _cursor(self) -> duckdb.DuckDBPyConnection:
         return self._database.cursor().execute(f"use {self._schema}; set enable_progress_bar = false")
@@ -207,7 +211,7 @@ class Tables:
 
     def _execute(self, opening: str, file: SqlFile, arguments: dict[str, Any]) -> duckdb.DuckDBPyConnection:
         try:
-            [statement] = self.db.extract_statements(opening + self._query(file, arguments))
+            statement = parsed(self.db, opening + self._query(file, arguments))
             return self.db.execute(statement, {name: arguments[name] for name in statement.named_parameters})
         except (duckdb.Error, LookupError, ValueError) as error:
             error.add_note(f"in sql/{file.path}.sql")

@@ -61,6 +61,7 @@ _COMMANDS = _LOG_OUTS | _BUYS
 _ANY = _COMMANDS | _ACTIONS
 
 
+@lru_cache(maxsize=8192)  # a template's links are on every page
 def is_harmful(url: str, anchor: str = "", hints: str = "") -> bool:
     """`hints` are the link's attributes, as `Link.hints` has them. With the URL alone, it judges that."""
     if hints and _UNSAFE_METHOD.search(hints):
