@@ -14,6 +14,7 @@ from sites import cli, path_of
 from threshr import Crawl, UsageError
 from threshr.execution import embed_task
 from threshr.search.semantic import embedding
+from threshr.search.semantic.fusion import weight_share
 from threshr.search.semantic.onnx_embedder import _folder_of
 from threshr.settings import SearchSettings
 
@@ -75,6 +76,12 @@ def test_a_question_finds_a_page_with_none_of_its_words_and_filters_and_counts_h
     best = crawl.search("how is bread made", passages=True)[0]
     assert (best.snippet, best.section) == (f"bread\n\n{TEXTS['bread']}", "bread")
     assert Crawl(crawl.folder, settings={"search.semantic": False}).search(QUESTION).total == 0
+
+
+def test_a_name_of_many_parts_is_not_taken_for_a_question():
+    assert weight_share("max_locks_per_transaction") == weight_share("os.path.join()") == weight_share("locks") < 0.1
+    assert weight_share("version 3.2.1 - notes") == weight_share("new version notes") < 0.5
+    assert weight_share("how do I join two paths") == weight_share("如何连接两个路径") == 1
 
 
 def test_each_distinct_text_is_embedded_once_and_the_vectors_follow_the_pages(site, crawl, texts_embedded):

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from threshr.errors import DamagedCrawlError
-from threshr.search.analysis import tokens
+from threshr.search.analysis import is_unspaced, tokens
 from threshr.search.backend import Backend, Plan, StoredPage
 from threshr.search.interpreting import Interpretation
 from threshr.search.passages import Passage, passage_key
@@ -32,6 +32,13 @@ LIKE_PASSAGES = 5
 # The best passage alone favours long pages that touch on everything, such as release notes.
 BEST_PASSAGES, OPENING_SHARE = 3, 0.3
 _COSINE_RANGE = 0.3  # a page or passage this far below the best one adds nothing
+
+
+def weight_share(text: str) -> float:
+    """How much of its weight meaning has for a query. A name is one word, however many parts it has: `pg_dump_all`."""
+    runs = filter(None, map(tokens, text.split()))
+    words = sum(len(run) if any(map(is_unspaced, run)) else 1 for run in runs)
+    return min(max(((words - 1) / (QUESTION_WORDS - 1)) ** 2, MIN_WEIGHT_SHARE), 1.0)
 
 
 class MeaningSearch:
@@ -60,7 +67,7 @@ class MeaningSearch:
         if not (length := np.linalg.norm(query := np.sum(parts, axis=0))):
             return None
         search = self._settings.search
-        share = 1.0 if liked else min(max(((words - 1) / (QUESTION_WORDS - 1)) ** 2, MIN_WEIGHT_SHARE), 1.0)
+        share = 1.0 if liked else weight_share(text)
         least = search.min_similarity + LONE_WORD_MARGIN * (words == 1)
         return Meaning(self._backend, vectors, query / length, plan, search.semantic_weight * share, least)
 
