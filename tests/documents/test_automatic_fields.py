@@ -187,3 +187,32 @@ def test_fields_reach_a_table_search_and_explain(serve, crawled):
 def test_a_date_under_the_authors_signature_is_the_day_of_publication(parse):
     text = "".join(f"<p>{prose(seed)}</p>" for seed in range(12))
     assert fields(parse(f"{text}<p>Written by Ann Lee</p><p>April 8, 2024</p>"))["published"] == "2024-04-08"
+
+
+SHARE_BUTTONS = "".join(f"<p>Share to network {letter}</p>" for letter in "ABCDEFGHI")
+
+
+@pytest.mark.parametrize(
+    ("lines", "expected"),
+    [
+        ("<p>For Heron and Sons of Leeds | Apr 21, 2017 | Rye and barley</p>", "2017-04-21"),
+        ("<p><b>Ann Lee</b><b>March 27, 2025</b><b>5 min read</b></p>", "2025-03-27"),
+        (f"{SHARE_BUTTONS}<p>March 27, 2025</p>", "2025-03-27"),
+        (f"{TEXT}{TEXT}{SHARE_BUTTONS}<p>March 27, 2025</p>", None),
+        ("<p>The harvest fair on the village green | May 2, 2025 | 10:00-16:00</p>", None),
+        (f"{SHARE_BUTTONS}<p>Updated March 27, 2025</p>", None),
+    ],
+)
+def test_a_byline_may_be_long_or_run_together_or_far_below_the_heading(parse, lines, expected):
+    assert fields(parse(lines + TEXT * 5)).get("published") == expected
+
+
+def test_articles_with_no_name_and_different_dates_are_teasers(parse):
+    teasers = json_ld(*({"@type": "Article", "author": "Tom Weir", "datePublished": f"2026-03-0{n}"} for n in (1, 2)))
+    assert fields(parse(f"{teasers}<p>March 27, 2025</p>{TEXT}")) == {"published": "2025-03-27"}
+
+
+def test_the_date_is_beside_a_heading_that_was_taken_for_template(parse):
+    header = "<header><p>February 1, 2022</p><h2>Seven ways to help you sow rye</h2><p>Share</p><p>Print</p></header>"
+    page = parse(f"<html><title>Seven ways to sow rye</title><body>{header}<article>{TEXT * 5}</article>", lang="")
+    assert fields(page)["published"] == "2022-02-01"

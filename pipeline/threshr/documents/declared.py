@@ -80,7 +80,7 @@ def _subjects(document: Document, structured: dict[str, Any]) -> list[tuple[Item
         for item in items:
             is_named = _is_named_by(item, document)
             is_one_of_many = (
-                types.count(_type(item)) > 1 and len({_name(i) for i in items if _type(i) == _type(item)}) > 1
+                types.count(_type(item)) > 1 and len({_identity(i) for i in items if _type(i) == _type(item)}) > 1
             )
             if is_named or not (is_one_of_many or _is_another_page(item, document)):
                 found.append((item, name))
@@ -98,6 +98,11 @@ def _type(item: Item) -> str:
 def _name(item: Item) -> str:
     name = item.get("headline") or item.get("name")
     return " ".join(html.unescape(name).casefold().split()) if isinstance(name, str) else ""
+
+
+def _identity(item: Item) -> str:
+    """Teasers are often marked up as articles with no name, and then only their dates tell them apart."""
+    return _name(item) or (str(item.get("datePublished")) if _type(item).endswith("Article") else "")
 
 
 def _is_named_by(item: Item, document: Document) -> bool:

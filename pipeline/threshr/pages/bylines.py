@@ -52,6 +52,10 @@ _THEN_MODIFIED = re.compile(r"\W*(?:last )?(?:updated|modified|edited)\b.*", re.
 _ANY_DATE = re.compile(
     r"(?:19|20)\d\d[-/]\d\d[-/]\d|\d(?:st|nd|rd|th|\.)?,? (?:\w+,? )?(?:19|20)\d\d|\d[./](?:19|20)\d\d"
 )
+_CENTURY = re.compile(r"(?:19|20)\d\d")
+# Only CSS holds these apart: "Ann LeeMay 2, 20315 min read".
+_RUN_TOGETHER = re.compile(r"(?<=[a-z])(?=[A-Z][a-z]{2,8}\.? \d)|(?<= 20\d\d)(?=\d\d? ?min)")
+_SEPARATORS = ("", "|", "·", "•")
 _DATED_ADDRESS = re.compile(r"/((?:19|20)\d\d)[/-](\d\d)[/-](\d\d)[/-][^/]")
 
 
@@ -60,13 +64,14 @@ class Places(NamedTuple):
 
     own: list[Block]  # its text
     near: list[Block]  # around its heading
+    opening: list[Block]  # the further short lines between its heading and its first paragraph
     end: list[Block]  # at the end of its text, and of the page
     first_post: list[Block]  # around the start of a thread
 
 
 def byline_clues(document: Document, places: Places, language: str) -> Iterator[Clue]:
     """The most reliable first."""
-    _, near, edges, first_post = places
+    _, near, opening, edges, first_post = places
     for clue in document.clues:
         if clue.name == "author" and (name := _name(clue.text, is_marked=True)):
             yield Clue(clue.name, name, clue.origin)
@@ -85,7 +90,7 @@ def byline_clues(document: Document, places: Places, language: str) -> Iterator[
                 # The element that holds this date knows its time of day, and whether it is that of a change.
                 yield next((one for one in marked if one.text[:10] == clue.text and clue.name != "modified"), clue)
     yield from marked
-    for block in first_post:
+    for block in [*first_post, *opening]:
         if len(block.text) <= MAX_LINE and not block.level:
             yield from _dates(block.text, language, is_byline=True)
     for before, block in zip([None, *edges], edges, strict=False):
@@ -97,6 +102,9 @@ def byline_clues(document: Document, places: Places, language: str) -> Iterator[
 
 
 def _dates(text: str, language: str, *, is_byline: bool) -> Iterator[Clue]:
+    if not _CENTURY.search(text):
+        return
+    text = _RUN_TOGETHER.sub(" ", text)
     dates = find_dates(text, language)
     for start, end, day in dates:
         # What follows "updated" belongs to the second date.
@@ -105,14 +113,17 @@ def _dates(text: str, language: str, *, is_byline: bool) -> Iterator[Clue]:
             yield Clue("modified", day, "a line of its text")
         elif _PUBLISHED.search(text, 0, start):
             yield Clue("published", day, "a line of its text")
-        elif is_byline and (change or len(dates) == 1) and _is_date_line(text[:start] + after):
+        elif is_byline and (change or len(dates) == 1) and _is_date_line(text[:start], after):
             yield Clue("published", day, "the date beside its heading")
 
 
-def _is_date_line(rest: str) -> bool:
+def _is_date_line(before: str, after: str) -> bool:
     """A sentence with a date in it, or a span of hours, tells of an event."""
+    rest = before + after
+    # As in "Ann Lee | May 2, 2031 | Rye and barley", which may be long.
+    is_set_off = before.rstrip()[-1:] in _SEPARATORS and after.lstrip()[:1] in _SEPARATORS
     return bool(_OPENS_BYLINE.search(rest.strip())) or (
-        len(rest.split()) <= 6 and not re.search(r"\.$|\d ?[-–]|[-–] ?\d|[^\W\d]:", rest)
+        (is_set_off or len(rest.split()) <= 6) and not re.search(r"\.$|\d ?[-–]|[-–] ?\d|[^\W\d]:", rest)
     )
 
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any
 
 from threshr import noise
@@ -9,7 +10,7 @@ from threshr.documents.declared import MAX_CATEGORIES
 from threshr.noise.cards import find_cards
 from threshr.noise.comments import is_forum
 from threshr.noise.records import Row
-from threshr.pages.bylines import SMALL_HEADING, Places, byline_clues, searched_date
+from threshr.pages.bylines import MAX_LINE, SMALL_HEADING, Places, byline_clues, searched_date
 from threshr.pages.offers import shown_offer
 from threshr.records.documents import Block, Document
 from threshr.records.prices import is_price_line, price_lines
@@ -17,6 +18,7 @@ from threshr.records.prices import is_price_line, price_lines
 MAX_ATTRIBUTES = 100
 MAX_PLAIN_VALUE = 120  # characters, where no header cell marks the row
 BEFORE_HEADING, AFTER_HEADING, AT_THE_END, FIRST_POST = 2, 8, 8, 30  # blocks
+SUMMARY, OPENING = 2, 24  # blocks below the heading
 _CALL = re.compile(r"\w\(|_")
 
 
@@ -77,20 +79,30 @@ def _is_byline(blocks: list[Block], card: range, heading: int) -> bool:
     return card.start == heading + 1 and blocks[card.start].level >= SMALL_HEADING
 
 
+def _is_like(heading: str, title: str) -> bool:
+    words = set(title.casefold().split())
+    return 2 * len(words.intersection(heading.casefold().split())) > len(words)
+
+
 def _places(document: Document, cleaned: noise.Cleaned, title: str) -> Places:
     blocks, kept = document.blocks, cleaned.blocks
     if not kept:
-        return Places([], [], [], [])
+        return Places([], [], [], [], [])
     headings = [block for block in kept if block.level]
     named = next((block for block in headings if block.text == title), None)
     top = named if named and named.level == 1 else next((block for block in headings if block.level == 1), None)
     heading = top or named or [*headings[:1], kept[0]][0]
-    if not named and heading.level != 1 and kept[0].box < heading.box:
-        heading = kept[0]  # a section's heading is far from the byline
+    is_unsure = not named and heading.level != 1
+    if is_unsure and (kept[0].box < heading.box or not headings):
+        # A section's heading is far from the byline. The page's own may have been taken for template.
+        first = document.boxes[kept[0].box].start
+        above = [block for block in blocks[max(0, first - AFTER_HEADING) : first] if block.level in (1, 2)]
+        heading = next((block for block in above if _is_like(block.text, title)), kept[0])
     at, last = document.boxes[heading.box].start, document.boxes[kept[-1].box].end
     near = [*blocks[at + 1 : at + 1 + AFTER_HEADING], *blocks[max(0, at - BEFORE_HEADING) : at]]
-    if heading.level != 1 and not named:
+    if is_unsure:
         near += kept[: BEFORE_HEADING + 2]
+    opening = _opening(blocks[at + 1 : at + 1 + OPENING])
     end = [*blocks[max(0, last - 2) : last + AT_THE_END], *blocks[-AT_THE_END:]]
     others = set(cleaned.comments)
     if price_lines(kept) or any(block.level and block.link_size for block in near + end):
@@ -99,4 +111,13 @@ def _places(document: Document, cleaned: noise.Cleaned, title: str) -> Places:
     shown = {block.box for block in kept}
     near = [block for block in near if block.box in shown or not is_price_line(block.text)]  # a basket's total
     post = blocks[at : at + FIRST_POST] if is_forum(document) else []
-    return Places(*([block for block in some if block.box not in others] for some in (kept, near, end, post)))
+    return Places(*([block for block in some if block.box not in others] for some in (kept, near, opening, end, post)))
+
+
+def _opening(below: list[Block]) -> list[Block]:
+    """Share buttons and authors' portraits can put a byline far below its heading. A summary may stand above them."""
+    lines = list(takewhile(lambda block: not block.level, below))
+    if any(len(block.text) > MAX_LINE for block in lines[SUMMARY:AFTER_HEADING]):
+        return []
+    short = takewhile(lambda block: len(block.text) <= MAX_LINE, lines[AFTER_HEADING:])
+    return [block for block in short if block.kind not in ("cell", "list item") and not block.link_size]
