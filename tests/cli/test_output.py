@@ -2,7 +2,7 @@ import io
 import json
 
 from threshr.cli.output import print_table
-from threshr.store.formats import write_csv, write_jsonl
+from threshr.store.formats import LONG_TEXT, write_csv, write_jsonl
 
 HOSTILE = "\x1b=a\x07\x7f\x9b\r\nb\u2028"
 
@@ -20,3 +20,17 @@ def test_json_escapes_control_characters_and_loses_none():
 def test_a_table_aligns_wide_characters(capsys):
     print_table(["name", "n"], [["緑茶緑", 1], ["[b]tea", 2]])
     assert capsys.readouterr().out == "name    n\n------  -\n緑茶緑  1\n[b]tea  2\n"
+
+
+def test_a_row_with_a_very_long_text_reads_back_like_any_other():
+    def read_back(text):
+        row = [text, None, "", 1.5, True, '=a,"b"', {"c": "d"}]
+        write_csv(list("abcdefg"), [row, row], out := io.BytesIO())
+        return out.getvalue().decode()
+
+    short = 'Rye, "oats"’\n'
+    long = short * (LONG_TEXT // 5)
+    shortened = read_back(long).replace(long.replace('"', '""'), short.replace('"', '""'))
+    assert shortened == read_back(short)
+    write_jsonl(["text"], [[long], [short]], out := io.BytesIO())
+    assert [json.loads(line)["text"] for line in out.getvalue().splitlines()] == [long, short]

@@ -14,6 +14,7 @@ import threshr
 from sites import Reply, Site, article, cli, path_of, prose
 from threshr import Crawl, ThreshrError, UsageError
 from threshr.documents import reading
+from threshr.noise import cleaning
 
 TITLE = 'Rye: "tall" --- #1 \\ <b>'
 RYE = f"""<html lang=en><title>{TITLE}</title><meta property="article:published_time" content="2031-05-17">
@@ -43,6 +44,21 @@ def test_pages_are_what_an_export_gives(crawl):
         for page in pages:
             assert all(getattr(page, name) == rows[page.url][name] for name in ("title", "text", "fields", "kind"))
             assert page.markdown.startswith("# ") == markdown
+
+
+def test_long_texts_get_parquet_row_groups_of_their_own(crawl, monkeypatch):
+    together = pq.ParquetFile(io.BytesIO(exported(crawl, "parquet")[1]))
+    monkeypatch.setattr("threshr.operations.export.rows._GROUP_BYTES", 10)
+    apart = pq.ParquetFile(io.BytesIO(exported(crawl, "parquet")[1]))
+    assert (together.num_row_groups, apart.num_row_groups) == (1, 3) and apart.read() == together.read()
+
+
+def test_a_page_that_cannot_be_cleaned_is_exported_whole_and_the_error_is_logged(crawl, monkeypatch, caplog):
+    for judge in ("judge_alone", "judge_by_regions"):
+        monkeypatch.setattr(cleaning, judge, lambda *_: 1 / 0)
+    with caplog.at_level("DEBUG", "threshr"):
+        [page] = crawl.pages(where="url like '%/rye'")
+    assert "## Soil" in page.markdown and "ZeroDivisionError" in caplog.text
 
 
 def test_a_chunk_links_to_its_section_and_carries_the_pages_facts(crawl):

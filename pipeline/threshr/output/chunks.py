@@ -18,6 +18,7 @@ _SENTENCE_ENDS = (".", "!", "?", "。", "！", "？")
 _LINE_END = re.compile(r"\s*\n|\Z")
 _SPACE = re.compile(r"\s*")
 _EVERYTHING = Style()
+_MAX_LISTED_CHARS = 100_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,7 +116,12 @@ def _packed(units: list[list[Block]], max_words: int, overlap: int) -> Iterator[
 
 
 def _size(unit: list[Block]) -> int:
-    return sum(len(_WORD.findall(block.text)) for block in unit)
+    return sum(map(_word_count, (block.text for block in unit)))
+
+
+def _word_count(text: str) -> int:
+    """A list of the words is quicker, but takes ten times the memory of the text."""
+    return len(_WORD.findall(text)) if len(text) < _MAX_LISTED_CHARS else sum(1 for _ in _WORD.finditer(text))
 
 
 class _Cut(NamedTuple):

@@ -13,6 +13,7 @@ import msgspec
 
 from threshr.records.printable import without_controls
 
+LONG_TEXT = 2**20  # characters, from which on a copy is worth avoiding
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t")
 # JSON allows them raw, but a terminal obeys DEL and C1 controls, and some readers end a line at U+2028 or U+2029.
 # One pattern each, since a literal start is found many times faster than an alternation.
@@ -23,12 +24,17 @@ _encoder = msgspec.json.Encoder(enc_hook=str, decimal_format="number")
 def decoded_rows(result: duckdb.DuckDBPyConnection) -> Iterator[tuple[Any, ...]]:
     """The result's rows, with each JSON column as a value rather than as text."""
     is_json = [str(column[1]) == "JSON" for column in result.description or ()]
-    while (row := result.fetchone()) is not None:  # one at a time, since a row may be a whole book
-        yield tuple(json.loads(v) if flag and v else v for v, flag in zip(row, is_json, strict=True))
+
+    def decoded(row: tuple[Any, ...]) -> tuple[Any, ...]:
+        return tuple(json.loads(v) if flag and v else v for v, flag in zip(row, is_json, strict=True))
+
+    # A row may be a whole book, so no variable here or in the writers keeps it while the next is fetched.
+    return map(decoded, iter(result.fetchone, None))
 
 
 def write_json_line(record: Any, out: IO[bytes]) -> None:
-    out.write(_json(record) + b"\n")
+    encoded = _json(record)
+    out.writelines([encoded + b"\n"] if len(encoded) < LONG_TEXT else [encoded, b"\n"])
 
 
 def _json(value: Any) -> bytes:
@@ -41,6 +47,7 @@ def _json(value: Any) -> bytes:
 def write_jsonl(columns: Sequence[str], rows: Iterable[Sequence[Any]], out: IO[bytes]) -> None:
     for row in rows:
         write_json_line(dict(zip(columns, row, strict=True)), out)
+        del row
 
 
 def write_csv(columns: Sequence[str], rows: Iterable[Sequence[Any]], out: IO[bytes]) -> None:
@@ -48,9 +55,28 @@ def write_csv(columns: Sequence[str], rows: Iterable[Sequence[Any]], out: IO[byt
     try:
         writer = csv.writer(text)
         writer.writerow(map(_cell, columns))
-        writer.writerows(map(_cell, row) for row in rows)
+        for row in rows:
+            cells = [_cell(value) for value in row]
+            if any(isinstance(cell, str) and len(cell) > LONG_TEXT for cell in cells):
+                text.writelines(_long_line(cells))
+            else:
+                writer.writerow(cells)
+            del row, cells
     finally:
         text.detach()
+
+
+def _long_line(cells: list[Any]) -> Iterator[str]:
+    """A line of CSV in pieces. The csv module would build all of it, at four bytes a character, and then copy it."""
+    for number, cell in enumerate(cells):
+        yield "," * bool(number)
+        if isinstance(cell, str) and cell:
+            yield '"'
+            yield from (cell[at : at + LONG_TEXT].replace('"', '""') for at in range(0, len(cell), LONG_TEXT))
+            yield '"'
+        elif cell is not None:
+            yield str(cell)
+    yield "\r\n"
 
 
 def _cell(value: Any) -> Any:

@@ -3,11 +3,13 @@
 import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
+from itertools import starmap
 from typing import IO, Any
 
 from threshr.errors import UsageError, suggest
 from threshr.execution.workspace import Workspace
 from threshr.operations.export.records import Chunking, chunked_pages, pages_with_markdown, removals
+from threshr.operations.export.rows import stored_rows, write_parquet
 from threshr.operations.export.selection import Selection, Snapshot
 from threshr.output.front_matter import with_front_matter
 from threshr.output.inline import Style
@@ -89,6 +91,7 @@ def _write_markdown(workspace: Workspace, tables: Tables, out: IO[bytes], style:
         about |= {name: page.fields[name] for name in _FRONT_MATTER_FIELDS if name in page.fields}
         _write_record(about | {"markdown": page.markdown}, out, "markdown")
         count += 1
+        del page  # before the next is read
     return count
 
 
@@ -102,6 +105,7 @@ def _write_chunks(
         for page in chunked_pages(snapshot, tables, chunking):
             yield from page.chunks
             count += 1
+            del page  # before the next is read
 
     records: Iterator[dict[str, Any]] = map(asdict, chunks())
     if vectors:
@@ -130,16 +134,11 @@ def _write_table(tables: Tables, out: IO[bytes], format: str, fields: Sequence[s
 
 
 def _write_rows(tables: Tables, out: IO[bytes], format: str, *, with_deletions: bool) -> None:
-    query = f"select *{'' if with_deletions else ' exclude (deleted)'} from {tables.view('export/export_rows').source}"
+    wanted = "*" if with_deletions else "* exclude (deleted)"
     if format == "parquet":
-        import pyarrow.parquet as pq
-
-        batches = tables.db.sql(query).to_arrow_reader(2048)
-        with pq.ParquetWriter(out, batches.schema, compression="zstd") as writer:
-            for batch in batches:
-                writer.write_batch(batch)
+        write_parquet(tables, wanted, out)
     else:
-        result = tables.db.execute(query)
+        result = stored_rows(tables, wanted)
         columns = [column[0] for column in result.description or ()]
         (write_csv if format == "csv" else write_jsonl)(columns, decoded_rows(result), out)
 
@@ -148,7 +147,7 @@ def _write_fields(tables: Tables, out: IO[bytes], format: str, fields: Sequence[
     """A column for each field. `attributes.Weight` is one row of a page's records."""
     names = list(dict.fromkeys(["url", *fields, *["deleted"] * with_deletions]))
     columns = [name for name in _COLUMNS if name in names]
-    result = tables.db.execute(f"select fields, {', '.join(columns)} from {tables.view('export/export_rows').source}")
+    result = stored_rows(tables, ", ".join(["fields", *columns]))
     missing, known = set(names) - set(columns), set(_COLUMNS)
 
     def flat(own: dict[str, Any] | None, *values: Any) -> list[Any]:
@@ -160,7 +159,7 @@ def _write_fields(tables: Tables, out: IO[bytes], format: str, fields: Sequence[
         known.update(own)
         return [page.get(name) for name in names]
 
-    (write_csv if format == "csv" else write_jsonl)(names, (flat(*row) for row in decoded_rows(result)), out)
+    (write_csv if format == "csv" else write_jsonl)(names, starmap(flat, decoded_rows(result)), out)
     for name in sorted(missing):
         log.warning('No exported page has the field "%s": %s', name, suggest(name, known, "Fields"))
 

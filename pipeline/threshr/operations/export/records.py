@@ -1,4 +1,7 @@
-"""Stream an export as typed records. Structure is not stored, so each page is read again from its body."""
+"""Stream an export as typed records. Structure is not stored, so each page is read again from its body.
+
+A page may be a whole book, so each loop over pages deletes its variables before the next page is read.
+"""
 
 import hashlib
 import json
@@ -13,7 +16,8 @@ from typing import Any
 from threshr.documents.plain import set_blocks
 from threshr.errors import UsageError
 from threshr.execution.workspace import Workspace
-from threshr.noise import NoiseModel
+from threshr.noise import NoiseModel, clean
+from threshr.operations.export.rows import stored_rows
 from threshr.operations.export.selection import Selection, Snapshot
 from threshr.output.chunks import link_to, to_chunks
 from threshr.output.inline import Style
@@ -61,7 +65,7 @@ def pages(workspace: Workspace, selection: Selection, style: Style | None) -> It
         if style:
             yield from pages_with_markdown(workspace, tables, style)
         else:
-            for row in as_dicts(tables.run("export/export_rows"), batch=1):
+            for row in as_dicts(stored_rows(tables), batch=1):
                 yield _page(row, row["text"], "")
 
 
@@ -80,6 +84,7 @@ def pages_with_markdown(workspace: Workspace, tables: Tables, style: Style) -> I
     with ExitStack() as stack:
         for row, content in _Reader(workspace, tables, stack).pages(rounds=None):
             yield _page(row, content.text, to_markdown(content.document, content.blocks, style))
+            del content
 
 
 def chunked_pages(snapshot: Snapshot, tables: Tables, chunking: Chunking) -> Iterator[Change]:
@@ -91,6 +96,7 @@ def chunked_pages(snapshot: Snapshot, tables: Tables, chunking: Chunking) -> Ite
             earlier = reader.earlier_content(row)
             if earlier is None or _chunks(row, earlier, chunking) != chunks:
                 yield Change(row["url"], chunks)
+            del content, earlier, chunks
 
 
 def removals(tables: Tables) -> Iterator[Change]:
@@ -155,6 +161,7 @@ class _Reader:
                 host, self._model = row["host"], stored_model(tables, row["host"])
             if content := self._present_content(row):
                 yield row, content
+            del content
 
     def earlier_content(self, row: Row) -> _Content | None:
         """What a page with a new body and the same text held at the cursor, if that is still stored."""
@@ -166,8 +173,13 @@ class _Reader:
             return None
 
     def _content(self, address: RowAddress) -> _Content:
-        page = self._processor.stored_page(address, self._model)
-        return _Content(page.document, page.cleaned.illustrated_blocks, page.cleaned.text)
+        """The rest of a parse is stored, and making it again would copy the text several times."""
+        document = self._processor.stored_document(address)
+        try:
+            cleaned = clean(document, self._model, self._workspace.settings.noise)
+        except Exception:  # the processor meets the same error, logs it, and keeps the text as the parse did
+            cleaned = self._processor.page(document, self._model).cleaned
+        return _Content(cleaned.document, cleaned.illustrated_blocks, cleaned.text)
 
     def _present_content(self, row: Row) -> _Content | None:
         """Nothing for a page that a running crawl has dropped meanwhile, which the next cursor will report."""

@@ -91,6 +91,8 @@ class Snapshot:
         """Tables that hold `exported_pages`."""
         folder, chosen = self.workspace.folder, self.selection
         with explained_faults(folder), Tables(folder, self.workspace.settings.store, commit=self.commit) as tables:
+            # A join would gather its small results into a batch of 2,048 rows, however long their texts.
+            tables.db.execute("set enable_caching_operators = false")
             tables.make(
                 "export/exported_pages",
                 matching_pages=_matching(tables, chosen.where) if chosen.where else tables.put({"url": "text"}, []),

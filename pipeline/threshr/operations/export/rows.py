@@ -1,0 +1,44 @@
+"""Stream the exported pages' stored rows, with few of them in memory at once, since one may be a whole book."""
+
+from typing import IO, Any
+
+import duckdb
+
+from threshr.store.tables import Tables
+
+_GROUP_ROWS, _GROUP_BYTES = 2048, 16 * 2**20  # of a Parquet row group
+_LONG_COLUMNS = ("text", "fields")
+
+
+def stored_rows(tables: Tables, columns: str = "*") -> duckdb.DuckDBPyConnection:
+    return tables.db.execute(_streaming_query(tables, columns))
+
+
+def write_parquet(tables: Tables, columns: str, out: IO[bytes]) -> None:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    [longest] = tables.column("parses", "coalesce(max(text_length), 0)")
+    rows_at_once = min(max(_GROUP_BYTES // (longest + 1), 1), _GROUP_ROWS)
+    batches = tables.db.sql(_streaming_query(tables, columns)).to_arrow_reader(rows_at_once)
+    # Statistics and dictionaries each keep copies of a column's values.
+    short = [name for name in batches.schema.names if name not in _LONG_COLUMNS]
+    options = {"compression": "zstd", "use_dictionary": short, "write_statistics": short}
+    with pq.ParquetWriter(out, batches.schema, **options) as writer:
+        group: list[Any] = []
+        rows = size = 0
+        for batch in batches:
+            group.append(batch)
+            rows, size = rows + batch.num_rows, size + batch.nbytes
+            del batch
+            if rows >= _GROUP_ROWS or size >= _GROUP_BYTES:
+                writer.write_table(pa.Table.from_batches(group))
+                group, rows, size = [], 0, 0
+        if group:
+            writer.write_table(pa.Table.from_batches(group))
+
+
+def _streaming_query(tables: Tables, columns: str) -> str:
+    # Each thread would hold a file's texts, and with its sides swapped the join would hold every text.
+    tables.db.execute("set threads = 1; set disabled_optimizers = 'join_order,build_side_probe_side'")
+    return f"select {columns} from {tables.view('export/export_rows').source}"
