@@ -291,6 +291,11 @@ def test_a_slide_keeps_powers_and_struck_text():
     assert read(saved(deck))[1].text == "10^6 for ~~£140~~"
 
 
+def test_rtf_keeps_powers_and_struck_text():
+    body = rb"{\rtf1 10{\super\b 6} l of H\sub 2\nosupersub O for \strike \'a3140\strike0  \'a395\par C:\\sub \{\}}"
+    assert read(body)[1].text == "10^6 l of H₂O for ~~£140~~ £95\n\nC:\\sub {}"
+
+
 def test_a_scan_behind_a_typed_cover_says_that_it_was_not_read():
     document, _ = read(scanned(cover="Minutes of the parish council"))
     assert document.fields["truncated"] == "pages with pictures and no text were not read: 1 of 2"

@@ -19,6 +19,14 @@ from threshr.documents.charsets import decode
 from threshr.documents.converters import Converted, link, marked, paragraphs, table
 from threshr.documents.xml import parse_xml
 
+# A mark in RTF, and its text as far as its group, its paragraph or the mark ends.
+_RTF_MARKED = re.compile(
+    r"(?<!\\)\\(super|sub|strike)1?(?![a-z\d]) ?"
+    r"((?:[^\\{}]|\\[^a-z]|\\(?!nosupersub|strike0|plain|par|cell|super|sub)[a-z]){1,2000})"
+)
+# striprtf keeps only text, so the tags pass through it as characters that Unicode keeps for a program's own use.
+_RTF_STAND_INS = {"super": "\ufdd0\ufdd1", "sub": "\ufdd2\ufdd3", "strike": "\ufdd4\ufdd5"}
+_RTF_TAGS = dict(enumerate(["<sup>", "</sup>", "<sub>", "</sub>", "<s>", "</s>"], 0xFDD0))
 # A document must not make LibreOffice run its macros, or fetch what it links to.
 _LOCKED_PROFILE = """<oor:items xmlns:oor="http://openoffice.org/2001/registry">
 <item oor:path="/org.openoffice.Office.Common/Security/Scripting">
@@ -93,7 +101,8 @@ def read_rtf(body: bytes, content_type: str) -> Converted:
 
     made = re.search(r"\\creatim\\yr(\d{4})\\mo(\d\d?)\\dy(\d\d?)", rtf)
     links = "".join(link(url) for url in re.findall(r'HYPERLINK "([^"]+)"', rtf))
-    html = paragraphs(rtf_to_text(rtf, errors="replace").replace("\n", "\n\n")) + links
+    with_marks = _RTF_MARKED.sub(lambda found: found[2].join(_RTF_STAND_INS[found[1]]), rtf)
+    html = paragraphs(rtf_to_text(with_marks, errors="replace").replace("\n", "\n\n")).translate(_RTF_TAGS) + links
     return Converted(
         "rtf", html, field("title"), field("author"), f"{made[1]}-{made[2]:0>2}-{made[3]:0>2}" if made else ""
     )
