@@ -1,4 +1,4 @@
-"""A real Airflow with a Dask cluster and OpenSearch behind it, started once for all of pytest's processes."""
+"""A real Airflow with a Dask cluster and OpenSearch behind it."""
 
 import os
 import subprocess
@@ -9,7 +9,6 @@ from pathlib import Path
 import psutil
 import pytest
 import requests
-from filelock import FileLock
 
 from sites import wait_until
 
@@ -130,34 +129,3 @@ class Services:
 def _is_alive(process):
     with suppress(psutil.NoSuchProcess):
         return process.status() != psutil.STATUS_ZOMBIE
-
-
-FOLLOWER = """
-from airflow.sdk import DAG, task
-from threshr.airflow.dags import INDEX_ASSET
-
-with DAG("follower", schedule=[INDEX_ASSET], is_paused_upon_creation=False):
-    task(task_id="follow")(lambda: None)()
-"""
-
-
-@pytest.fixture(scope="session")
-def airflow(opensearch_url, tmp_path_factory):
-    """On SQLite and a local folder. `follower` stands for a user's DAG."""
-    own = tmp_path_factory.getbasetemp()
-    run = (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "services"
-    services, users = Services(run, run / "crawls", opensearch_url), run / "users"
-    users.mkdir(parents=True, exist_ok=True)
-    (users / str(os.getpid())).touch()
-    try:
-        with FileLock(run / "lock"):
-            if not services.printed.exists():
-                (services.folder / "dags").mkdir(parents=True, exist_ok=True)
-                (services.folder / "dags" / "follower.py").write_text(FOLLOWER)
-                services.start()
-        yield services.airflow()
-    finally:
-        with FileLock(run / "lock"):
-            (users / str(os.getpid())).unlink(missing_ok=True)
-            if not any(users.iterdir()):
-                services.stop()

@@ -1,4 +1,5 @@
 import itertools
+from collections import Counter
 
 import pytest
 from hypothesis import settings
@@ -10,6 +11,15 @@ from threshr import Crawl
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+# Each takes minutes, and much of that is waiting. Begun last, they would run on after the other workers are done.
+_RUN_FIRST = ("test_life.py", "test_airflow.py", "test_dask.py")
+
+
+def pytest_collection_modifyitems(items):
+    """Then the files with the most tests, so that the last ones are short. scripts/check has xdist keep this order."""
+    sizes = Counter(item.path for item in items)
+    items.sort(key=lambda item: (item.path.name not in _RUN_FIRST, -sizes[item.path], item.path))
 
 
 @pytest.fixture

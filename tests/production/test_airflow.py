@@ -1,4 +1,4 @@
-"""The DAGs, in a real scheduler."""
+"""The DAGs and the web app, in a real Airflow."""
 
 import uuid
 from base64 import b64encode
@@ -7,15 +7,37 @@ from urllib.parse import urlsplit
 import psutil
 import pytest
 import requests
+from playwright.sync_api import expect
 
-from airflow_service import listening, polled
-from sites import Reply, article, cli, path_of
+from airflow_service import Services, listening, polled
+from sites import Reply, article, cli, path_of, village
 from threshr import Crawl
 from threshr.store.folder import CrawlFolder
 from threshr.store.lease import hold_lease
 
 pytestmark = pytest.mark.timeout(1800)
 PASSWORD = "quince-and-medlar"
+FOLLOWER = """
+from airflow.sdk import DAG, task
+from threshr.airflow.dags import INDEX_ASSET
+
+with DAG("follower", schedule=[INDEX_ASSET], is_paused_upon_creation=False):
+    task(task_id="follow")(lambda: None)()
+"""
+
+
+@pytest.fixture(scope="module")
+def airflow(opensearch_url, tmp_path_factory):
+    """On SQLite and a local folder. `follower` stands for a user's DAG. Even idle it costs CPU, so it ends here."""
+    run = tmp_path_factory.mktemp("services")
+    services = Services(run, run / "crawls", opensearch_url)
+    (services.folder / "dags").mkdir(parents=True)
+    (services.folder / "dags" / "follower.py").write_text(FOLLOWER)
+    try:
+        services.start()
+        yield services.airflow()
+    finally:
+        services.stop()
 
 
 def unique(word):
@@ -166,6 +188,33 @@ def test_a_run_that_fails_midway_gives_up_the_crawl(airflow, serve, tmp_path):
     [run] = airflow.ended_runs("midway")
     assert run["state"] == airflow.states(run)["fetch"] == "failed" and "missing.pem" in airflow.log(run, "fetch")
     polled(lambda: not crawl.status().writer, seconds=120)  # well before the lease would end by itself
+
+
+def test_the_app_is_in_airflows_navigation_behind_its_login(airflow, serve, page):
+    site = serve(village(12))
+    Crawl.create(airflow.home / "shown", [site.url()], settings={"fetch.delay": 0}).run()
+    app = f"{airflow.url}/threshr"
+
+    for path in ("/", "/crawls/shown/?q=barn", "/crawls/shown/overview", "/crawls/shown/api/search?q=barn"):
+        assert page.goto(app + path).status == 401
+        assert site.host not in page.content()
+    assert page.request.post(f"{app}/crawls/shown/mark", headers={"Origin": airflow.url}).status == 401
+
+    airflow.log_in(page)
+    page.get_by_role("link", name="Crawls").click()
+    frame = page.frame_locator("iframe")
+    frame.get_by_label("Search shown").fill("p7")
+    frame.get_by_label("Search shown").press("Enter")
+    frame.get_by_role("link", name="Inspect").first.click()
+    expect(frame.locator(".run.dropped").last).to_contain_text("Ring the parish office", timeout=120_000)
+    expect(frame.locator(".run").first).to_have_css("display", "grid", timeout=120_000)
+    frame.get_by_role("link", name="Overview").click()
+    frame.get_by_role("link", name=site.host, exact=True).wait_for()
+
+    assert airflow.session.get(f"{app}/crawls/shown/api/search?q=barn").json()["hits"]
+    assert airflow.session.get(f"{app}/crawls/.airflow/overview").status_code == 404
+    refused = airflow.session.post(f"{app}/crawls/shown/retrain", headers={"Origin": airflow.url})
+    assert "has no topical focus" in refused.text  # which only a user who may write gets as far as
 
 
 def test_the_services_listen_on_loopback_only(airflow):
