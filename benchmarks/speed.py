@@ -62,15 +62,15 @@ def whole(args, scratch):
         ours, slow, quick = map(medians, runs.values())
         for tool, usages in runs.items():
             show(site=name, tool=tool, pages=pages[tool], **medians(usages)._asdict())
-        ratios.append((ours.cpu / slow.cpu, ours.wall / slow.wall))
+        ratios.append((ours.cpu / slow.cpu, ours.wall / slow.wall, ours.peak_mb / slow.peak_mb))
         show(
             site=name,
             cpu_to_trafilatura=ratios[-1][0],
             wall_to_trafilatura=ratios[-1][1],
             cpu_to_resiliparse=ours.cpu / quick.cpu,
         )
-    cpu, wall = map(geometric_mean, zip(*ratios, strict=True))
-    show(site="geometric mean", cpu_to_trafilatura=cpu, wall_to_trafilatura=wall)
+    cpu, wall, memory = map(geometric_mean, zip(*ratios, strict=True))
+    show(site="geometric mean", cpu_to_trafilatura=cpu, wall_to_trafilatura=wall, memory_to_trafilatura=memory)
 
 
 def refresh(args, scratch):
@@ -116,6 +116,7 @@ def broad(args, scratch):
     pace = "select count(*) / epoch(max(fetched_at) - min(fetched_at)) from fetches where round = 2"
     show(
         pages=pages,
+        indexed=sql(scratch / "out", "select count(*) from pages where searchable"),
         pages_a_second=rate,
         share_of_ceiling=rate * (1 + latency) / hosts,
         first_full_round_pages_a_second=sql(scratch / "out", pace),

@@ -91,7 +91,10 @@ def generated_site(folder, pages, fan_out=30):
 
 @contextmanager
 def nginx(root, scratch, latencies=(0,)):
-    """Serve `root` as one host for each latency, and yield their origins. Latency needs nginx's echo module."""
+    """Serve `root` as one host for each latency, and yield their origins. Latency needs nginx's echo module.
+
+    Among several hosts, each puts its own address into the text of every page, so that none is a copy of another.
+    """
     program = shutil.which("nginx", path=f"{os.environ['PATH']}:/usr/sbin")
     if not program:
         raise SystemExit("nginx is missing: apt-get install nginx-light")
@@ -103,6 +106,7 @@ def nginx(root, scratch, latencies=(0,)):
         f"server {{ listen {host}; root {root}; {delayed.format(latency) if latency else ''} }}\n"
         for host, latency in zip(hosts, latencies, strict=True)
     )
+    marked = "".join(f"sub_filter </{tag}> ' $server_addr</{tag}>'; " for tag in ("h1", "h2", "p")) * (len(hosts) > 1)
     temporary = "".join(f"{kind}_temp_path .; " for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
     (scratch / "nginx.conf").write_text(
         (f"load_module {_ECHO_MODULE};\n" if any(latencies) else "")
@@ -110,7 +114,7 @@ def nginx(root, scratch, latencies=(0,)):
         + "daemon off; pid nginx.pid; error_log error.log; worker_rlimit_nofile 8192;\n"
         + "events { worker_connections 4096; }\n"
         + "http { include /etc/nginx/mime.types; log_format spans '$server_addr $msec $request_time';\n"
-        + f"access_log access.log spans; {temporary}\n{servers}}}\n"
+        + f"access_log access.log spans; {temporary}{marked}\n{servers}}}\n"
     )
     server = subprocess.Popen([program, "-p", scratch, "-c", "nginx.conf"])
     try:

@@ -1,3 +1,4 @@
+import gc
 import gzip
 from datetime import UTC, datetime
 from urllib.parse import urljoin
@@ -5,6 +6,7 @@ from urllib.parse import urljoin
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from selectolax.lexbor import LexborHTMLParser
 
 from threshr.documents import check_selector, chunker, read_document, reading
 from threshr.settings import HostSettings, ParseSettings, Settings
@@ -209,3 +211,18 @@ def test_tag_soup_loses_no_word_and_makes_a_sound_tree(parts):
 @settings(derandomize=True, deadline=None)
 def test_no_bytes_break_a_reader(start, body, charset):
     assert read(start + body, f"text/html; charset={charset}").problem in ("", "unsupported_type", "damaged")
+
+
+def test_a_pages_tree_is_freed_without_waiting_for_the_collector():
+    def trees():
+        return sum(isinstance(one, LexborHTMLParser) for one in gc.get_objects())
+
+    gc.collect()
+    gc.disable()
+    try:
+        before = trees()
+        document = read('<div itemscope><p itemprop="author" itemscope><b itemprop="name">Ann</b></div>')
+        assert document.fields["structured"]["microdata"] == [{"author": {"name": "Ann"}}]
+        assert trees() == before
+    finally:
+        gc.enable()

@@ -86,6 +86,8 @@ def threshr() -> None:
 def main() -> None:
     # NumPy would start a thread a core, and no command multiplies matrices large enough to need them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Arrow's own allocator would hold some 50 MB more, beside Python's and DuckDB's.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     # Parsing makes millions of short-lived objects and few cycles, so the usual rate of collection is waste.
     gc.set_threshold(50_000, 20, 20)
     show_logs()

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from threshr.documents.signs import holds_any
 from threshr.records.documents import Clue
 
 MAX_ELEMENTS = 40  # that are looked at, of each sort
@@ -54,7 +55,7 @@ def read_clues(tree: LexborHTMLParser, markup: str, wanted: list[str]) -> list[C
 
 
 def _is_in_tag(word: str, markup: str) -> bool:
-    at = markup.find(word)
+    at = markup.find(word) if holds_any(markup, word) else -1
     for _ in range(MAX_ELEMENTS):
         if at < 0:
             return False

@@ -5,6 +5,7 @@ from html import escape
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
 from threshr.documents.nesting import check_nesting
+from threshr.documents.signs import holds_any
 from threshr.records.documents import TAB_LABEL
 
 MAX_DEPTH = 10  # of shadow roots and frames within each other; what lies deeper is left out
@@ -15,7 +16,7 @@ MAX_TAB_SETS = 500
 def composed(markup: str) -> tuple[LexborHTMLParser, str]:
     """Return the tree, and markup that matches it."""
     tree, is_changed = _with_inner_documents(markup, 0)
-    if "tabpanel" in markup or "tabbed-labels" in markup:
+    if holds_any(markup, "tabpanel", "tabbed-labels"):
         is_changed |= _label_panels(tree)
     return tree, (tree.html or "") if is_changed else markup
 
@@ -23,7 +24,7 @@ def composed(markup: str) -> tuple[LexborHTMLParser, str]:
 def _with_inner_documents(markup: str, depth: int) -> tuple[LexborHTMLParser, bool]:
     check_nesting(markup)
     tree = LexborHTMLParser(markup, options=LexborDocumentOptions.WO_EVENTS)
-    if depth >= MAX_DEPTH or not ("srcdoc" in markup or "shadowroot" in markup or "shadowRoot" in markup):
+    if depth >= MAX_DEPTH or not holds_any(markup, "srcdoc", "shadowroot", "shadowRoot"):
         return tree, False
     nodes = tree.css("iframe[srcdoc], template[shadowrootmode], template[shadowroot]")
     for node in reversed(nodes):  # innermost first, so that each is whole before a slot takes it

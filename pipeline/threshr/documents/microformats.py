@@ -9,20 +9,21 @@ from urllib.parse import urljoin
 
 from selectolax.lexbor import LexborHTMLParser
 
+from threshr.documents.signs import holds_any
 from threshr.documents.source import MAX_CHARS, MAX_ITEMS
 
 _VOCABULARY = "adr|card|cite|entry|event|feed|geo|item|listing|org|product|recipe|resume|review|review-aggregate|app"
 # Not any h-*, since Tailwind's heights look the same. Not hentry, which wraps whole pages and is slow to read.
-_CLASSIC = "vcard|vevent|hreview|hrecipe|hproduct"
-_ROOTS = ", ".join([*(f".h-{name}" for name in _VOCABULARY.split("|")), *(f".{name}" for name in _CLASSIC.split("|"))])
-_MODERN = re.compile(f"h-(?:{_VOCABULARY})")
+_CLASSIC = ("vcard", "vevent", "hreview", "hrecipe", "hproduct")
+_ROOT_CLASSES = (*_CLASSIC, *(f"h-{name}" for name in _VOCABULARY.split("|")))
+_ROOTS = ", ".join(f".{name}" for name in _ROOT_CLASSES)
 _RELATIVE = re.compile(r'\b(?:href|src|data|poster|srcset)="(?!https?:|/)|\bu-\w')  # whether the page's path matters
 _MOMENT = re.compile(r'(?<!\\)"(\d{4}-\d\d-\d\d[T ])(\d\d?)(:\d\d(?::\d\d)?)([+-]\d\d:?\d\d)?"')
 
 
 def may_hold_microformats(markup: str) -> bool:
     """Test the raw markup for their class names, which is far quicker than matching selectors."""
-    return any(name in markup for name in _CLASSIC.split("|")) or bool(_MODERN.search(markup))
+    return holds_any(markup, *_ROOT_CLASSES)
 
 
 def read_microformats(tree: LexborHTMLParser, base: str) -> list[dict[str, Any]]:

@@ -13,6 +13,7 @@ from threshr.documents.clues import read_clues
 from threshr.documents.declared import fill_declared
 from threshr.documents.microdata import read_microdata
 from threshr.documents.microformats import may_hold_microformats, read_microformats
+from threshr.documents.signs import holds_any
 from threshr.documents.source import MAX_CHARS, MAX_DEPTH, MAX_ITEMS, MAX_VALUE, Source, logged_error
 from threshr.records.documents import Document
 
@@ -23,8 +24,8 @@ class StructuredData:
             return document
         markup, metas = document.markup, _metas(tree)
         found = {
-            "json_ld": list(islice(_json_ld(tree), MAX_ITEMS)) if "ld+json" in markup else [],
-            "microdata": read_microdata(tree, source.base) if "itemscope" in markup else [],
+            "json_ld": list(islice(_json_ld(tree), MAX_ITEMS)) if holds_any(markup, "ld+json") else [],
+            "microdata": read_microdata(tree, source.base) if holds_any(markup, "itemscope") else [],
             "microformats": _microformats(tree, source, document) if may_hold_microformats(markup) else [],
             "opengraph": {name: value for name, value in metas.items() if name.startswith(("og:", "article:"))},
         }

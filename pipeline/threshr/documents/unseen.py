@@ -8,6 +8,8 @@ from collections.abc import Iterator
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from threshr.documents.signs import holds_any
+
 MAX_HIDDEN_CHARS = 80  # a longer hidden span is the rest of a "read more"
 MAX_FORMULA_WRAPPERS = 3
 
@@ -16,34 +18,34 @@ _HIDING = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
 _NUMBERS = re.compile(r"[\d\s]*\d[\d\s.:|]*")
 # A selector costs a pass over the tree, so it runs only if the markup holds one of its words.
 _HIDDEN = {
-    "[hidden]": re.compile(rb" hidden[ >=]"),
-    "[style*=none]": re.compile(rb"display: ?none"),
-    "[style*=hidden]": re.compile(rb"visibility: ?hidden"),
+    "[hidden]": (" hidden ", " hidden>", " hidden="),
+    "[style*=none]": ("display:none", "display: none"),
+    "[style*=hidden]": ("visibility:hidden", "visibility: hidden"),
 }
 _GUTTERS = (
     "[class*=lineno], [class*=line-num], [class*=linenum], [class*=ln-numbers], [class*=gutter], .ln, .lnt, .blob-num, "
     "[style*=user-select]"
 )
-_GUTTER_WORDS = (b"lineno", b"line-num", b"linenum", b"ln-numbers", b"gutter", b'"ln', b"=ln", b"blob-num", b"-select:")
+_GUTTER_WORDS = ("lineno", "line-num", "linenum", "ln-numbers", "gutter", '"ln', "=ln", "blob-num", "-select:")
 
 
 def unseen_elements(tree: LexborHTMLParser) -> set[int]:
     """Their `mem_id`s."""
     markup, found = tree.raw_html, list[LexborNode]()
-    if selectors := [css for css, sign in _HIDDEN.items() if sign.search(markup)]:
+    if selectors := [css for css, words in _HIDDEN.items() if holds_any(markup, *words)]:
         found += filter(_is_hidden_aside, tree.css(", ".join(selectors)))
-    if any(word in markup for word in _GUTTER_WORDS):
+    if holds_any(markup, *_GUTTER_WORDS):
         found += filter(_is_line_number, tree.css(_GUTTERS))
-    if b"<math" in markup:
+    if holds_any(markup, "<math"):
         found += (copy for formula in tree.css("math") for copy in _drawn_copies(formula))
-    if b"math/tex" in markup:
+    if holds_any(markup, "math/tex"):
         found += (copy for script in tree.css("script[type^='math/tex']") for copy in _typeset_copies(script))
     return {node.mem_id for node in found}
 
 
 def struck_elements(tree: LexborHTMLParser) -> set[int]:
     """The `mem_id`s of those that are struck out by their own style, or by the class that is named for it."""
-    if b"line-through" not in tree.raw_html:
+    if not holds_any(tree.raw_html, "line-through"):
         return set()
     return {node.mem_id for node in tree.css("[style*=line-through], .line-through, .text-decoration-line-through")}
 

@@ -145,7 +145,9 @@ class Tables:
         if rows:
             # As a stream, since DuckDB would import pyarrow.dataset to scan a table.
             self.db.register("incoming", arrow_table(columns, rows).__arrow_c_stream__())
-            self._run(f"{'insert into' if into else 'create table'} {table.source} {'' if into else 'as'} from incoming")
+            self._run(
+                f"{'insert into' if into else 'create table'} {table.source} {'' if into else 'as'} from incoming"
+            )
         elif not into:
             self._run(f"create table {table.source} ({', '.join(f'{_name(n)} {k}' for n, k in columns.items())})")
         return table
