@@ -1,14 +1,17 @@
 -- How each host is doing. It is down if it was given up, or if next to none of its tried URLs works.
 -- `reason` and `example` are those of its commonest trouble, and `place` puts the worst first.
 -- Grain: one row per host.
--- Reads: crawldb, documents, host_states
+-- Reads: crawldb, documents, host_states, pattern_evidence
 with wanted as (
     select * from crawldb where excluded is null and not is_added
+),
+retired_patterns as (
+    select host, list(pattern) as retired from pattern_evidence where quota = 0 group by host
 ),
 judged as (
     select
         url, wanted.host, is_seed, depth, status, searchable, searchable or was_searchable as was_page,
-        status in ('new', 'failed') or next_fetch_at <= $now as is_waiting,
+        if(status = 'new', {{passed_over}} is null, status = 'failed' or next_fetch_at <= $now) as is_waiting,
         -- A sitemap, a feed and a redirect within the crawl say nothing either way.
         status != 'new' and not is_sitemap and coalesce(hidden, '') not in ('feed', 'sitemap')
             and not (status = 'redirected' and redirect_to in (select url from wanted)) as is_tried,
@@ -19,6 +22,7 @@ judged as (
         end as trouble
     from wanted
     left join documents using (url)
+    left join retired_patterns on retired_patterns.host = wanted.host
 ),
 counted as (
     select

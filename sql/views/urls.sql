@@ -9,14 +9,7 @@ with retired_patterns as (
     select host, list(pattern) as retired from pattern_evidence where quota = 0 group by host
 ),
 judged as (
-    select
-        all_urls.*,
-        case
-            when status != 'new' or is_seed or due_reason is not null then null
-            when redirect_to is not null then 'alias'
-            when depth = 0 or is_sitemap or is_listed or is_named then null
-            when list_has_any(patterns, retired) then 'retired_pattern'
-        end as passed_over
+    select all_urls.*, {{passed_over}} as passed_over
     from all_urls
     left join retired_patterns on retired_patterns.host = all_urls.host
 )

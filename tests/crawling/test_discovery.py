@@ -3,7 +3,7 @@ import gzip
 
 import pytest
 
-from sites import Reply, article, by_path, found, prose, redirect, searchable, village
+from sites import Reply, article, by_path, cli, found, prose, redirect, searchable, village
 from threshr import Crawl
 
 
@@ -167,6 +167,7 @@ def test_changed_filters_apply_to_known_urls_after_a_dry_run(serve, crawled):
         ("p4", "leaves the index"),
     ]
     assert "/p4" in found(crawl, "p4")
+    assert "are not added" in cli("crawl", site.url("/new"), "--dry-run", "--dir", crawl.folder).stderr
 
     changed.run()
     assert found(crawl, "on") == searchable(crawl) == {"/", "/p1", "/p3", "/p5"}

@@ -72,6 +72,7 @@ def test_what_was_learnt_is_shown_can_be_overruled_and_is_sampled(serve, new_cra
     said = cli("crawl", "--dir", crawl.folder).stderr
     assert "of a URL pattern that has given nothing new" in said and f"unfetched: {site.host}/" in said
     retired = sorted(path for path, reason in by_path(crawl, "reason").items() if reason == "retired_pattern")
+    assert [host.waiting for host in crawl.status().host_health] == [0]
     history = [path for path in retired if "history" in path]
     assert "retired     /w.php?*action=history" in cli("explain", site.url(history[0]), "--dir", crawl.folder).stdout
 

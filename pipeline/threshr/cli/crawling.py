@@ -47,6 +47,8 @@ def crawl(
     if like or topics:
         seeds, settings = _focused(seeds, like, topics, folder, settings)
     if dry_run:
+        if seeds:
+            say("warning: --dry-run judges only the URLs that the crawl knows, so the seeds given here are not added.")
         effects = Crawl(folder, settings=settings).preview_filters()
         print_table(["url", "effect", "reason"], [effect.values() for effect in effects])
         say(f"{counted(len(effects), 'URL')} would change. Nothing was fetched or written.")

@@ -2,7 +2,11 @@
 
 import logging
 import re
+import warnings
+from functools import cache
+from importlib import import_module
 from itertools import pairwise
+from types import ModuleType
 
 import numpy as np
 
@@ -154,9 +158,14 @@ def _squeeze(text: str) -> str:
 def extract(document: Document) -> str:
     if len(document.markup) > MAX_MARKUP or len(document.boxes) > MAX_BOXES:
         return ""
-    import trafilatura
+    return _trafilatura().extract(document.markup, include_comments=False) or ""
 
-    return trafilatura.extract(document.markup, include_comments=False) or ""
+
+@cache
+def _trafilatura() -> ModuleType:
+    """Imported on first use. It looks for SOCKS proxies, which it has no use for here, and urllib3 warns of that."""
+    warnings.filterwarnings("ignore", message="SOCKS support in urllib3")
+    return import_module("trafilatura")
 
 
 def _join_neighbours(document: Document, reasons: list[str], scores: list[float], min_score: float) -> None:
