@@ -49,6 +49,17 @@ def writers_database(scratch: Path, megabytes: int, is_small: bool) -> duckdb.Du
     return db
 
 
+def merging_database(scratch: Path, megabytes: int) -> duckdb.DuckDBPyConnection:
+    """For one merge, which scans the same large deltas many times, and so keeps their footers.
+
+    A database that lasts must not, since DuckDB counts only a part of their memory.
+    """
+    scratch.mkdir(parents=True, exist_ok=True)
+    db = connect(scratch, megabytes, preserve_insertion_order=False)
+    db.execute("set global parquet_metadata_cache = true")
+    return db
+
+
 def empty_query(table: str) -> str:
     columns = TABLES[table] | ({"segment": "integer", "file": "text", "file_row": "bigint"} if table in SEGMENT else {})
     return "select " + ", ".join(f'null::{kind} as "{name}"' for name, kind in columns.items()) + " where false"

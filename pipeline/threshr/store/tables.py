@@ -30,7 +30,9 @@ class Tables:
         *,
         writer: bool = False,
         commit: Commit | None = None,
+        database: duckdb.DuckDBPyConnection | None = None,
     ) -> None:
+        """A reader closes its `database`, and opens one if none is given."""
         self.folder, self.commit = folder, commit or folder.head()
         self._relations: dict[str, Relation] = {}
         self._schema = schema_names.take() if writer else "main"
@@ -42,7 +44,7 @@ class Tables:
             is_small = hot_bytes < _SMALL_CRAWLDB_BYTES and not self.commit.is_split
             self._database = writers_database(folder.scratch, megabytes, is_small)
         else:
-            self._database = connect(megabytes=megabytes)
+            self._database = database or connect(megabytes=megabytes)
         self._database.cursor().execute(f"create schema if not exists {self._schema}")
         self.db = self._cursor()
 

@@ -15,7 +15,7 @@ from threshr.frontier.schedule import with_next_fetches
 from threshr.frontier.url_filters import new_urls, scope_filter
 from threshr.records.ranges import Range
 from threshr.scoring.filters import ScoringChain
-from threshr.store.database import quoted
+from threshr.store.database import merging_database, quoted
 from threshr.store.folder import CrawlFolder, generation_name
 from threshr.store.manifest import Commit, StoredFile
 from threshr.store.ranges import Ranges
@@ -49,7 +49,8 @@ class Merged:
 
 def merge_range(task: MergeTask) -> Merged:
     """Safe to run twice, or late: it writes new files, which count only if a commit adopts them."""
-    with Tables(task.folder, task.loaded.settings.store, writer=True, commit=task.commit) as tables:
+    database = merging_database(task.folder.scratch, task.loaded.settings.store.memory_megabytes)
+    with Tables(task.folder, commit=task.commit, database=database) as tables:
         return _Merge(task, tables).run()
 
 
