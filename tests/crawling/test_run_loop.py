@@ -12,7 +12,7 @@ from threshr import Crawl
 from threshr.airflow.steps import recrawl_runs
 from threshr.execution.workspace import Workspace
 from threshr.operations.run import run_crawl
-from threshr.runner.next_step import Limits, RunState, Step, next_step
+from threshr.runner.next_step import Limits, RunState, Step, index_step, next_step
 from threshr.runner.writing import writing
 from threshr.store.folder import CrawlFolder
 
@@ -46,6 +46,11 @@ LATER = replace(START, rounds=3, fetch_seconds=25)
 def test_the_next_step(pending, run, elapsed, step):
     work = SimpleNamespace(**NOTHING | dict.fromkeys(pending.split(), True))
     assert next_step(work, run, Limits(rounds=5, seconds=900), elapsed) is step
+
+
+def test_pages_wait_for_the_final_index_once_the_time_is_over():
+    assert index_step(LATER, Limits(seconds=31), 30) is Step.INDEX_NEW_PAGES
+    assert index_step(LATER, Limits(seconds=29), 30) is None
 
 
 def forbid(crawl, rule):

@@ -78,6 +78,8 @@ def index_step(run: RunState, limits: Limits, elapsed: float) -> Step | None:
     """The pass of the index that is due between two rounds, if any."""
     if run.indexed_rounds == run.rounds or elapsed - run.indexed_at < limits.index_seconds:
         return None
+    if not may_fetch(run, limits, elapsed):  # the final pass is next, and would send the same pages again
+        return None
     if elapsed - run.fully_indexed_at >= FULL_INDEX_SECONDS:
         return Step.INDEX_ALL_SO_FAR
     return Step.INDEX_NEW_PAGES if run.fetch_seconds >= limits.fetching_share * elapsed else None
