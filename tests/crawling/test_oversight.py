@@ -37,7 +37,8 @@ def test_dead_links_and_a_seed_that_has_moved_are_no_dead_site(serve, crawled):
 def test_a_seed_that_gives_nothing_is_a_dead_site(serve, crawled):
     good, closed = serve(village(8)), serve({"/robots.txt": "User-agent: *\nDisallow: /"})
     assert crawled(good, closed).status().problems == (
-        f"{closed.host} is down: forbidden by robots.txt, e.g. {closed.url()}",
+        f"{closed.host} turns crawlers away: forbidden by robots.txt, e.g. {closed.url()}"
+        f' (for a site of your own, see `ignore` under [hosts."{closed.host}"])',
     )
 
 

@@ -99,6 +99,8 @@ def test_what_a_page_shows(parse, body, expected):
             "<h1>Seven old crops to try in the year 2031</h1>",
             "Seven old crops to try in the year 2031",
         ),
+        ("Sowing [Valley Wiki]", "<h1><a href='/wiki?id=start'>Valley Wiki</a></h1>", "Sowing"),
+        ("Sowing [draft]", "", "Sowing [draft]"),
         ("The heart of the valley", "<h1>When to sow rye</h1>", "When to sow rye"),
     ],
 )

@@ -191,10 +191,33 @@ def test_a_forum_is_titled_by_its_threads_and_keeps_its_posts_without_comments(s
 
 
 @sizes
-@pytest.mark.parametrize("title", ["{} - Valley", "Grim Grains — {}", "Valley: {}", "{} (Valley 7.3)", "{} | A | B -"])
+@pytest.mark.parametrize(
+    "title",
+    ["{} - Valley", "Grim Grains — {}", "Valley: {}", "{} (Valley 7.3)", "{} | A | B -", "{} [Valley]", "[Valley] {}"],
+)
 def test_the_sites_name_is_cut_from_a_title_that_no_heading_repeats(site, size, title):
     pages = {f"/{n}": f"<title>{title.format(name(n))}</title>{MENU}<p>{prose(n)}</p>" for n in range(size)}
     assert [page.parsed.title for page in site(pages).values()] == list(map(name, range(size)))
+
+
+LOGO = '<div class="logo"><h1><a href="/wiki?id=start">Valley Wiki</a></h1></div>'
+
+
+@sizes
+@pytest.mark.parametrize("joined", ["{} [#]", "{} @ #", "{}, #", "{} on #", "#—{}", "# :: {}", "# >> {}"])
+def test_a_logo_is_cut_from_the_title_however_it_is_joined(site, size, joined):
+    title = joined.replace("#", "Valley Wiki")
+    pages = {f"/{n}": f"<title>{title.format(name(n))}</title>{LOGO}{MENU}<p>{prose(n)}</p>" for n in range(size)}
+    assert [page.parsed.title for page in site(pages).values()] == list(map(name, range(size)))
+
+
+@sizes
+def test_a_title_that_only_repeats_the_address_gives_way_to_the_heading(site, size):
+    def article(n):
+        return f"<title>farm:p{n} [Valley Wiki]</title>{LOGO}{MENU}<div><h1>{name(n)}</h1><p>{prose(n)}</p></div>"
+
+    pages = site({f"/wiki?id=farm:p{n}": article(n) for n in range(size)})
+    assert [page.parsed.title for page in pages.values()] == list(map(name, range(size)))
 
 
 @sizes

@@ -12,7 +12,7 @@ from threshr.cli.reporting import skipped_lines
 from threshr.crawl import Crawl
 from threshr.output.wording import counted
 from threshr.records.printable import printable
-from threshr.records.reasons import in_words
+from threshr.records.reasons import down_in_words, in_words
 from threshr.records.reports import Harvest, Status
 
 _ROUNDS_SHOWN, _HOSTS_SHOWN = 8, 50
@@ -54,7 +54,8 @@ def _host_lines(now: Status) -> Iterator[str]:
         yield "Hosts, worst first:\n  pages  waiting  failing"
     for one in now.host_health[:_HOSTS_SHOWN]:
         trouble = f": {in_words(one.reason)}" if one.reason and (one.is_down or one.failing) else ""
-        yield f"{one.pages:>7,}{one.waiting:>9,}{one.failing:>9,}  {one.host}{' is down' * one.is_down}{trouble}"
+        down = f" {down_in_words(one.reason)}" if one.is_down else ""
+        yield f"{one.pages:>7,}{one.waiting:>9,}{one.failing:>9,}  {one.host}{down}{trouble}"
     if now.host_health[_HOSTS_SHOWN:]:
         yield "For the others: threshr sql 'from hosts'"
 

@@ -11,6 +11,7 @@ from threshr.noise.records import find_records, labelled_values
 from threshr.noise.regions import ROOT, SEPARATOR, children_of, edge_leads, names_of, step_names, without_numbers
 from threshr.noise.tables import Tables
 from threshr.noise.thresholds import THRESHOLDS
+from threshr.noise.titles import heading_in_title
 from threshr.records.documents import Document
 
 MAX_BOXES = 30_000  # a page with more is left out of the sample
@@ -83,7 +84,7 @@ def page_evidence(document: Document, shared: dict[Signature, Signature]) -> Pag
         block_columns={name: array("q", values) for name, values in columns.items()},
         examples=[text[:EXAMPLE_SIZE] for text in texts],
         html_title=document.title,
-        heading=next((block.text for block in blocks if block.level and block.text in document.title), ""),
+        heading=heading_in_title(document),
         values=labelled_values(records),
         records=[({row.label for row in rows}, [at for row in rows for at in row.blocks]) for rows in records],
     )

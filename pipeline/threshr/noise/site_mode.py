@@ -7,7 +7,7 @@ from threshr.noise.records import find_records
 from threshr.noise.regions import ROOT, SEPARATOR, children_of, edge_leads, key_of, names_of, step_names
 from threshr.noise.restoring import keep_entries, keep_headings, keep_records
 from threshr.noise.scorer import drop_obvious_navigation
-from threshr.noise.titles import affixes_of, parts_of
+from threshr.noise.titles import affixes_of, heading_in_title, parts_of
 from threshr.records.documents import Box, Document
 
 MAX_NAMES = 200
@@ -36,7 +36,7 @@ def judge_by_regions(document: Document, model: NoiseModel) -> Judgement:
     keep_headings(document, judgement)
     drop_furniture(document, judgement)
     words = {row.label for rows in records for row in rows}.union(
-        parts_of(document.title), affixes_of(document.title), ids
+        parts_of(document.title), affixes_of(document.title, heading_in_title(document)), ids
     )
     judgement.depends_on = lookup.keys() | set(map(key_of, words))
     return judgement

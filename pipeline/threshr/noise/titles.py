@@ -15,8 +15,11 @@ MAX_HEADING = 200
 MAX_HEADINGS = 8
 HEADLINE_WORDS = 4
 _BREAK = re.compile(r"(\s+(?:[-–—|·•»«›‹/~]+|::|(?<=[^\W\d] )>(?= [A-Z]))(?:\s+|$)|\s*[|｜]\s*)")
-_PREFIX = re.compile(r"[^:]{2,60}: (?=.)")
-_SUFFIX = re.compile(r"(?<=.) \((?:[^()]|\([^()]*\))*\)$")
+_PREFIX = re.compile(r"(?:\[[^\[\]]{2,60}\]|[^:]{2,60}:) (?=.)")
+_SUFFIX = re.compile(r"(?<=.) (?:\((?:[^()]|\([^()]*\))*\)|\[[^\[\]]*\])$")
+_JOINT_AFTER = re.compile(r"\s*[^\w\s]+\s*(?=.)")
+_JOINT_BEFORE = re.compile(r"(?<=.)(?: ?[^\w\s]{1,3} ?| \w{1,3} )$")
+_ADDRESS_PARTS = re.compile(r"[/?&=]")
 _TRAIL = re.compile(r"\s*[»›>→]\s+")
 _ENDINGS = (" com", " org", " net", " io", " blog", " docs", " forum", " forums")
 _DOMAIN = re.compile(r"(?:[a-z0-9-]+\.)+(?:com|org|net)")  # as a heading, it is the site's logo
@@ -32,9 +35,19 @@ def parts_of(title: str) -> list[str]:
     return [part for part in _BREAK.split(title)[::2] if part]
 
 
-def affixes_of(title: str) -> list[str]:
-    """What may name the site in "Site: Page" and "Page (Site)", with its marks."""
-    return [found[0] for found in (_PREFIX.match(title), _SUFFIX.search(title)) if found]
+def heading_in_title(document: Document) -> str:
+    """The first heading that the title holds: the page's name, or else the site's logo."""
+    return next((block.text for block in document.blocks if block.level and block.text in document.title), "")
+
+
+def affixes_of(title: str, heading: str) -> list[str]:
+    """What may name the site, with its marks: in "Site: Page" and "Page (Site)", or the heading, however joined."""
+    affixes = [found[0] for found in (_PREFIX.match(title), _SUFFIX.search(title)) if found]
+    if heading and title.startswith(heading) and (joint := _JOINT_AFTER.match(title, len(heading))):
+        affixes.append(heading + joint[0])
+    if heading and title.endswith(heading) and (joint := _JOINT_BEFORE.search(title.removesuffix(heading))):
+        affixes.append(joint[0] + heading)
+    return list(dict.fromkeys(affixes))
 
 
 def site_names(titles: Sequence[tuple[str, str]], before: Container[str]) -> list[str]:
@@ -47,7 +60,7 @@ def site_names(titles: Sequence[tuple[str, str]], before: Container[str]) -> lis
         part for title, heading in titles for part in set(parts_of(title)) if part != heading or part in is_logo
     )
     # A colon or a bracket is part of many a name, so what it sets off must be on most pages.
-    affixes = Counter(affix for title, _ in titles for affix in affixes_of(title))
+    affixes = Counter(affix for title, heading in titles for affix in affixes_of(title, heading))
     counts.update({affix: count for affix, count in affixes.items() if count * 2 > len(titles)})
     least = THRESHOLDS.site_name_share * len(titles)
     return sorted(
@@ -64,8 +77,10 @@ def title_of(document: Document, kept: Sequence[Block], shared: Container[str]) 
         return Title(written or next((block.text for block in kept if block.level), ""), "the document")
     own_names = _own_names(document)
     bare = written
-    for affix in filter(shared.__contains__, affixes_of(written)):
+    for affix in filter(shared.__contains__, affixes_of(written, heading_in_title(document))):
         bare = bare.removeprefix(affix).removesuffix(affix)
+    if (suffix := _SUFFIX.search(bare)) and _plain(suffix[0]) in own_names:
+        bare = bare[: suffix.start()]
     pieces = _BREAK.split(bare)
     own = [at for at in range(0, len(pieces), 2) if pieces[at] and pieces[at] not in shared]
     own = [at for at in own if _plain(pieces[at]) not in own_names]
@@ -76,7 +91,8 @@ def title_of(document: Document, kept: Sequence[Block], shared: Container[str]) 
     names = [(block.level, _last_step(block)) for block in headings if len(block.text) <= MAX_HEADING]
     names = [(level, name) for level, name in names if _plain(name) and _plain(name) not in own_names]
     names = [(level, name) for level, name in names if name == rest or not _DOMAIN.fullmatch(name)]
-    if not rest:
+    is_address = rest.islower() and " " not in rest and rest in _ADDRESS_PARTS.split(unquote(document.url))
+    if not rest or (shared and is_address and any(level == 1 for level, _ in names)):
         first = next((name for level, name in names if level == 1), None) or next((name for _, name in names), None)
         return Title(first, "its heading") if first else Title(written, "its <title>")
     declared = {_plain(name) for name in _declared_names(document)}
@@ -156,6 +172,9 @@ def _own_names(document: Document) -> set[str]:
     if logos and document.url != home:
         homes = {home, "/".join((document.canonical or home).split("/", 3)[:3]) + "/"}
         names.update(_plain(link.anchor) for link in document.links if link.box in logos and link.url in homes)
+    # So is one that links anywhere, if the title ends with it in brackets.
+    if logos and (suffix := _SUFFIX.search(document.title)):
+        names |= {_plain(suffix[0])} & {_plain(block.text) for block in document.blocks if block.box in logos}
     for part in map(_plain, parts if len(parts := parts_of(document.title)) > 1 else ()):
         words = part.removeprefix("the ").split()
         if not labels.isdisjoint(

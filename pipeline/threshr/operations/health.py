@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import fields
 from datetime import datetime
 
-from threshr.records.reasons import in_words
+from threshr.records.reasons import REFUSALS, down_in_words, in_words
 from threshr.records.reports import HostHealth
 from threshr.store.tables import Tables
 
@@ -63,7 +63,10 @@ def failures(tables: Tables, now: datetime, *, must_have_pages: bool) -> list[st
 
 
 def _trouble(one: HostHealth) -> str:
-    return f"{one.host} is down: {in_words(one.reason or 'failed')}, e.g. {one.example}"
+    cause = f"{one.host} {down_in_words(one.reason)}: {in_words(one.reason or 'failed')}, e.g. {one.example}"
+    if one.reason in REFUSALS:
+        return f'{cause} (for a site of your own, see `ignore` under [hosts."{one.host}"])'
+    return cause
 
 
 def _at_most(lines: list[str], others_are: str) -> Iterator[str]:

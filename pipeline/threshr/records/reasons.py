@@ -85,6 +85,12 @@ REASONS = {
     "deletion_held": "vanished or changed along with many others, so its deletion is held",
     "deleted": "its deletion was confirmed",
 }
+REFUSALS = ("robots_disallowed", "noindex")  # of a site that works, which its owner can overrule
+
+
+def down_in_words(reason: str | None) -> str:
+    """What to say of a host that gives no page."""
+    return "turns crawlers away" if reason in REFUSALS else "is down"
 
 
 def in_words(reason: str) -> str:
