@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from sites import article, by_path, path_of, prose, searchable
+from sites import Reply, article, by_path, path_of, prose, searchable
 from threshr import Crawl
 
 FORM = (
@@ -89,6 +89,20 @@ def test_a_part_of_a_page_is_its_copy_but_a_page_with_its_own_facts_is_not(serve
     site = serve({"/shop/lamp": page("Lamp", f"{text}{review}<p>{prose(9)} {more}</p>")} | parts | others)
     copies = by_path(crawled(site.url("/shop/lamp"), noise__mode="off"), "duplicate_of", "pages")
     assert copies == dict.fromkeys(["/shop/lamp", *others]) | dict.fromkeys(parts, site.url("/shop/lamp"))
+
+
+def test_a_page_in_another_format_is_its_copy_but_a_download_that_says_more_is_not(serve, crawled):
+    first, second = prose("lamp"), prose("wick")
+    downloads = {
+        "/lamp?format=txt": ("text/plain", f"= Lamp =\n\n'''{first}''' [wiki:Oil]\n * {second}"),
+        "/lamp?format=csv": ("text/csv", f'id,title,text\n7,Lamp,"{first} {second}"'),
+        "/lamp?format=log": ("text/plain", f"{first}\n" + " ".join(f"lumen{n}" for n in range(30))),
+    }
+    more = " ".join(f'<a href="{path}">more</a>' for path in downloads)
+    replies = {path: Reply(body, headers={"Content-Type": kind}) for path, (kind, body) in downloads.items()}
+    site = serve({"/lamp": page("Lamp", f"<p>{first}</p><p>{second} {more}</p>")} | replies)
+    crawl = crawled(site.url("/lamp"), noise__mode="off")
+    assert set(searchable(crawl)) == {"/lamp", "/lamp?format=log"}
 
 
 def test_a_rule_sets_a_kind_and_many_removals_by_kind_pass_the_deletion_guard(serve, crawled):

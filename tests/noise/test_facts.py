@@ -84,6 +84,8 @@ def product(n, extra=""):
 RECORDS = {
     "table": ('<table class="specs">{}</table>', "<tr><th>{}</th><td>{}</td></tr>"),
     "plain table": ('<table class="specs">{}</table>', "<tr><td>{}</td><td>{}</td></tr>"),
+    "one row": ('<table class="specs"><tr>{}<th>Notes</th><td></td></tr></table>', "<th>{}</th><td>{}</td>"),
+    "one plain row": ('<table class="specs"><tr>{}</tr></table>', "<td>{}:</td><td>{}</td>"),
     "terms": ('<dl class="specs">{}</dl>', "<dt>{}</dt><dd>{}</dd>"),
     "boxes": ('<div class="specs">{}</div>', '<div class="r"><div class="k">{}</div><div class="v">{}</div></div>'),
     "lines": ('<ul class="specs">{}</ul>', "<li><b>{}:</b> {}</li>"),
@@ -176,6 +178,24 @@ def test_other_products_go_from_a_products_page(site, size):
     for n, page in enumerate(site({f"/p{n}": product(n, related(n)) for n in range(size)}).values()):
         assert page.parsed.text == f"{name(n)}\n\n{price(n)}\n\n{prose(n, 5 + n * 11 % 36)}"
         assert page.parsed.page_kind == "content" and fields(page)["price"] == float(price(n)[1:])
+
+
+REPLIES = {
+    "permalink": '<div><h3><a href="#r{k}">reply {k}</a> by Al, <a href="/log?{n}">1 May</a></h3>{p}</div>',
+    "author": '<div class="comment"><h4><a href="/user/{k}{n}">Reader {k}{n}</a></h4>{p}</div>',
+    "named text": '<div><h4><a href="/user/{k}{n}">Reader {k}{n}</a></h4><div class="comment">{p}</div></div>',
+}
+
+
+@sizes
+@pytest.mark.parametrize("form", REPLIES)
+def test_a_reply_under_a_linked_heading_is_no_teaser(site, size, form):
+    def page(n):
+        replies = "".join(REPLIES[form].format(n=n, k=k, p=f"<p>{prose((n, k), 15)}</p>") for k in (5, 6))
+        return story(n).replace(FOOTER, f'<div class="log">{replies}</div>{FOOTER}')
+
+    for n, done in enumerate(site({f"/{n}": page(n) for n in range(size)}).values()):
+        assert prose((n, 5), 15) in done.parsed.text and prose((n, 6), 15) in done.parsed.text
 
 
 @sizes

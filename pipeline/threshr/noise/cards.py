@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections import Counter
 
-from threshr.noise.comments import is_comment_address
+from threshr.noise.comments import comment_sentences, is_comment_address
 from threshr.records.documents import Block, Document
 from threshr.records.prices import price_lines
 
@@ -32,16 +32,21 @@ def find_cards(document: Document) -> list[range]:
         if 1 < link.blocks <= MAX_BLOCKS
     ]
     taken = {at for card in cards for at in card}
-    linked = {link.box for link in onward}
+    linked: Counter[int] = Counter()
+    for link in onward:
+        linked[link.box] += len(link.anchor)
     names = [at for at, block in enumerate(blocks) if block.box in linked and is_link(block) and at not in taken]
-    titles = [at for at in names if blocks[at].level]
+    # A post's heading is mostly links too: to itself, and to its date or its author.
+    titles = [at for at in names if blocks[at].level and linked[blocks[at].box] >= LINK_SHARE * len(blocks[at].text)]
     if sum(blocks[at].level == 1 for at in titles) == 1:
         titles = [at for at in titles if blocks[at].level > 1]  # the page's own, with its breadcrumbs
+    said = comment_sentences(document) if titles else set()
     for at in titles:
         box = blocks[at].box
         while _is_small(document, outer := boxes[box].parent) and _count(titles, document, outer) == 1:
             box = outer
-        cards.append(range(boxes[box].start, boxes[box].end))
+        if said.isdisjoint(card := range(boxes[box].start, boxes[box].end)):
+            cards.append(card)
     taken.update(at for card in cards for at in card)
     return sorted(cards + _priced(document, names, taken), key=lambda card: card.start)
 

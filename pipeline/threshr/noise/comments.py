@@ -7,6 +7,7 @@ from functools import lru_cache
 from threshr.records.documents import Document
 
 MIN_OWN_TEXT = 40  # characters: with less outside them, the comments are the page
+MIN_SENTENCE = 30  # characters: "3 comments" and "Leave a reply" are shorter
 
 _NAME = re.compile(
     r"(?!(?:has|no|with|tag|category|type|single)[-_])(?:[a-z\d]+[-_]+)*?"
@@ -50,6 +51,14 @@ def comment_boxes(document: Document) -> list[int]:
             if held and held[0].kind != "code" and all(block.level != 1 for block in held[:3]):
                 found.append(index)
     return found
+
+
+def comment_sentences(document: Document) -> set[int]:
+    """The blocks in which readers say something. A linked heading above one names its author, and makes no teaser."""
+    boxes, blocks = document.boxes, document.blocks
+    held = (at for index in comment_boxes(document) for at in range(boxes[index].start, boxes[index].end))
+    plain = (at for at in held if not blocks[at].level and blocks[at].link_size * 2 < len(blocks[at].text))
+    return {at for at in plain if len(blocks[at].text) >= MIN_SENTENCE}
 
 
 def find_comments(document: Document, dropped: Sequence[str]) -> list[int]:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import accumulate
 
-from threshr.noise.comments import is_comment_address
+from threshr.noise.comments import comment_sentences, is_comment_address
 from threshr.noise.regions import without_numbers
 from threshr.records.documents import Document
 
@@ -32,7 +32,10 @@ def own_text(document: Document) -> tuple[list[int], list[int], list[int]]:
     headings = [block.text for block in blocks if block.level]
     crumbs = tuple(filter(None, [*headings[:3], document.title]))  # how a trail of breadcrumbs ends
     echoes = set(headings) | document.link_titles | {document.title}
-    leads_away = {link.box for link in document.links if link.url != document.url and not is_comment_address(link.url)}
+    leading_away: Counter[int] = Counter()  # characters, by box
+    for link in document.links:
+        if link.url != document.url and not is_comment_address(link.url):
+            leading_away[link.box] += len(link.anchor)
     own, is_heading, teasers = [], [], []
     plain = [len(block.text) - block.link_size for block in blocks]
     for at, block in enumerate(blocks):
@@ -45,14 +48,15 @@ def own_text(document: Document) -> tuple[list[int], list[int], list[int]]:
             if is_echo and size < SHORT and (block.link_size or (at and blocks[at - 1].link_size)):
                 plain[at] = 0
             own.append(0 if mostly_links or cut_short or is_echo else size - block.link_size)
-        elif mostly_links and block.box in leads_away:
+        elif mostly_links and leading_away[block.box] * 2 > size:
             own.append(0)
             teasers.append(block.box)
         else:
             own.append(size)
+    said = comment_sentences(document) if teasers else set()
     for heading in teasers:
         for at in _teaser_around(document, heading):
-            own[at] *= is_heading[at]
+            own[at] *= is_heading[at] or at in said
     for at in _menu_blocks(document):
         if not (blocks[at].level and blocks[at].text in document.title):
             own[at] = 0

@@ -15,6 +15,7 @@ MAX_VALUE_BLOCKS = 8
 MAX_LABELS = 200  # that one host's model holds
 
 _LABELLED = re.compile(r"([^\W\d][^:：\n.!?]{1,39})(?:: |：)\s*(\S.*)")
+_COLONS = (":", "：")
 _CLOCK = re.compile(r"\d:\d\d|\d ?m?s(?:ec\w*)?\b")
 Form = Literal["header", "term", "colon", "pair"]  # how the markup shows which part is the label
 
@@ -36,6 +37,8 @@ def find_records(document: Document) -> list[list[Row]]:
             row = _row(document, index)
             if row and (not (rows := groups.setdefault(box.parent, [])) or rows[-1].blocks != row.blocks):
                 rows.append(row)
+            elif box.tag == "tr" and (beside := _rows_side_by_side(document, index)):
+                groups.setdefault(box.parent, []).extend(beside)
     paired = {at for rows in groups.values() for row in rows if row.form != "pair" for at in row.blocks}
     for at, block in enumerate(blocks):
         text = block.text
@@ -58,7 +61,7 @@ def _row(document: Document, index: int) -> Row | None:
     if level == 1 or (level and (last.level or len(last.text) > MAX_LABEL)):
         return None  # the page's heading, or a short section
     end = box.end
-    form: Form = "colon" if label.endswith((":", "：")) else "pair"
+    form: Form = "colon" if label.endswith(_COLONS) else "pair"
     if box.tag == "dt":
         following = box.stop
         while following < len(boxes) and boxes[following].tag == "dd" and boxes[following].parent == box.parent:
@@ -71,14 +74,39 @@ def _row(document: Document, index: int) -> Row | None:
         form = "header" if boxes[cells[0]].tag == "th" else form
     elif box.stop <= index + 2 or boxes[index + 1].end == end or boxes[index + 1].tag in ("dt", "li"):
         return None  # a wrapper of a row, or a list of two
-    if not 1 < end - box.start <= 1 + MAX_VALUE_BLOCKS or (form == "pair" and blocks[box.start].link_size):
+    return _labelled(blocks, range(box.start, end), form)
+
+
+def _rows_side_by_side(document: Document, index: int) -> list[Row]:
+    """A table row may hold several labels, each before its value. A header cell or a colon must mark every one."""
+    boxes, blocks, row = document.boxes, document.blocks, document.boxes[index]
+    if row.start == row.end or not (boxes[index + 1].tag == "th" or blocks[row.start].text.endswith(_COLONS)):
+        return []
+    cells = [boxes[at] for at in children_of(boxes, index)]
+    if len(cells) < 4 or len(cells) % 2:
+        return []
+    found = []
+    for name, value in zip(cells[::2], cells[1::2], strict=True):
+        if name.start == value.end:
+            continue
+        label = blocks[name.start].text
+        is_marked = value.tag != "th" and (name.tag == "th" or label.endswith(_COLONS))
+        if not is_marked or name.end != name.start + 1 or len(label) > MAX_LABEL:
+            return []
+        found.append(_labelled(blocks, range(name.start, value.end), "header" if name.tag == "th" else "colon"))
+    return [one for one in found if one]
+
+
+def _labelled(blocks: list[Block], held: range, form: Form) -> Row | None:
+    """The first block is the label, and the others are its value."""
+    if not 1 < len(held) <= 1 + MAX_VALUE_BLOCKS or (form == "pair" and blocks[held.start].link_size):
         return None
-    values = blocks[box.start + 1 : end]
-    value, label = ", ".join([block.text for block in values]), label.rstrip(":： ")
+    values = blocks[held.start + 1 : held.stop]
+    value, label = ", ".join([block.text for block in values]), blocks[held.start].text.rstrip(":： ")
     if len(value) > MAX_VALUE or not label[:1].isalpha() or any(block.kind == "code" for block in values):
         return None
     is_link = 2 * sum(block.link_size for block in values) > len(value)
-    return Row(label, value, form, range(box.start, end), is_link)
+    return Row(label, value, form, held, is_link)
 
 
 def _rows_within(block: Block, at: int) -> Iterator[Row]:

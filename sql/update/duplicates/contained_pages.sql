@@ -1,5 +1,6 @@
 -- The pages whose text is contained in another's, as a print view's or one review's is.
 -- Each sentence, and each line with a number, must stand in the original. Only a few short labels may be its own.
+-- Another format, such as a page's source or its table as CSV, has other lines, so its words are compared instead.
 -- Grain: one row per url.
 -- Reads: possible_copies
 -- Takes: candidate_parses
@@ -9,7 +10,9 @@ with texts as (
 ),
 compared as (
     select
-        possible_copies.url, original, len(copy.text) as size,
+        possible_copies.url, original, is_other_format, len(copy.text) as size,
+        if(is_other_format, list_distinct(regexp_extract_all(lower(copy.text), '[\pL\pN]+')), []) as words,
+        if(is_other_format, list_distinct(regexp_extract_all(lower(original.text), '[\pL\pN]+')), []) as original_words,
         [line for line in split(copy.text, chr(10)) if not contains(original.text, line)] as own_lines
     from possible_copies
     join texts as copy on copy.url = possible_copies.url and copy.segment = parse_segment
@@ -18,6 +21,9 @@ compared as (
 select url, min_by(original, (len(original), original)) as contained_in
 from compared
 where size >= $min_chars
-    and coalesce(list_sum([len(line) for line in own_lines]), 0) <= least(0.35 * size, 200)
-    and not coalesce(list_bool_or([len(line) > $max_label_chars or regexp_matches(line, '\d') for line in own_lines]), false)
+    and (
+        coalesce(list_sum([len(line) for line in own_lines]), 0) <= least(0.35 * size, 200)
+        and not coalesce(list_bool_or([len(line) > $max_label_chars or regexp_matches(line, '\d') for line in own_lines]), false)
+        or is_other_format and len(list_intersect(words, original_words)) > $shared_words * len(words)
+    )
 group by url

@@ -7,6 +7,7 @@ from threshr.store.sql_files import Relation
 
 MIN_CONTAINED_CHARS = 60  # a shorter text may stand in another page by chance
 MAX_LABEL_CHARS = 60  # a longer line says something, so a page that alone has it is no copy
+SHARED_WORDS = 0.8  # of a page in another format; the rest are its markup, link targets and column names
 
 
 def mark_duplicates(round_: Round, scored_urls: Relation, cold: ColdPart) -> Relation:
@@ -46,4 +47,5 @@ def _contained_pages(round_: Round, scored_urls: Relation) -> Relation:
         candidate_parses=tables.in_segments("parses", segments, round_.files("parses")),
         min_chars=MIN_CONTAINED_CHARS,
         max_label_chars=MAX_LABEL_CHARS,
+        shared_words=SHARED_WORDS,
     )
