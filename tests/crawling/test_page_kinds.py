@@ -105,6 +105,22 @@ def test_a_page_in_another_format_is_its_copy_but_a_download_that_says_more_is_n
     assert set(searchable(crawl)) == {"/lamp", "/lamp?format=log"}
 
 
+def test_a_list_in_another_order_is_a_copy_but_one_with_other_figures_is_not(serve, crawled):
+    def table(*rows):
+        lines = "".join(
+            f"<tr><td>Sacks of rye from the mill of {mill}</td><td>{count}</td></tr>" for mill, count in rows
+        )
+        return page("Stock", f'<table>{lines}</table><a href="?by=count&up=1">a</a> <a href="?week=2&up=1">b</a>')
+
+    stock = {
+        "/stock": table(("Ash", 7), ("Elm", 3)),
+        "/stock?by=count&up=1": table(("Elm", 3), ("Ash", 7)),
+        "/stock?week=2&up=1": table(("Ash", 3), ("Elm", 7)),
+    }
+    crawl = crawled(serve(stock).url("/stock"), noise__mode="off")
+    assert set(searchable(crawl)) == {"/stock", "/stock?week=2&up=1"}
+
+
 def test_a_rule_sets_a_kind_and_many_removals_by_kind_pass_the_deletion_guard(serve, crawled):
     paths = [f"/p{number}" for number in range(12)]
     first = crawled(serve({"/": article("home", *paths)} | {path: article(path) for path in paths}))
