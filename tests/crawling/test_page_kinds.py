@@ -96,13 +96,15 @@ def test_a_page_in_another_format_is_its_copy_but_a_download_that_says_more_is_n
     downloads = {
         "/lamp?format=txt": ("text/plain", f"= Lamp =\n\n'''{first}''' [wiki:Oil]\n * {second}"),
         "/lamp?format=csv": ("text/csv", f'id,title,text\n7,Lamp,"{first} {second}"'),
+        "/lamp.md": ("text/markdown", f"# Lamp\n\n*{first}*\n\n{second} Oil."),
+        "/words.txt": ("text/plain", " ".join(reversed(first.split()[:20]))),
         "/lamp?format=log": ("text/plain", f"{first}\n" + " ".join(f"lumen{n}" for n in range(30))),
     }
     more = " ".join(f'<a href="{path}">more</a>' for path in downloads)
     replies = {path: Reply(body, headers={"Content-Type": kind}) for path, (kind, body) in downloads.items()}
     site = serve({"/lamp": page("Lamp", f"<p>{first}</p><p>{second} {more}</p>")} | replies)
     crawl = crawled(site.url("/lamp"), noise__mode="off")
-    assert set(searchable(crawl)) == {"/lamp", "/lamp?format=log"}
+    assert set(searchable(crawl)) == {"/lamp", "/lamp?format=log", "/words.txt"}
 
 
 def test_a_list_in_another_order_is_a_copy_but_one_with_other_figures_is_not(serve, crawled):

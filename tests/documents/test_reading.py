@@ -42,6 +42,7 @@ def test_words_part_at_blocks_and_breaks_but_not_at_inline_tags():
 
 
 def test_code_keeps_its_spaces_and_a_heading_loses_its_permalink_sign():
+    assert read('<h4>Re: Sum <a href="/topic?post=7#7">¶</a></h4>').blocks[0].text == "Re: Sum"
     page = read('<h2>Sum<a href="#sum">¶</a></h2><pre><span>if</span><span> </span>x:\n    <b>go</b></pre>')
     assert [(block.kind, block.text) for block in page.blocks] == [("heading", "Sum"), ("code", "if x:\n    go")]
 

@@ -209,7 +209,7 @@ class _Walk:
         if len(self.blocks) == blocks_before:
             anchor = " ".join("".join(pieces[start:]).replace(LINE_BREAK, " ").split())
             self.link_size += len(anchor)
-            if not leaves_page and anchor in _PERMALINK_SIGNS:
+            if anchor in _PERMALINK_SIGNS and (not leaves_page or (self.kind[1] and "#" in href)):
                 pieces[start:] = [""] * (len(pieces) - start)
                 self.run.has_blanks = True
                 self.link_size -= len(anchor)
