@@ -53,6 +53,15 @@ def test_hard_focus_refuses_with_a_reason_and_a_mark_lifts_it(serve, subjects, c
     assert len(asked(site)) == 36
 
 
+def test_a_stored_page_can_be_marked_as_soon_as_the_crawl_is_given_a_topic(serve, subjects, tmp_path):
+    site = serve(subjects)
+    Crawl.create(tmp_path / "c", like(site), settings={"fetch.delay": 0}).run()
+    crawl = Crawl(tmp_path / "c", settings={"focus.like": like(site)})
+    assert crawl.focus.mark({site.url("/bees5"): False}) is True
+    relevance = by_path(crawl, "relevance", "focus")
+    assert relevance["/bees5"] == 0 and relevance["/bees0"] > 0.5
+
+
 def test_the_review_offers_a_page_that_is_only_partly_on_the_topic(serve, subjects, text_on, crawled):
     mixed = {
         f"/mixed{words}": f"<title>Both</title><p>{text_on('bees', words, words)} {text_on('ships', words, 60 - words)}"

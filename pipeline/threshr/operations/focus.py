@@ -75,7 +75,8 @@ class Focus:
         if not all(mark is None or isinstance(mark, bool) for mark in named.values()):
             raise UsageError("a mark is True, False or None.", "give one of those for each URL.")
         with self._workspace.reading() as tables:
-            stored = tables.column("focus_pages", "url", "list_contains($urls::text[], url)", urls=[*named])
+            is_named_page = "kind = 'page' and list_contains($urls::text[], url)"
+            stored = tables.column("documents", "url", is_named_page, urls=[*named])
         if unknown := sorted({url for url, mark in named.items() if mark is not None} - set(stored)):
             raise UsageError(f"the crawl holds no page at {unknown[0]}.", "fetch it first: threshr crawl URL.")
         add_marks(self._workspace.folder, named)
