@@ -62,6 +62,11 @@ READERS = [
 ]
 
 
+@pytest.fixture(scope="module")
+def undamaged_answers(whole):
+    return {read: read(whole.folder) for read in READERS}
+
+
 def damage(folder, kind, how):
     chance, files = random.Random(kind), CrawlFolder(folder).head().files
     names = [file.name for file in files.get(kind, ())]
@@ -78,7 +83,7 @@ def damage(folder, kind, how):
 @pytest.mark.parametrize(
     ("kind", "how"), [(kind, how) for kind in KINDS for how in ("deleted", "cut") if (kind, how) != ("settings", "cut")]
 )
-def test_each_kind_of_file(whole, tmp_path, kind, how):
+def test_each_kind_of_file(whole, undamaged_answers, tmp_path, kind, how):
     folder = shutil.copytree(whole.folder, tmp_path / "crawl")
     file = damage(folder, kind, how)
     for read in READERS:
@@ -88,7 +93,7 @@ def test_each_kind_of_file(whole, tmp_path, kind, how):
             assert isinstance(error, ThreshrError) or read is in_the_shell
             assert file.name in str(error) or kind.startswith("index") or read is in_the_shell
         else:
-            assert answer == read(whole.folder)
+            assert answer == undamaged_answers[read]
     assert Crawl.verify(folder).problems
     Crawl.verify(folder, repair=True)
     crawl = Crawl(folder)
