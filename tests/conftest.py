@@ -23,6 +23,18 @@ def pytest_collection_modifyitems(items):
 
 
 @pytest.fixture
+def secret_variable(monkeypatch, tmp_path):
+    """Put a credential in a variable, and return its name. Sessions are kept out of the user's own cache."""
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+
+    def put(name, value):
+        monkeypatch.setenv(name, value)
+        return name
+
+    return put
+
+
+@pytest.fixture
 def serve():
     sites = []
 

@@ -9,7 +9,7 @@ with tried as (
     group by url
 )
 select
-    url, host, unit, body_hash, tries + coalesce(retries, 0) as tries,
+    url, host, unit, body_hash, found_via, tries + coalesce(retries, 0) as tries,
     if(is_shell, null, etag) as etag, if(is_shell, null, last_modified) as last_modified
 from partition_list
 left join tried using (url)

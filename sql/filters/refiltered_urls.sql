@@ -3,12 +3,13 @@
 -- Takes: known_urls, filter_results
 with filtered_urls as (
     select old.* replace (
-        case
-            when filter_results.url is null or old.filtered = 'removed' or is_added then old.filtered
-            -- Only its link showed that it does harm, and the filters see no links.
-            when old.filtered = 'harmful_link' and not is_seed then old.filtered
-            else filter_results.filtered
-        end as filtered,
+        if(filter_results.url is null or old.filtered = 'removed' or is_added, old.filtered, filter_results.filtered)
+            as filtered,
+        -- An earlier format kept a link's verdict in `filtered`.
+        greatest(
+            coalesce(old.link_verdict, if(old.filtered = 'harmful_link', {{marked}}, null)), filter_results.link_verdict
+        ) as link_verdict,
+        coalesce(filter_results.is_allowed, old.is_allowed) as is_allowed,
         coalesce(filter_results.follow_only, old.follow_only) as follow_only,
         coalesce(filter_results.is_named, old.is_named) as is_named,
         coalesce(old.patterns, filter_results.patterns) as patterns

@@ -5,4 +5,4 @@ select * from crawldb anti join readmitted_urls using (url)
 union all by name
 select * from readmitted_urls
 union all by name
-select * replace (filtered as excluded) from new_urls
+select * replace (coalesce(filtered, if(link_verdict is null or is_allowed, null, 'harmful_link')) as excluded) from new_urls

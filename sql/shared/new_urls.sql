@@ -3,8 +3,8 @@
 -- Reads: hot_urls
 -- Takes: unknown_urls, filter_results
 with filtered_urls as (
-    select url, host, filtered, follow_only, is_named, patterns, is_sitemap, metadata, depth, barren,
-        0.0 as score, 0.0 as cash
+    select url, host, filtered, follow_only, is_named, is_allowed, patterns, is_sitemap, metadata, depth, barren,
+        filter_results.link_verdict, 0.0 as score, 0.0 as cash
     from filter_results
     join unknown_urls using (url)
 )

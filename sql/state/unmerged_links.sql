@@ -7,7 +7,7 @@ select
     arg_max(lastmod, stamp) as lastmod, min(metadata) as metadata,
     arg_min(found_via, stamp) as found_via, arg_min(anchor, stamp) as anchor,
     arg_min(seed_metadata, stamp) as seed_metadata,
-    bool_or(is_harmful) as is_harmful, bool_or(is_listed) as is_listed,
+    coalesce(max(link_verdict), if(bool_or(is_harmful), {{marked}}, null)) as link_verdict, bool_or(is_listed) as is_listed,
     coalesce(sum(cash), 0) as cash, coalesce(sum(score * kept), 0) as score, max(forwards) as forwards,
     arg_max(anchor_hash, anchor_segment) as anchor_hash, max(anchor_segment) as anchor_segment
 from link_deltas

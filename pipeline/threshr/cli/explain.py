@@ -9,6 +9,7 @@ import msgspec
 
 from threshr.cli.options import json_option, with_crawl
 from threshr.cli.output import fact_lines, local_time
+from threshr.cli.reporting import refusal_lines
 from threshr.crawl import Crawl
 from threshr.output.wording import counted
 from threshr.records.printable import printable
@@ -32,6 +33,8 @@ def _explanation_lines(found: "Explanation") -> Iterator[str]:
     yield found.url
     yield f"Not in the index ({found.reason}): {in_words(found.reason)}." if found.reason else "In the index."
     yield from (f"The crawl knows {url}" for url in found.similar)
+    if found.refusals:
+        yield from refusal_lines(found.refusals)
     if not (facts := found.facts):
         return
     if found.is_preview:

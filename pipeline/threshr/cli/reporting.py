@@ -10,9 +10,10 @@ from threshr.cli.options import dir_flag
 from threshr.cli.output import say
 from threshr.output.wording import counted
 from threshr.records.reasons import in_words
-from threshr.records.reports import CrawlReport, IndexReport, Progress, Skipped
+from threshr.records.reports import CrawlReport, IndexReport, Progress, Refusal, Skipped
 
 _MAX_REASONS = 8
+_MAX_REFUSALS = 20
 
 
 @contextmanager
@@ -55,6 +56,11 @@ def print_report(report: CrawlReport, folder: str | Path) -> None:
         say(f"On the subject: {report.relevant_pages:,}. To export them: threshr export --where is_relevant{where}")
     if report.skipped and (report.rounds or not report.pages):
         say("\n".join(["Not in the index:", *skipped_lines(report.skipped[:_MAX_REASONS])]))
+    if report.refusals and report.rounds:
+        say("\n".join(refusal_lines(report.refusals[:_MAX_REFUSALS])))
+        if others := sum(one.count for one in report.refusals[_MAX_REFUSALS:]):
+            query = "from urls where reason = 'harmful_link'"
+            say(f'{others:>7,}  more; for all of them: threshr sql "{query}"{where}')
     if report.patterns and report.rounds:
         say(f"URL patterns that were learnt; for all of them: threshr sql 'from url_patterns'{where}")
     for one in report.patterns if report.rounds else ():
@@ -88,6 +94,13 @@ def print_index_trouble(report: IndexReport) -> None:
     if report.failed:
         say(f"warning: the index refused {counted(report.failed, 'page')}, which the next run sends again:")
         say("\n".join(f"  {url}: {why}" for url, why in report.failures.items()))
+
+
+def refusal_lines(refusals: Iterable[Refusal]) -> Iterator[str]:
+    yield "Not requested, since it may change something. If it only reads, add its rule to scope.rules:"
+    for one in refusals:
+        yield f"{one.count:>7,}  {one.example[:200]}: {one.sign}"
+        yield f"         '{one.rule}'"
 
 
 def skipped_lines(skipped: Iterable[Skipped]) -> list[str]:

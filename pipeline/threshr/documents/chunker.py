@@ -7,7 +7,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from threshr.documents import marks
 from threshr.documents.anchors import anchor_of
-from threshr.documents.controls import is_copy_button, remove_heading_controls
+from threshr.documents.controls import is_copy_button, link_hints, remove_heading_controls
 from threshr.documents.layout import ChunkOptions, Layout
 from threshr.documents.raised import is_note_mark
 from threshr.documents.runs import LINE_BREAK, Run
@@ -45,7 +45,6 @@ _KINDS: dict[str, tuple[BlockKind, int]] = {
 _PARAGRAPH: tuple[BlockKind, int] = ("paragraph", 0)
 _NOFOLLOW = {"nofollow", "ugc", "sponsored"}
 _PERMALINK_SIGNS = {"¶", "#", "§", "🔗", "\uf0c1", "\u200b", "↩", "↩\ufe0e", "↩\ufe0f", "↑"}
-_HINTS = ("class", "id", "role", "data-method", "data-turbo-method", "data-confirm", "data-action")
 _EMBEDS = {"embed": "src", "object": "data"}
 _MEDIA_TYPES = ("image/", "audio/", "video/", "application/x-shockwave-flash")
 _NOTE_REFERENCE = re.compile(r"noteref|footnote-?ref|footnote-anchor")
@@ -229,8 +228,7 @@ class _Walk:
                 self.layout.link_titles.add(title)
             if rel := attributes.get("rel"):
                 link.nofollow = not _NOFOLLOW.isdisjoint(rel.lower().replace(",", " ").split())
-            if len(attributes) > 1:
-                link.hints = " ".join([f"{name}={attributes[name]}" for name in _HINTS if name in attributes])
+            link.hints = link_hints(node, attributes, anchor)
 
     def bracket_note(self, node: LexborNode, start: int, anchor: str) -> bool:
         """Keep a footnote's mark from joining the word or number before it. Return whether it is one."""
@@ -311,7 +309,9 @@ class _Walk:
         """An element that a selector names, that is hidden, or that its style strikes out."""
         if node.mem_id in self.unseen and not self.overrides.get(node.mem_id):
             for link in node.css("a[href]:not([href^='#'])"):
-                self.links.append(Link(link.attributes["href"] or "", label(link.text()), box=self.current))
+                attributes, anchor = link.attributes, label(link.text())
+                hints = link_hints(link, attributes, anchor)
+                self.links.append(Link(attributes["href"] or "", anchor, box=self.current, hints=hints))
                 self.run_links.append(self.links[-1])
         elif node.mem_id not in self.overrides:
             self.strike(node, tag, role, depth)
@@ -332,7 +332,8 @@ class _Walk:
                 if outer.tag != "script" and self.roles.get(outer.tag) != _SKIP:
                     self.pieces.append(f"{node.text_content} ")
             elif node.tag == "a" and (href := node.attributes.get("href")):
-                self.links.append(Link(href, label(node.text(deep=False)), box=self.current))
+                anchor = label(node.text(deep=False))
+                self.links.append(Link(href, anchor, box=self.current, hints=link_hints(node, node.attributes, anchor)))
 
     def flush(self, own: bool) -> None:
         """End the run of text. Unless it is all that its element holds, it gets an anonymous box."""

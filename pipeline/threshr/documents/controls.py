@@ -1,14 +1,20 @@
-"""Recognise the controls that sites put inside headings and code: edit links, permalinks and copy buttons."""
+"""Recognise controls: the edit links, permalinks and copy buttons inside headings and code, and links that act."""
 
 import re
+from itertools import islice
 
 from selectolax.lexbor import LexborNode
+
+from threshr.records.fetching import WITHHELD
 
 _NAMES = re.compile(r"edit-?section|section-?edit|edit-?link|edit-?button|copy-?(?:link|button|btn)|clipboard", re.I)
 _EDITS = re.compile(r"[?&;](?:ve)?(?:action|do)=edit\b")
 _COPY = re.compile(r"(?<![a-z])copy(?![a-z])|clipboard", re.I)
 _UNSEEN = re.compile(r"sr-only|visually-?hidden|screen-?reader")
 _MAX_CHARS = 60
+_NO_HINTS = frozenset(["href", "rel", "target", "style", "hreflang", "lang", "tabindex"])
+_ICON_ATTRIBUTES = ("class", "src", "href", "xlink:href", "data-icon", "data-feather", "name")
+_MAX_HINT_CHARS, _MAX_ICON_NODES = 300, 5
 
 
 def remove_heading_controls(heading: LexborNode) -> None:
@@ -22,6 +28,25 @@ def remove_heading_controls(heading: LexborNode) -> None:
 
 def is_copy_button(button: LexborNode, in_code: bool) -> bool:
     return in_code or any(_COPY.search(button.attributes.get(name) or "") for name in ("class", "aria-label", "title"))
+
+
+def link_hints(link: LexborNode, attributes: dict[str, str | None], text: str) -> str:
+    """Its attributes, as `name=value`. `icon=` has those of what it shows instead of words, and `button=` marks one."""
+    hints = [f"{name}={(value or '')[:_MAX_HINT_CHARS]}" for name, value in attributes.items() if name not in _NO_HINTS]
+    if WITHHELD in (href := attributes["href"] or ""):  # its address loses that parameter, which may be a token
+        hints.append(f"query={href.partition('?')[2][:_MAX_HINT_CHARS]}")
+    first = link.first_child
+    if first is None or (first.tag == "-text" and first.next is None):
+        return " ".join(hints)
+    inside = list(islice(link.traverse(), 1, 1 + _MAX_ICON_NODES))
+    if any(node.tag in ("button", "input") for node in inside):
+        hints.append("button=")
+    if len(text) <= 2:
+        said = [node.attributes for node in inside]
+        icon = " ".join(filter(None, (one.get(name) for one in said for name in _ICON_ATTRIBUTES)))
+        hints.append(f"icon={icon[-_MAX_HINT_CHARS:]}")
+        hints += [f"data-tooltip={tip}" for one in said if (tip := one.get("aria-label") or one.get("title"))][:1]
+    return " ".join(hints)
 
 
 def _is_control(node: LexborNode) -> bool:

@@ -79,6 +79,21 @@ MAINTENANCE_HEADLINES = (
     r"(?:ただいま)?メンテナンス中(?:です)?|(?:网站|系统|網站|系統)?(?:维护|維護)中?",
 )
 
+# Anywhere in the text: an application says that it has failed.
+APPLICATION_ERRORS = (
+    r"something(?:'s| has)? (?:went|gone) wrong|(?:error|exception|problem) (?:has )?occurred",
+    r"try again|^(?:oops|error)\b",
+    r"(?:application|unexpected|internal|server|network|unknown) error|error (?:while )?(?:loading|fetching)",
+    r"(?:failed|unable|could ?n[o']t|can ?n?[o']t) (?:to |be )?(?:load|fetch|connect|display|reach)",
+    r"(?:service|temporarily|currently) unavailable|\b(?:type|reference|syntax|chunkload)error\b",
+    r"fehler (?:ist )?aufgetreten|schief ?(?:gelaufen|gegangen)|nicht geladen werden|erneut versuchen|versuchen sie es",
+    r"erreur (?:s'est produite|est survenue)|impossible de charger|réessayer",
+    r"algo (?:salió|ha salido|ha ido|deu|correu) (?:mal|errado)|(?:producido|ocurrido|ocurrió|ocorreu) u[nm] erro",
+    r"no se (?:pudo|ha podido) cargar|si è verificato un errore|andato storto|er is (?:iets misgegaan|een fout)",
+    r"wystąpił błąd|poszło nie tak|произошла ошибка|пошло не так|не удалось загрузить",
+    r"エラーが発生|問題が発生|読み込みに失敗|出错了|发生错误|加载失败|오류가 발생",
+)
+
 # A whole title or heading.
 LOGIN_HEADLINES = (
     r"(?:please |(?:user|member|customer|account|staff) )?(?:log|sign)[ -]?[io]n(?: required| page)?",

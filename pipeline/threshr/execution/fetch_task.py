@@ -10,6 +10,7 @@ from functools import cached_property
 import msgspec
 
 from threshr.errors import ThreshrError
+from threshr.execution.committed_pages import CommittedPages
 from threshr.execution.open_rounds import hosts_now, uncommitted_responses
 from threshr.execution.workers import worker_name
 from threshr.fetching.connections import Watchdog
@@ -21,6 +22,7 @@ from threshr.login.fetcher import LoginFetcher
 from threshr.login.sessions import SessionStore
 from threshr.records.fetching import FetchRequest, HostState, Outcome, Response
 from threshr.rendering.fetcher import Renderer, RenderingFetcher
+from threshr.rendering.gateway import Rules
 from threshr.store import partitions
 from threshr.store.batches import ResponseWriter, response_row
 from threshr.store.partitions import Attempt, Checkpoint
@@ -72,8 +74,9 @@ class _PartitionFetch:
         self._filter = UrlFilter(self._settings, task.seeds, task.segment.folder.user_file)
         logins = (own.login.url for own in self._settings.hosts.values() if own.login)
         self._seed_hosts = SeedHosts(task.seeds, also_reachable=filter(None, map(Normaliser(), logins)))
-        self._renderer = Renderer(self._settings, self._seed_hosts, self._filter.is_domain_refused)
         self._lock, self._lookup_lock = threading.Lock(), threading.Lock()
+        self._stored = CommittedPages(tables, self._lookup_lock)
+        self._renderer = Renderer(Rules(self._settings, self._seed_hosts, self._filter, self._stored))
         self._began = self._saved_at = self._ticked_at = self._beat_at = time.monotonic()
         self._is_interrupted = False
         numbers = range(tables.commit.last_segment + 1, task.segment.number)
@@ -107,9 +110,9 @@ class _PartitionFetch:
             as_of=task.plan.as_of.timestamp(),
             record=self._record,
             resolve=Normaliser(self._settings.scope.rewrite).resolve,
-            is_wanted=lambda url: self._filter.reason_against(url) is None,
+            is_wanted=self._is_wanted,
             is_allowed=lambda url: self._may_request(),
-            working_url=self._working_url,
+            working_url=self._stored.working_url,
             is_known=self._is_known,
             claimed={request.url for queue in requests.values() for request in queue},
         )
@@ -143,11 +146,9 @@ class _PartitionFetch:
         """By a pause, or by an edit of the settings, which may forbid any URL."""
         return bool(paused_since(self._segment.folder)) or self._task.loaded.were_edited(self._segment.folder)
 
-    def _working_url(self, host: str) -> str | None:
-        with self._lookup_lock:
-            works = "host = $host and status = 'fetched' and excluded is null and not is_added"
-            url: str | None = self._tables.column("hot_urls", "max_by(url, fetched_at)", works, host=host)[0]
-            return url
+    def _is_wanted(self, url: str) -> bool:
+        wanted = self._filter
+        return wanted.reason_against(url) is None and (not wanted.needs_vouching(url) or wanted.is_allowed(url))
 
     def _is_known(self, url: str) -> bool:
         with self._lookup_lock:

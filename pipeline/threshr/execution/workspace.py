@@ -52,7 +52,7 @@ class Workspace:
         # Only what differs from the defaults, so that a new setting does not make every page stale.
         chosen = (_chosen(own.parse), _chosen(own.noise), own.scope.rewrite, selectors, own.extensions)
         ignored = [(host, sorted(set(its.ignore) - {"robots.txt"})) for host, its in sorted(own.hosts.items())]
-        named = (*own.patterns.kinds, *own.scope.inherit, *own.fetch.robots_tokens)
+        named = (*own.patterns.kinds, *own.scope.inherit, *own.fetch.robots_tokens, *own.private_hosts)
         return fingerprint(*chosen, *named, *(pair for pair in ignored if pair[1]))
 
     def tables(self) -> Tables:

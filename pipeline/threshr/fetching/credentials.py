@@ -5,7 +5,11 @@ import os
 import re
 from collections.abc import Iterable
 
+from msgspec.structs import replace
+
 from threshr.errors import UsageError
+from threshr.fetching.cookies import pairs_of
+from threshr.records.randomness import looks_random
 from threshr.settings import HostSettings, LoginSettings, Settings
 
 
@@ -55,7 +59,8 @@ def _name(host: str) -> str:
 
 
 def secret_headers(host: str, own: HostSettings) -> dict[str, str]:
-    headers = {name: _secret(host, variable) for name, variable in own.headers_env.items()}
+    named = {"Cookie" if name.lower() == "cookie" else name: variable for name, variable in own.headers_env.items()}
+    headers = {name: _secret(host, variable) for name, variable in named.items()}
     if own.basic_env:
         pair = _secret(host, own.basic_env, any_text=True)
         headers["Authorization"] = "Basic " + base64.b64encode(pair.encode()).decode()
@@ -64,6 +69,26 @@ def secret_headers(host: str, own: HostSettings) -> dict[str, str]:
     if own.cookies_env:
         headers["Cookie"] = _secret(host, own.cookies_env)
     return headers
+
+
+def given_secrets(host: str, own: HostSettings) -> list[str]:
+    """What the user's variables hold, in each form that a page could repeat. Several cookies are sifted later."""
+    headers = secret_headers(host, own)
+    cookies = pairs_of(headers.pop("Cookie", ""))
+    values = [re.sub(r"^[A-Za-z-]+ (?=\S+$)", "", value) for value in headers.values()]  # without a scheme's name
+    values += [value.rstrip("=") for value in values]
+    values += [value for _, value in cookies] if len(cookies) == 1 and not (headers or own.login) else []
+    if own.basic_env:
+        pair = _secret(host, own.basic_env, any_text=True)
+        user, _, password = pair.partition(":")
+        values += [pair, password, *([user] if looks_random(user) else [])]  # some take a key for the name
+    if own.login and own.login.password_env:
+        values.append(login_credentials(host, own.login)[1])
+    return values
+
+
+def without_credentials(own: HostSettings) -> HostSettings:
+    return replace(own, login=None, headers_env={}, basic_env="", bearer_env="", cookies_env="")
 
 
 def login_credentials(host: str, login: LoginSettings) -> tuple[str, str]:

@@ -25,7 +25,7 @@ MAX_CONSECUTIVE_FAILURES = 5
 MAX_OTHER_SECTIONS = 2  # that are tried after those failures
 MAX_SILENT_ROUNDS = 2
 MAX_CLOCK_SKEW_SECONDS = 60  # between workers; a stored time that is further ahead means the clock was set back
-_RETRYABLE = PASSING_FAILURES | {"browser_crashed", "render_incomplete"}
+RETRYABLE = PASSING_FAILURES | {"browser_crashed", "render_incomplete"}
 _HOST_FAILURES = (PASSING_FAILURES | {"deadline", "tls_failure"}) - {"http_500", "cut_off"}
 
 
@@ -93,6 +93,8 @@ class HostQueue:
 
     def close(self) -> None:
         self._client.close()
+        if self._fetcher:
+            self._fetcher.close()
 
     def take_turn(self) -> None:
         if self._probes:
@@ -112,10 +114,6 @@ class HostQueue:
             self._record_unrequested(
                 request, Outcome.BLOCKED if reason == "private_address" else Outcome.FAILED, reason
             )
-        elif rules.crawl_delay > self._limits.max_crawl_delay:
-            self._record_unrequested(request, Outcome.BLOCKED, "crawl_delay_too_long")
-        elif not rules.allows(request.url):
-            self._record_unrequested(request, Outcome.BLOCKED, "robots_disallowed")
         else:
             self._visit(request, rules)
 
@@ -145,13 +143,14 @@ class HostQueue:
         request = self._robots_requests.setdefault(origin, FetchRequest(f"{origin}/robots.txt", state.host))
         response = self._client.get(request.url, {}, cut_at=robots.MAX_BYTES)
         response.is_robots = True
+        self._client.secrets.withhold(response)
         target = self._redirect_target(response) if response.outcome is Outcome.REDIRECT else None
         if target and request.hops < robots.MAX_REDIRECTS:
             request.url, request.hops = target, request.hops + 1
         elif robots.is_answer(response):
             text = robots.robots_text(response.body or b"")
             self._store_robots(state, RobotsFile(origin, text, time.time() + robots.CACHE_SECONDS))
-        elif response.reason in _RETRYABLE and request.tries + 1 < self._limits.tries:
+        elif response.reason in RETRYABLE and request.tries + 1 < self._limits.tries:
             request.tries += 1
             response.outcome = Outcome.RETRY
         else:
@@ -180,19 +179,31 @@ class HostQueue:
     def _visit(self, request: FetchRequest, rules: robots.RobotsRules) -> None:
         state = self._hosts[request.host]
         visit = Visit(request, state, rules, self._delay_for(state), lambda: self._partition.is_allowed(request.url))
+        visit.is_last_try = request.tries + 1 >= self._limits.tries
+        if refusal := self._refusal(visit):
+            self._record_unrequested(request, *refusal)
+            return
         try:
             self._fetch_page(visit)
         except (Abandoned, HostStopped) as stop:
             self._schedule_next(state, visit.overloaded or Response(request.url, request.host, datetime.now(UTC)))
             if isinstance(stop, HostStopped):
-                log.warning("%s: %s", state.host, stop)
+                log.warning("%s: %s", state.host, self._client.secrets.withheld(str(stop)))
                 self._pause(state, stop.reason, max(state.paused_until - time.time(), 0))  # until the next run
                 self._drop_requests(state.host)
+
+    def _refusal(self, visit: Visit) -> tuple[Outcome, str] | None:
+        if self._fetcher and (refusal := self._fetcher.refusal(visit)):
+            return refusal
+        if visit.rules.crawl_delay > self._limits.max_crawl_delay:
+            return Outcome.BLOCKED, "crawl_delay_too_long"
+        return None if visit.rules.allows(visit.request.url) else (Outcome.BLOCKED, "robots_disallowed")
 
     def _fetch_page(self, visit: Visit) -> None:
         request, state = visit.request, visit.state
         cookies = self._cookies_before.pop(request.url, self._client.cookies.state())
         response = self._fetcher.fetch(visit) if self._fetcher else self._client.get(request.url, visit.conditions())
+        self._client.secrets.withhold(response)
         response.via, response.hops = request.via, request.hops
         self._request_counts[request.url] += 1
         if response.outcome is Outcome.REDIRECT:
@@ -201,7 +212,7 @@ class HostQueue:
             response.outcome, response.body, response.rendered = Outcome.UNCHANGED, None, None
         elif response.outcome is Outcome.UNCHANGED and not request.body_hash:
             response.outcome, response.reason = Outcome.FAILED, "http_304"
-        elif response.reason in _RETRYABLE and request.tries + 1 < self._limits.tries:
+        elif response.reason in RETRYABLE and not visit.is_last_try:
             request.tries += 1
             response.outcome = Outcome.RETRY
             self._retries.append((time.monotonic() + FIRST_RETRY_SECONDS * request.tries, request))

@@ -16,13 +16,16 @@ from msgspec.structs import replace
 from requests.structures import CaseInsensitiveDict
 
 from threshr.fetching.connections import Exchange, GuardedAdapter, PrivateAddressError, Watchdog, public_addresses
-from threshr.fetching.cookies import Cookies
-from threshr.fetching.credentials import SeedHosts
+from threshr.fetching.cookies import Cookies, header_of, pairs_of
+from threshr.fetching.credentials import SeedHosts, given_secrets, without_credentials
 from threshr.fetching.environment import ca_bundle, proxy_for
 from threshr.fetching.response_head import BadResponseError
-from threshr.records.fetching import Outcome, Response, body_hash
+from threshr.fetching.secrets import Secrets
+from threshr.records.fetching import WITHHELD, Outcome, Response, body_hash
+from threshr.records.headers import header_values
 from threshr.settings import FetchSettings, Settings
 
+WebStorage = dict[str, dict[str, str]]  # the items of `localStorage` and of `sessionStorage`
 OVERLOADED = (429, 503)
 PASSING_FAILURES = {"connection_failure", "timeout", "cut_off", "dns_failure", "proxy_failure"} | {
     f"http_{status}" for status in (408, 425, 429, 500, 502, 503, 504)
@@ -71,12 +74,13 @@ class _Message:
 
 
 class HttpClient:
-    """The connections and cookies of one queue, which makes one request at a time."""
+    """The connections, cookies and secrets of one queue, which makes one request at a time."""
 
     def __init__(self, settings: Settings, watchdog: Watchdog, seed_hosts: SeedHosts) -> None:
         self._settings, self._watchdog, self._seed_hosts = settings, watchdog, seed_hosts
         self._adapter = GuardedAdapter(pool_connections=2, pool_maxsize=1)
-        self.cookies = Cookies()
+        self.cookies, self.secrets = Cookies(), Secrets()
+        self.storage: dict[str, WebStorage] = {}  # by origin, where it is part of a session
         self._proxies: dict[str, str | None] = {}
         self._headers = {
             "User-Agent": user_agent(settings.fetch),
@@ -92,9 +96,36 @@ class HttpClient:
             return HttpClient(self._settings, self._watchdog, self._seed_hosts)
         return HttpClient(replace(self._settings, hosts={}), self._watchdog, SeedHosts(()))
 
+    def stranger(self) -> "HttpClient":
+        """Return a client that reaches the same hosts, with no credentials. It guards the same secrets."""
+        hosts = {name: without_credentials(own) for name, own in self._settings.hosts.items()}
+        stranger = HttpClient(replace(self._settings, hosts=hosts), self._watchdog, self._seed_hosts)
+        stranger.secrets = self.secrets
+        return stranger
+
     def has_credentials(self, url: str) -> bool:
         own = self._seed_hosts.trusted_settings(url, self._settings)
-        return bool(own and (own.login or own.headers_env or own.basic_env or own.bearer_env or own.cookies_env))
+        return bool(own and own.has_credentials)
+
+    def cookies_for(self, url: str) -> list[tuple[str, str]]:
+        return self.with_pasted(url, [(cookie.name, cookie.value) for cookie in self.cookies.for_url(url)])
+
+    def with_pasted(self, url: str, cookies: list[tuple[str, str]]) -> list[tuple[str, str]]:
+        """Add the cookies in `cookies_env`, but for those that the site has set anew."""
+        pasted = pairs_of(self._seed_hosts.secrets_for(url, self._settings).get("Cookie", ""))
+        names = {name for name, _ in cookies}
+        return cookies + [pair for pair in pasted if pair[0] not in names]
+
+    def note_secrets(self, origin: str) -> None:
+        """Bring the origin's secrets up to date with its cookies and storage."""
+        own = self._seed_hosts.trusted_settings(f"{origin}/", self._settings)
+        if own is None or not own.has_credentials:
+            return
+        if origin not in self.secrets:
+            self.secrets.give(origin, given_secrets(origin.partition("://")[2], own), own.secrets_to)
+            self.secrets.note(origin, self.with_pasted(f"{origin}/", []))
+        items = [item for area in self.storage.get(origin, {}).values() for item in area.items()]
+        self.secrets.note(origin, [*items, *((cookie.name, cookie.value) for cookie in self.cookies.of(origin))])
 
     def close(self) -> None:
         self._adapter.close()
@@ -104,20 +135,31 @@ class HttpClient:
     ) -> Response:
         """Fetch the URL. With `cut_at`, truncate a longer body to that size instead of refusing it.
 
-        With `reads_missing`, a 404 has its body too.
+        With `reads_missing`, a 404 has its body too. Before a response is stored, `secrets.withhold` must see it.
         """
-        response = self._request(url, _Message(conditions, cut_at=cut_at, reads_missing=reads_missing))
-        if response.header("set-cookie") is not None and self.has_credentials(url):
-            response.headers = [(n, "(withheld)" if n.lower() == "set-cookie" else v) for n, v in response.headers]
-        return response
+        return self._request(url, _Message(conditions, cut_at=cut_at, reads_missing=reads_missing))
 
     def send(self, method: str, url: str, headers: Mapping[str, str], body: bytes | None = None) -> Response:
-        """Make a request for a script or a log-in. The response has its body and cookies, and must not be stored."""
+        """Make a request for a script or a log-in, whose response has any body. A `Cookie` header replaces our own."""
         return self._request(url, _Message(headers, method, body, reads_any_body=True))
+
+    def reason_against(self, url: str, headers: Mapping[str, str], body: bytes | None) -> str | None:
+        if WITHHELD in url:
+            return "holds_secret"
+        sent: list[str | bytes] = [
+            url,
+            body or b"",
+            *(text for name, text in headers.items() if name.lower() != "cookie"),
+        ]
+        return "carries_secret" if self.secrets.would_leak(origin_of(url), sent) else None
 
     def _request(self, url: str, message: _Message) -> Response:
         _, _, host, path = url.partition("#")[0].split("/", 3)
         response = Response(url, host, datetime.now(UTC))
+        self.note_secrets(origin_of(url))
+        if reason := self.reason_against(url, message.headers, message.body):
+            response.outcome, response.reason = Outcome.BLOCKED, reason
+            return response
         began = time.monotonic()
         may_be_private = self._settings.fetch.allow_private or host in self._seed_hosts
         exchange = Exchange(f"/{path}", began + self._settings.fetch.deadline, may_be_private)
@@ -128,7 +170,8 @@ class HttpClient:
             response.outcome, response.reason, response.detail = Outcome.BLOCKED, "private_address", str(error)
         except (requests.RequestException, urllib3.exceptions.HTTPError, OSError, ValueError) as error:
             response.outcome = Outcome.FAILED
-            response.reason, response.detail = _describe_error(error, answered=response.http_status is not None)
+            response.reason, detail = _describe_error(error, answered=response.http_status is not None)
+            response.detail = self.secrets.withheld(detail)[:300]
         if exchange.expired:  # a body without a length would look whole
             response.outcome, response.reason, response.body = Outcome.FAILED, "deadline", None
             response.detail = f"not complete after {self._settings.fetch.deadline:g} s"
@@ -144,13 +187,12 @@ class HttpClient:
         request.method, request.url, request.body = message.method, response.url.partition("#")[0], message.body
         request.headers = CaseInsensitiveDict({**self._headers, **own.headers, **message.headers})
         request.prepare_content_length(message.body)
+        request.headers.pop("Cookie", None)
         response.request_headers = list(request.headers.items())
-        request.headers.pop("Cookie", None)  # or the jar would add none
         secrets, origin = self._seed_hosts.secrets_for(response.url, self._settings), origin_of(response.url)
-        cookies = self.cookies.header(origin, request)
-        request.headers.update(secrets)
-        if all_cookies := "; ".join(filter(None, [cookies, secrets.get("Cookie"), message.headers.get("Cookie")])):
-            request.headers["Cookie"] = all_cookies
+        request.headers.update({name: value for name, value in secrets.items() if name != "Cookie"})
+        if cookies := message.headers.get("Cookie", header_of(self.cookies_for(response.url))):
+            request.headers["Cookie"] = cookies
         proxies = self._proxies_for(response.url, exchange)
         bundle = ca_bundle(limits) if origin.startswith("https:") else None
         answer = self._adapter.send(
@@ -161,7 +203,8 @@ class HttpClient:
             response.http_version = "HTTP/1.0" if answer.raw.version == 10 else "HTTP/1.1"
             response.headers = list(answer.raw.headers.items())
             if "set-cookie" in answer.headers:
-                self.cookies.extract(origin, request, answer.raw)
+                self.cookies.receive(response.url, header_values(response.headers, "set-cookie"))
+                self.note_secrets(origin)
             response.outcome, response.reason = _outcome_of(answer.status_code, "location" in answer.headers)
             if response.outcome is Outcome.OK and not (message.cut_at or message.reads_any_body or _is_text(response)):
                 response.outcome, response.reason = Outcome.SKIPPED, "not_text"
@@ -232,4 +275,4 @@ def _describe_error(error: BaseException, *, answered: bool) -> tuple[str, str]:
             break
         chain.append(cause)
     kind = next((name for error_type, name in _ERROR_REASONS if any(isinstance(e, error_type) for e in chain)), None)
-    return kind or ("cut_off" if answered else "connection_failure"), str(chain[-1])[:300]
+    return kind or ("cut_off" if answered else "connection_failure"), str(chain[-1])

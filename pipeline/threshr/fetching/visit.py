@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from threshr.fetching.robots import RobotsRules
-from threshr.records.fetching import FetchRequest, HostState, Response
+from threshr.records.fetching import FetchRequest, HostState, Outcome, Response, StoredPage
 
 _POLL_SECONDS = 0.2
 
@@ -30,6 +30,8 @@ class Visit:
     rules: RobotsRules
     delay: float
     may_go_on: Callable[[], bool]
+    is_last_try: bool = True
+    is_check: bool = False  # of the session, so that it must neither use nor leave any cached data
     has_begun: bool = False
     overloaded: Response | None = None  # a 429 or 503 to one of the other requests, which the queue must heed
     denied: frozenset[str] = frozenset()  # the page's own data that was answered with 401 or 403
@@ -50,5 +52,22 @@ class Visit:
         self.has_begun = True
 
 
+class StoredPages(Protocol):
+    """What earlier rounds have given."""
+
+    def page(self, url: str) -> StoredPage | None: ...
+
+    def working_url(self, host: str) -> str | None:
+        """One of the host's whose last fetch succeeded."""
+
+    def has_match(self, host: str, regex: str) -> bool:
+        """Whether such a URL matches."""
+
+
 class Fetcher(Protocol):
+    def refusal(self, visit: Visit) -> tuple[Outcome, str] | None:
+        """What to record instead of making the request, if it must not be made. It comes before robots.txt's."""
+
     def fetch(self, visit: Visit) -> Response: ...
+
+    def close(self) -> None: ...

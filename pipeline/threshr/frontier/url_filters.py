@@ -5,17 +5,19 @@ from typing import Any
 
 from threshr.execution.workspace import Workspace, fingerprint
 from threshr.frontier.host_tables import host_setting
+from threshr.records.harm import SIGNS, Verdict
 from threshr.scoring.filters import ScoringChain
 from threshr.store.manifest import NORMALISER_VERSION
 from threshr.store.sql_files import Expression, Relation, sql_expression
 from threshr.store.tables import Tables
 from threshr.urls.filters import UrlFilter
+from threshr.urls.harm import HARM_VERSION
 from threshr.urls.normalise import Normaliser, host_of
 from threshr.urls.seeds import typed_page
 from threshr.urls.shapes import patterns_of
 
 _FILTER_RESULTS = {"url": "text", "host": "text", "filtered": "text", "follow_only": "boolean", "rewritten_to": "text"}
-_FILTER_RESULTS |= {"is_named": "boolean", "patterns": "text[]"}
+_FILTER_RESULTS |= {"is_named": "boolean", "patterns": "text[]", "is_allowed": "boolean", "link_verdict": "smallint"}
 
 
 def seeds_of(tables: Tables) -> list[str]:
@@ -62,7 +64,8 @@ def rules_fingerprint(workspace: Workspace) -> str:
     of_hosts = [(host, own.rules, own.max_depth) for host, own in sorted(settings.hosts.items())]
     # Only what is set, so that a new setting does not have every crawl filtered again.
     chosen = (*ignored, *(one for one in of_hosts if one[1:] != ((), None)), *settings.fetch.robots_tokens)
-    return fingerprint(filters, limits, visibility, scope.rewrite, NORMALISER_VERSION, settings.patterns.learn, *chosen)
+    versions, learns = (NORMALISER_VERSION, HARM_VERSION), settings.patterns.learn
+    return fingerprint(filters, limits, visibility, scope.rewrite, versions, learns, settings.private_hosts, *chosen)
 
 
 def excluded_expression(workspace: Workspace) -> Expression:
@@ -70,6 +73,7 @@ def excluded_expression(workspace: Workspace) -> Expression:
     return sql_expression(
         "expressions/excluded",
         max_depth=host_setting(workspace.settings, "max_depth", scope.max_depth),
+        refusing=Expression(tuple(map(int, SIGNS))),
         max_barren=Expression(scope.max_barren),
         off_focus=Expression("off_focus" if workspace.settings.focus.is_set else "null"),
     )
@@ -92,12 +96,14 @@ def filter_results(
         target = normalise(url) if normalise else None
         # A rewrite that would change its own result again says nothing of a URL that it has already been through.
         if normalise and target and target != url and normalise(target) == target:
-            return url, host_of(url), "rewritten", False, target, False, None
+            return url, host_of(url), "rewritten", False, target, False, None, False, None
         # A sitemap may lie outside the scope. If it turns out to be a page, it is not indexed.
         follow_only = wanted.is_follow_only(url) or (is_sitemap and not wanted.is_in_scope(url))
         reason = wanted.reason_against(url, is_sitemap=is_sitemap)
         patterns = None if reason else patterns_of(url, anchor)
-        return url, host_of(url), reason, follow_only, None, not reason and wanted.is_named(url), patterns
+        is_named, is_allowed = not reason and wanted.is_named(url), not reason and wanted.is_allowed(url)
+        verdict = Verdict.VERB if not is_sitemap and wanted.needs_vouching(url) else None
+        return url, host_of(url), reason, follow_only, None, is_named, patterns, is_allowed, verdict
 
     results = None
     for batch in tables.batches(urls, f"url, is_sitemap, {anchor}", where):

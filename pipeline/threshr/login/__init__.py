@@ -1,1 +1,1 @@
-"""Log in to a host, keep the session, and notice when it is lost."""
+"""Fetch from hosts that have credentials: log in, keep the session, and notice when it is lost."""

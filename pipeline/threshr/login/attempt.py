@@ -2,13 +2,13 @@
 
 import re
 from typing import TYPE_CHECKING
-from urllib.parse import urlencode
+from urllib.parse import unquote, unquote_plus, urlencode
 
 from urllib3 import encode_multipart_formdata
 
 from threshr.fetching.credentials import login_credentials
 from threshr.fetching.host_queue import MAX_HOPS
-from threshr.fetching.http import OVERLOADED, PASSING_FAILURES, origin_of
+from threshr.fetching.http import OVERLOADED, PASSING_FAILURES, WebStorage, origin_of
 from threshr.fetching.visit import HostStopped, Visit
 from threshr.login.forms import PASSWORD_FIELD, USER_FIELD, FilledForm, filled_form
 from threshr.login.looks import Look, look_of, look_of_page
@@ -18,7 +18,7 @@ from threshr.rendering.browser import RenderFailure
 from threshr.rendering.fetcher import RenderingFetcher
 from threshr.rendering.gateway import BrowserRequest, Gateway, redirect_target, web_address
 from threshr.rendering.shells import tree_of
-from threshr.rendering.tab import Tab, WebStorage
+from threshr.rendering.tab import Tab
 from threshr.settings import LoginSettings
 from threshr.urls.normalise import host_of
 
@@ -41,7 +41,13 @@ class Attempt:
         for origin in (self._origin, origin_of(self.url)):
             self._client.cookies.clear(origin)
         self._storage.clear()
+        self._client.note_secrets(self._origin)
+        named = (origin_of(self.url), self._origin)
+        origins = {*named, *(f"https://{host_of(origin)}" for origin in named)}
+        self._client.secrets.give(self._origin, [], (one for one in origins if self.may_receive_password(f"{one}/")))
         page = self._follow(self._send("GET", self.url))
+        if page.reason == "carries_secret":
+            self._check_destination(page.url)
         if page.outcome is not Outcome.OK and page.http_status not in (401, 403):
             raise self._unavailable(page)
         self._check_destination(page.url)
@@ -50,6 +56,7 @@ class Attempt:
         look = self._submit(form, page.url) if form and not self._login.use_browser else self._in_browser()
         if self.may_receive_password(f"{self._origin}/"):  # the form may be on a sister host that shares its cookies
             self._client.cookies.add(self._origin, self._client.cookies.of(origin_of(self.url)))
+        self._client.note_secrets(self._origin)
         return look
 
     def may_receive_password(self, url: str) -> bool:
@@ -74,7 +81,7 @@ class Attempt:
 
     def _follow(self, response: Response) -> Response:
         for _ in range(MAX_HOPS):
-            if (target := redirect_target(response)) is None or self._rules.is_domain_refused(host_of(target)):
+            if (target := redirect_target(response)) is None or self._rules.urls.is_domain_refused(host_of(target)):
                 break
             response = self._send("GET", target)
         return response
@@ -181,15 +188,17 @@ class _LoginGateway(Gateway):
         self._attempt = attempt
         self.has_posted = False
 
-    def _secrets(self, url: str) -> list[str]:
-        return [] if self._attempt.may_receive_password(url) else [self._attempt.password, *super()._secrets(url)]
-
     def _reason_against_action(self, request: BrowserRequest) -> str | None:
+        # Looked for here, since a password that is a plain word is not among the origin's secrets.
+        sent = " ".join([request.url, *request.headers.values(), (request.body or b"").decode(errors="replace")])
+        has_password = any(self._attempt.password in spelling for spelling in (sent, unquote(sent), unquote_plus(sent)))
         if not self._attempt.may_receive_password(request.url):
+            if has_password:
+                return "carries_secret"
             return super()._reason_against_action(request) if request.method == "GET" else "method_post"
         if request.kind == "document":
             self._visit.wait_for_turn()
-        self.has_posted |= request.method != "GET" or self._carries(request, [self._attempt.password])
+        self.has_posted |= request.method != "GET" or has_password
         return None
 
     def _may_cache(self) -> bool:

@@ -1,5 +1,6 @@
 """Read a session that a browser saved: a Netscape `cookies.txt`, or a Playwright storage state."""
 
+import re
 from pathlib import Path
 
 import msgspec
@@ -45,17 +46,17 @@ def read_cookie_file(path: Path) -> SavedSession:
         saved = SavedSession([_cookie(line, f"{path}:{number}") for number, line in rows])
     if not saved.cookies and not saved.origins:
         raise UsageError("holds no cookie.", _FIX, str(path))
-    return saved
+    return SavedSession([cookie.as_bytes() for cookie in saved.cookies], saved.origins)
 
 
 def _cookie(line: str, where: str) -> Cookie:
     """http.cookiejar would drop those that expire at 0, as session cookies do, and quote a bad line."""
-    try:
-        domain, subdomains, path, secure, expires, name, value = line.removeprefix("#HttpOnly_").split("\t")
-        moment = int(expires or 0) or -1
-        if not 0 < abs(moment) < 2**53:
-            raise ValueError
-    except ValueError:
-        raise UsageError("is not a line of a cookies.txt, which has seven fields.", _FIX, where) from None
-    domain = ("." if subdomains == "TRUE" else "") + domain.lstrip(".").lower()
-    return Cookie(name, value, domain, path, moment, secure == "TRUE", line.startswith("#HttpOnly_"))
+    fields = line.removeprefix("#HttpOnly_").split("\t")
+    if len(fields) != 7:
+        raise UsageError("is not a line of a cookies.txt, which has seven fields.", _FIX, where)
+    domain, subdomains, path, secure, expires, name, value = fields
+    if not re.fullmatch(r"(-?[0-9]{1,15}([.,][0-9]*)?)?", expires.strip()):
+        raise UsageError("has an expiry, its fifth field, that is no number of seconds.", _FIX, where)
+    moment = float(expires.strip().replace(",", ".") or 0) or -1
+    domain = ("." if subdomains.upper() == "TRUE" else "") + domain.lstrip(".").lower()
+    return Cookie(name, value, domain, path, moment, secure.upper() == "TRUE", line.startswith("#HttpOnly_"))

@@ -5,11 +5,12 @@ import re
 import msgspec
 from selectolax.lexbor import LexborHTMLParser
 
+from threshr.documents.directives import refresh_target
 from threshr.documents.interstitials import is_login_field
 from threshr.records.fetching import Response
 from threshr.rendering.gateway import redirect_target
 from threshr.rendering.shells import is_html, tree_of
-from threshr.urls.harm import is_log_out, is_login_link
+from threshr.urls.harm.addresses import is_log_out, is_login_link
 
 _ADDRESS_PARTS = re.compile(r"[/?&=:#]|%3A")
 
@@ -23,19 +24,24 @@ class Look(msgspec.Struct, frozen=True):
     has_login_form: bool = False
     is_noindex: bool = False
     is_html: bool = False
+    forwards_to: str = ""  # as its <meta> refresh writes it
 
     @property
     def is_wall(self) -> bool:
         """Whether it asks to log in, in place of content."""
-        asks = self.has_login_form or (self.offers_login and self.is_noindex)
-        return self.status == 401 or self.leads_to_login or (asks and not self.offers_logout)
+        return self.status == 401 or self.leads_to_login or (self.has_login_form and not self.offers_logout)
+
+    @property
+    def may_be_wall(self) -> bool:
+        """A wiki tells strangers to log in with no form. So does each page of a staging site, in its menu."""
+        return self.is_wall or (self.offers_login and self.is_noindex and not self.offers_logout)
 
 
-def look_of(response: Response, login_url: str, *, rendered: bool = True) -> Look:
+def look_of(response: Response, login_url: str) -> Look:
     status = response.http_status or 0
     if target := redirect_target(response):
         return Look(status, target.partition("?")[0], leads_to_login=is_login_address(target, login_url))
-    if rendered and response.rendered:
+    if response.rendered:
         return look_of_page(tree_of(response.rendered), status)
     if is_html(response):
         return look_of_page(tree_of(response.body or b"", response.header("content-type") or ""), status)
@@ -48,7 +54,7 @@ def look_of_page(tree: LexborHTMLParser, status: int = 200) -> Look:
     labels = (node.text(strip=True) for node in tree.css("a, button"))
     parts = {part for address in addresses + actions for part in _ADDRESS_PARTS.split(address)}
     has_form = any(map(is_login_field, tree.css('input[type="password" i]')))
-    forwards = (node.attributes.get("content") or "" for node in tree.css('meta[http-equiv="refresh" i]'))
+    forwards = [node.attributes.get("content") or "" for node in tree.css('meta[http-equiv="refresh" i]')]
     return Look(
         status,
         leads_to_login=any(is_login_link(value) for value in forwards if value.lstrip().startswith("0")),
@@ -57,6 +63,7 @@ def look_of_page(tree: LexborHTMLParser, status: int = 200) -> Look:
         has_login_form=has_form,
         is_noindex=tree.css_first('meta[name="robots" i][content*="noindex" i]') is not None,
         is_html=True,
+        forwards_to=next(map(refresh_target, forwards), ""),
     )
 
 

@@ -9,27 +9,17 @@ from pathlib import Path
 import msgspec
 
 from threshr.fetching.cookies import Cookie
-from threshr.login.looks import Look
 
 log = logging.getLogger(__name__)
 _unsaved: dict[str, bytes] = {}  # where the cache folder cannot be written, a session lasts as long as the process
 
 
-class Witness(msgspec.Struct, frozen=True):
-    """A page that looks different to a stranger, so that one request tells whether the session is alive."""
-
-    url: str
-    to_member: Look
-    to_stranger: Look
-
-
 class Session(msgspec.Struct):
-    source: str = ""  # a hash of the user and the form's address, or of the cookie file
+    source: str = ""  # a hash of the credentials that it began with, less any password
     cookies: list[Cookie] = []
     storage: dict[str, dict[str, str]] = {}
-    witness: Witness | None = None
     has_worked: bool = False
-    shows_logout: bool = False
+    keys: dict[str, bool] = {}  # by cookie, whether a trial showed it to be a key
 
 
 class SessionStore:

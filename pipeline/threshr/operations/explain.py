@@ -9,11 +9,15 @@ from threshr import noise
 from threshr.execution.workspace import Workspace
 from threshr.frontier.budgets import waiting_reason
 from threshr.frontier.url_filters import known_spelling, refilter_all, seeds_of, url_filter
+from threshr.operations.refusals import refusals
 from threshr.pages.process import Page, PageProcessor
 from threshr.pages.stored import locate_bodies, stored_model
 from threshr.pages.version import PARSER_VERSION
+from threshr.records.harm import SIGNS, Verdict
+from threshr.records.reports import Refusal
 from threshr.store.batches import RowAddress
 from threshr.store.sql_files import sql_expression
+from threshr.urls.harm.rules import rule_for
 
 MAX_LISTED = 20
 _NOT_READ = "its seed's metadata, or an earlier parse"
@@ -41,6 +45,7 @@ class Explanation:
     fields: list[ExplainedField] = field(default_factory=list)  # the title first
     similar: list[str] = field(default_factory=list)  # for an unknown URL, the known ones that are spelt almost alike
     is_preview: bool = False  # the settings or the code have changed since the stored page was parsed
+    refusals: tuple[Refusal, ...] = ()  # its own, or those of its links
 
 
 def explain(workspace: Workspace, typed: str) -> Explanation:
@@ -52,22 +57,23 @@ def explain(workspace: Workspace, typed: str) -> Explanation:
         if not rows:
             reason = url_filter(workspace, seeds_of(tables)).reason_against(url) or "never_linked"
             similar = tables.column("crawldb", "url", "list_contains($urls::text[], url)", urls=_near_spellings(url))
-            return Explanation(url, reason, similar=sorted(similar))
+            own = (Refusal(1, url, SIGNS[Verdict.VERB], rule_for(url)),) if reason == "harmful_link" else ()
+            return Explanation(url, reason, similar=sorted(similar), refusals=own)
         [facts] = rows
         if facts["reason"] == "not_fetched_yet":
             facts["reason"] = waiting_reason(workspace, tables, facts["host"])
         located = tables.select(locate_bodies(tables, document), "file, file_row")
         if not located:
-            return Explanation(url, facts["reason"], facts)
+            return Explanation(url, facts["reason"], facts, refusals=refusals(tables, [url]))
         is_stale = f"url = $url and ({sql_expression('expressions/needs_reparse')})"
         parser = {"parser": workspace.parse_fingerprint, "version": PARSER_VERSION, "as_of": workspace.clock()}
         is_preview = tables.has_rows("documents", is_stale, url=url, **parser)
         processor = PageProcessor(workspace.folder, workspace.settings)
         page = processor.stored_page(RowAddress(*located[0]), stored_model(tables, facts["host"]))
-    links = [ExplainedLink(link.to_url, link.anchor, link.use_for_scoring) for link in page.outlinks()]
-    return Explanation(
-        url, facts["reason"], facts, page.verdicts(), links, _fields(facts["page"], page), [], is_preview
-    )
+        links = [ExplainedLink(link.to_url, link.anchor, link.use_for_scoring) for link in page.outlinks()]
+        refused = refusals(tables, [url, *(link.url for link in links)])
+    fields = _fields(facts["page"], page)
+    return Explanation(url, facts["reason"], facts, page.verdicts(), links, fields, [], is_preview, refused)
 
 
 def _near_spellings(url: str) -> list[str]:

@@ -8,6 +8,7 @@ from threshr.execution.workspace import Workspace
 from threshr.frontier.budgets import spent_budgets
 from threshr.frontier.host_tables import unused_host_tables
 from threshr.operations.health import Health
+from threshr.operations.refusals import refusals
 from threshr.operations.status import errors_met, fetch_warnings, paused_hosts, skipped_urls
 from threshr.records.reports import CrawlReport, LearntPattern, Progress
 from threshr.runner.loop import Run
@@ -16,6 +17,7 @@ from threshr.runner.pending_work import PendingWork
 from threshr.store.tables import Tables
 
 _MAX_PATTERNS = 5
+_MAX_REFUSALS = 1000
 log = logging.getLogger(__name__)
 
 
@@ -51,6 +53,7 @@ def run_crawl(
             ),
             limits=(*run.reached_limits(due), *spent_budgets(workspace, tables)),
             relevant_pages=_relevant_pages(tables) if workspace.settings.focus.is_set else None,
+            refusals=refusals(tables)[:_MAX_REFUSALS],
         )
 
 

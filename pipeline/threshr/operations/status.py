@@ -16,7 +16,8 @@ from threshr.store.segments import open_segments
 from threshr.store.tables import Tables
 
 OVERDUE_SECONDS = 2 * 24 * 3600
-_NEED_THE_USER = ("needs_browser", "session_lost")
+_NEED_THE_USER = ("needs_browser", "session_lost", "session_unchecked")
+_MAY_PASS = ("partly_rendered", "render_incomplete")
 
 
 def status(workspace: Workspace) -> Status:
@@ -66,7 +67,7 @@ def skipped_urls(tables: Tables) -> tuple[Skipped, ...]:
     return tuple(Skipped(**row) for row in tables.rows("report/skipped"))
 
 
-def fetch_warnings(tables: Tables, reasons: tuple[str, ...] = (*_NEED_THE_USER, "partly_rendered")) -> tuple[str, ...]:
+def fetch_warnings(tables: Tables, reasons: tuple[str, ...] = (*_NEED_THE_USER, *_MAY_PASS)) -> tuple[str, ...]:
     """What went wrong with pages that may be in the index all the same."""
     rows = tables.rows("fetch/warnings", reasons=list(reasons))
     return tuple(

@@ -56,12 +56,13 @@ def _download(url: str, settings: Settings, normalise: Normaliser, seeds: list[s
     watchdog = Watchdog()
     client = HttpClient(settings, watchdog, SeedHosts(seeds or [url], also_reachable=[url]))
     try:
-        response = client.get(url, {})
-        for _ in range(MAX_HOPS):
+        for _ in range(1 + MAX_HOPS):
+            response = client.get(url, {})
+            client.secrets.withhold(response)
             target = normalise.resolve(response.url, header_url(response.header("location") or ""))
             if response.outcome is not Outcome.REDIRECT or target is None:
                 break
-            response = client.get(target, {})
+            url = target
     finally:
         client.close()
         watchdog.stop()

@@ -37,15 +37,15 @@ class Page:
     cleaned: noise.Cleaned
     parsed: ParsedPage
     model: noise.NoiseModel | None
-    noise_settings: NoiseSettings  # those that it was cleaned under
+    settings: Settings  # those that it was cleaned under
     origins: dict[str, str]  # where its title and fields came from
 
     def outlinks(self) -> list[Outlink]:
-        return outlinks_of(self.document, self.cleaned.link_is_content)
+        return outlinks_of(self.document, self.cleaned.link_is_content, self.settings)
 
     def verdicts(self) -> list[noise.BlockVerdict]:
         """Why each block was kept or dropped."""
-        return noise.explain(self.document, self.model, self.noise_settings)
+        return noise.explain(self.document, self.model, self.settings.noise)
 
 
 class PageProcessor:
@@ -167,7 +167,7 @@ def _page(
         fragments=list(anchors.values()),
         fragment_starts=list(anchors),
     )
-    return Page(document, cleaned, parsed, model, settings.noise, fields.origins)
+    return Page(document, cleaned, parsed, model, settings, fields.origins)
 
 
 def _moment(text: str) -> datetime | None:

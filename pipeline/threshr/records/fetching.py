@@ -7,6 +7,10 @@ from enum import StrEnum
 
 from threshr.records.headers import header_values, link_relations
 
+WITHHELD = "threshr-withheld"  # stands where a stored response had a secret
+# These end the hash of a page whose data can change while its response does not, so it gets no conditional request.
+RENDERED, UNRENDERED = ":rendered", ":unrendered"
+
 
 class Outcome(StrEnum):
     OK = "ok"
@@ -30,6 +34,7 @@ class FetchRequest:
     tries: int = 0
     via: str | None = None  # the listed URL whose redirects led here
     hops: int = 0
+    found_via: str | None = None  # the page that linked to it, unless it has given a page or the user asked for it
 
 
 @dataclass(slots=True)
@@ -71,7 +76,26 @@ def body_hash(response: Response) -> str:
         *(f"{name} {href}" for name, href in link_relations(response.headers)),
     ]
     digest.update("\n".join(meaning).encode(errors="replace"))
-    return digest.hexdigest()
+    if response.rendered is None:
+        return digest.hexdigest()
+    return hashlib.sha1(response.rendered + digest.hexdigest().encode(), usedforsecurity=False).hexdigest() + RENDERED
+
+
+def rehash(response: Response) -> None:
+    """Bring the hash up to date with a changed response."""
+    if response.body_hash:
+        response.body_hash = body_hash(response) + (UNRENDERED if response.body_hash.endswith(UNRENDERED) else "")
+
+
+@dataclass(frozen=True, slots=True)
+class StoredPage:
+    """What the crawl holds for a URL that is being fetched again."""
+
+    body: bytes
+    content_type: str
+    rendered: bytes | None
+    detail: str
+    text_length: int  # without its template
 
 
 @dataclass(slots=True)
@@ -80,6 +104,19 @@ class RobotsFile:
     text: str | None  # None: unreachable, so that nothing may be fetched
     expires_at: float
     problem: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Witness:
+    """A page that a stranger is not shown, so that it can tell whether the session is alive. It holds no secret."""
+
+    url: str
+    lines: list[str]  # hashes of the longest that a stranger lacks
+    size: int  # of its text
+    shows_logout: bool  # to a member alone
+    shows_login: bool  # even to a member
+    has_teaser: bool  # a stranger gets status 200 too
+    obeys_robots: bool
 
 
 @dataclass(slots=True)
@@ -100,3 +137,6 @@ class HostState:
     rendered_layouts: list[str] = field(default_factory=list)  # to which a browser added something
     static_layouts: list[str] = field(default_factory=list)  # once for each page to which it added nothing
     refused_login: str | None = None  # a few bits of a hash of the credentials that it refused
+    witnesses: list[Witness] = field(default_factory=list)
+    public_pages: int | None = None  # that a stranger got too, while it had no witness; None if some were not compared
+    stopped_patterns: list[str] = field(default_factory=list)  # regexes of the links that sent the crawler back

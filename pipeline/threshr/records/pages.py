@@ -50,3 +50,4 @@ class Outlink(Struct, gc=False):
     follow: bool
     kind: str
     lastmod: Annotated[datetime, "timestamptz"] | None
+    verdict: Annotated[int, "smallint"] | None = None  # whether following it would do harm

@@ -106,6 +106,16 @@ class Skipped:
 
 
 @dataclass(frozen=True, slots=True)
+class Refusal:
+    """URLs of one pattern that were not requested, since that may do harm."""
+
+    count: int
+    example: str
+    sign: str  # the example's, in words
+    rule: str  # for `scope.rules`, which would allow them
+
+
+@dataclass(frozen=True, slots=True)
 class Harvest:
     round: int
     pages: int  # that it newly brought, examples aside
@@ -199,6 +209,7 @@ class CrawlReport:
     warnings: tuple[str, ...] = ()  # of hosts that are down, pages that may not be whole, and unused settings
     limits: tuple[str, ...] = ()  # the budgets and limits that ended the run, in words
     relevant_pages: int | None = None  # of a focused crawl
+    refusals: tuple[Refusal, ...] = ()  # the commonest
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,6 +5,7 @@ import logging
 import os
 import shutil
 import threading
+import traceback
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -134,7 +135,8 @@ class Browser:
         except TimeoutError:
             raise RenderFailure("render_timeout", f"no answer from the page after {seconds:g} s") from None
         except Exception as error:  # Playwright raises a bare one if its driver has died
-            log.debug("The browser failed.", exc_info=True)
+            # Without its message, which may quote a password that was typed.
+            log.debug("The browser failed, at\n%s", "".join(traceback.format_tb(error.__traceback__)))
             raise RenderFailure("browser_crashed", _first_line(error)) from None
         finally:
             task.cancel()

@@ -14,6 +14,17 @@
       }
     }
   }
+  // These workers' requests would pass the gateway by. A page can do without a shared one if it sees that there is
+  // none, but many register a service worker unasked, and then use what they get.
+  delete window.SharedWorker;
+  if (navigator.serviceWorker) {
+    const registration = Object.assign(new EventTarget(), {
+      scope: `${location.origin}/`, installing: null, waiting: null, active: null,
+      update: async () => registration, unregister: async () => true,
+    });
+    navigator.serviceWorker.register = async () => registration;
+    Object.defineProperty(navigator.serviceWorker, "ready", { value: Promise.resolve(registration) });
+  }
   if (!submitsForms) {
     HTMLFormElement.prototype.submit = HTMLFormElement.prototype.requestSubmit = () => {};
     addEventListener("submit", event => { event.preventDefault(); event.stopImmediatePropagation(); }, true);

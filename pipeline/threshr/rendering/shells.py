@@ -64,6 +64,15 @@ def tree_of(body: bytes, content_type: str = "text/html; charset=utf-8") -> Lexb
     return LexborHTMLParser(markup, options=LexborDocumentOptions.WO_EVENTS)
 
 
+def lines_of(tree: LexborHTMLParser) -> dict[str, None]:
+    """The distinct pieces of text between the page's tags, in order. Its scripts and styles are taken out."""
+    tree.strip_tags(["script", "style", "noscript", "svg"], recursive=True)
+    for template in tree.css("template[shadowrootmode]"):
+        template.replace_with(re.sub(r"<[^<>]*>", " ", template.html or ""))
+    pieces = tree.body.text(separator="\x1e").split("\x1e") if tree.body else []
+    return dict.fromkeys(filter(None, (" ".join(piece.split()) for piece in pieces)))
+
+
 def is_plainly_static(body: bytes) -> bool:
     """A test on the bytes, which spares most pages a parse."""
     if not _SCRIPT.search(body):

@@ -8,15 +8,15 @@ import time
 from base64 import b64decode, b64encode
 from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from functools import cache
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from threshr.fetching.cookies import Cookie
-from threshr.fetching.http import origin_of
+from threshr.fetching.cookies import Cookie, is_text
+from threshr.fetching.http import WebStorage, origin_of
 from threshr.records.fetching import Response
 from threshr.rendering.browser import RenderFailure
 from threshr.rendering.gateway import BrowserRequest, Gateway
@@ -25,13 +25,14 @@ if TYPE_CHECKING:
     from playwright.async_api import CDPSession, Page
 
 log = logging.getLogger(__name__)
-WebStorage = dict[str, dict[str, str]]  # the items of `localStorage` and of `sessionStorage`
 
 QUIET_SECONDS = 0.25
 PATIENCE_SECONDS = 3  # after the last response, for a page that is still empty or never stops changing
 _POLL_SECONDS = 0.1
 _EMPTY_CHARS = 40
 _MAX_SEEN = 2000
+_MAX_ERRORS = 5
+_BREAKS = re.compile(r"[\0\r\n]+")
 _MOMENT = re.compile(r"=(?:1\d{12}|\d{4}-\d\d-\d\dT[^&]*)")  # in a query, to get past caches or to ask what is new
 # The body is handed over decoded. The others would have the browser act by itself.
 _DROPPED_HEADERS = {"content-encoding", "content-length", "transfer-encoding", "connection", "link", "alt-svc"}
@@ -50,7 +51,8 @@ class Tab:
     _devtools: "CDPSession"
     _top_frame: str
 
-    def __init__(self, gateway: Gateway, storage: WebStorage, document: Response | None = None) -> None:
+    def __init__(self, gateway: Gateway, storage: WebStorage | None, document: Response | None = None) -> None:
+        """`storage` is that of a session, if the page belongs to one."""
         self._gateway, self._storage, self._document = gateway, storage, document
         self._stays, self._lane = document is not None, ThreadPoolExecutor(1)
         self._pending, self._answered_at = 0, time.monotonic()
@@ -58,6 +60,8 @@ class Tab:
         self._deadline = 0.0
         self.error: Exception | None = None  # from the gateway, for the caller's thread to raise
         self.forwards_to: str | None = None
+        self.script_errors: list[str] = []  # that were thrown and not caught, or written to the console
+        self._cookies: set[Cookie] = set()  # the browser's, when it was last asked
 
     def close(self) -> None:
         """Wait for a request that is still out, so that the host's next one does not overlap it."""
@@ -72,16 +76,17 @@ class Tab:
         self.page, self._deadline = page, time.monotonic() + seconds
         devtools = self._devtools = await page.context.new_cdp_session(page)
         devtools.on("Fetch.requestPaused", self._on_request)
-        options = {"origin": self._gateway.origin, "storage": self._storage, "submitsForms": not self._stays}
+        devtools.on("Runtime.exceptionThrown", self._on_exception)
+        devtools.on("Runtime.consoleAPICalled", self._on_console)
+        options = {"origin": self._gateway.origin, "storage": self._storage or {}, "submitsForms": not self._stays}
         await asyncio.gather(
             devtools.send("Page.enable"),
             devtools.send("Page.addScriptToEvaluateOnNewDocument", {"source": f"({_script()})({json.dumps(options)})"}),
             devtools.send("Fetch.enable"),
+            devtools.send("Runtime.enable"),
         )
         self._top_frame = (await devtools.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
-        for cookie in self._gateway.cookies():
-            with suppress(Exception):  # one that Chromium finds malformed is still sent by our client
-                await page.context.add_cookies([msgspec.to_builtins(cookie)])
+        await self._share_cookies()
         await page.goto(url, wait_until="commit")
         yield
         await devtools.detach()
@@ -121,8 +126,37 @@ class Tab:
 
     async def keep_session(self) -> None:
         """Hand back the cookies and the stored items that scripts have set."""
-        self._gateway.keep_cookies(msgspec.convert(await self.page.context.cookies(), list[Cookie]))
-        self._storage.update(await self.call("storage") or {})
+        if self._storage is not None:
+            self._storage.update(await self.call("storage") or {})
+        before, self._cookies = self._cookies, await self._browser_cookies()
+        self._gateway.keep_cookies(list(self._cookies - before), deleted=list(before - self._cookies))
+
+    async def _share_cookies(self) -> None:
+        """Give the browser our cookies, in place of those that its last page left."""
+        context = self.page.context
+        await context.clear_cookies()
+        for cookie in self._gateway.cookies():
+            try:
+                await context.add_cookies([msgspec.to_builtins(cookie.as_text())])
+            except Exception:  # Chromium finds it malformed, so our client adds it to each request
+                self._gateway.unshared.add(cookie.name)
+        self._cookies = await self._browser_cookies()
+
+    async def _browser_cookies(self) -> set[Cookie]:
+        return {cookie.as_bytes() for cookie in msgspec.convert(await self.page.context.cookies(), list[Cookie])}
+
+    def _on_exception(self, event: dict[str, Any]) -> None:
+        details = event["exceptionDetails"]
+        self._note_error(details.get("exception") or {"value": details["text"]})
+
+    def _on_console(self, event: dict[str, Any]) -> None:
+        if event["type"] == "error" and event["args"]:
+            self._note_error(event["args"][0])
+
+    def _note_error(self, thrown: dict[str, Any]) -> None:
+        message = str(thrown.get("description") or thrown.get("value")).partition("\n")[0]
+        if message not in self.script_errors and len(self.script_errors) < _MAX_ERRORS:
+            self.script_errors.append(message)
 
     async def call(self, name: str, argument: object = None) -> Any:
         """Call a function of page.js. Returns None between two documents."""
@@ -180,10 +214,12 @@ class Tab:
 
     def _reply(self, response: Response, status: int) -> dict[str, Any]:
         is_own = origin_of(response.url) == self._gateway.origin
-        headers = [
-            {"name": name, "value": " ".join(value.split())}
+        # As bytes, since a cookie's value is opaque.
+        headers = "\0".join(
+            f"{name}: {_BREAKS.sub(' ', value)}"
             for name, value in response.headers
-            if name.lower() not in _DROPPED_HEADERS and (name.lower() != "set-cookie" or (is_own and "=" in value))
-        ]
-        body = b64encode(response.body or b"").decode()
-        return {"responseCode": status, "responsePhrase": "-", "responseHeaders": headers, "body": body}
+            if name.lower() not in _DROPPED_HEADERS and (name.lower() != "set-cookie" or (is_own and is_text(value)))
+        )
+        parts = {"binaryResponseHeaders": headers.encode("latin-1", "replace"), "body": response.body or b""}
+        encoded = {name: b64encode(part).decode() for name, part in parts.items()}
+        return {"responseCode": status, "responsePhrase": "-", **encoded}

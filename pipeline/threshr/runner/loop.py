@@ -31,7 +31,8 @@ from threshr.store.compaction import compact
 from threshr.store.pause import paused_since
 from threshr.store.segments import STAGE_NAMES, RoundKind, Segment
 
-_BEFORE_A_ROUND = (Step.APPLY_CHANGES, Step.KEEP_UP_RANGES, Step.QUEUE_HELD_BACK_URLS)
+_BEFORE_A_ROUND = (Step.APPLY_CHANGES, Step.JUDGE_LINKS, Step.KEEP_UP_RANGES, Step.QUEUE_HELD_BACK_URLS)
+_THAT_PARSE = (Step.FETCH_ROUND, Step.CLOSE_ROUND, Step.CATCH_UP, Step.JUDGE_LINKS)
 log = logging.getLogger(__name__)
 
 
@@ -123,7 +124,7 @@ class Run:
         with self._workspace.tables() as tables:
             pending = PendingWork(self._workspace, tables, self.state.as_of)
             step = next_step(pending, self.state, self._limits_now(), self.elapsed)
-            if not self._has_announced_upgrade and step in (Step.FETCH_ROUND, Step.CLOSE_ROUND, Step.CATCH_UP):
+            if not self._has_announced_upgrade and step in _THAT_PARSE:
                 self._has_announced_upgrade = True
                 if count := pending.parsing.pages_of_other_versions:
                     message = "%s pages were parsed by another version of threshr. They are parsed again, unfetched."
@@ -146,7 +147,7 @@ class Run:
                 segment = self._round_to_fetch()
                 self._close(segment)
                 self.count_round(segment)
-            case Step.CATCH_UP:
+            case Step.CATCH_UP | Step.JUDGE_LINKS:
                 segment = open_round(workspace, self.state.as_of, RoundKind.CATCH_UP)
                 self._close(segment)
                 if not (

@@ -14,6 +14,7 @@ class Step(Enum):
     FETCH_ROUND = auto()  # finish the open round, or else run a new one
     CLOSE_ROUND = auto()  # commit the open round with what it has, without fetching
     APPLY_CHANGES = auto()  # of the filters, the focus or the marks
+    JUDGE_LINKS = auto()  # a catch-up before any fetch, so that no stored link is followed on an old verdict
     KEEP_UP_RANGES = auto()  # evict, merge and refill
     QUEUE_HELD_BACK_URLS = auto()
     INDEX_NEW_PAGES = auto()
@@ -54,6 +55,8 @@ def next_step(pending: PendingWork, run: RunState, limits: Limits, elapsed: floa
         return Step.FETCH_ROUND if may_fetch(run, limits, elapsed) else Step.CLOSE_ROUND
     if pending.filters_changed or pending.focus_changed:
         return Step.APPLY_CHANGES
+    if Step.JUDGE_LINKS not in run.exhausted and pending.has_unjudged_links:
+        return Step.JUDGE_LINKS
     if pending.range_chore:
         return Step.KEEP_UP_RANGES
     if may_fetch(run, limits, elapsed):

@@ -49,6 +49,14 @@ class PendingWork:
         return changes.focus_changed(self._workspace, self._tables.commit)
 
     @cached_property
+    def has_unjudged_links(self) -> bool:
+        """Whether credentials would be sent along links that were read without them, or by another version."""
+        outdated = "body_segment is not null and (parser != $parser or parser_version is distinct from $version)"
+        return bool(self._workspace.settings.private_hosts) and self._tables.has_rows(
+            "documents", outdated, parser=self._workspace.parse_fingerprint, version=PARSER_VERSION
+        )
+
+    @cached_property
     def has_due_urls(self) -> bool:
         """Whether any is hot, and so can be listed now."""
         return self._tables.has_rows(due_urls(self._workspace, self._tables, self._as_of, self._tables["hot_urls"]))

@@ -49,6 +49,14 @@ class Settings(Section, frozen=True):
         own, shared = self.hosts.get(host), self.hosts.get(host.rpartition(":")[0])
         return _overlaid(shared, own) if shared and own else own or shared or _NO_OVERRIDES
 
+    def has_credentials(self, host: str) -> bool:
+        return bool(self.hosts) and self.for_host(host).has_credentials
+
+    @property
+    def private_hosts(self) -> list[str]:
+        """The names of the tables that hold credentials."""
+        return sorted(name for name, own in self.hosts.items() if own.has_credentials)
+
     def delay_for(self, host: str) -> float:
         own = self.for_host(host).delay
         return self.fetch.delay if own is None else own

@@ -200,6 +200,10 @@ class HostSettings(Section, frozen=True):
         Annotated[int, Meta(ge=0, le=10**15)] | None,
         Meta(description="Fetch at most this many of its URLs. They count against `scope.max_pages` too."),
     ] = None
+    secrets_to: Annotated[
+        tuple[str, ...],
+        Meta(description="Other origins, such as its API's, to which its scripts may send its secrets."),
+    ] = ()
 
     def __post_init__(self) -> None:
         for name, value in self.headers.items():
@@ -209,6 +213,14 @@ class HostSettings(Section, frozen=True):
             _check_header("headers", name, value)
         for name, variable in self.headers_env.items():
             _check_header("headers_env", name, variable)
+        for origin in self.secrets_to:
+            if not re.fullmatch(r"https?://[a-z0-9.:\[\]-]+", origin):
+                fix = "write it as https://api.example.org, in lower case and with no path."
+                raise BadSetting("secrets_to", f'"{origin}" is not an origin.', fix, origin)
+
+    @property
+    def has_credentials(self) -> bool:
+        return bool(self.login or self.headers_env or self.basic_env or self.bearer_env or self.cookies_env)
 
 
 ExtensionOptions = dict[str, dict[str, Any]]

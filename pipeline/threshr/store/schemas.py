@@ -13,6 +13,10 @@ from threshr.records.ranges import Range, Settlement
 TIME = "timestamptz"
 PAIRS = "struct(name text, value text)[]"
 ROBOTS = "struct(origin text, text text, expires_at double, problem text)[]"
+WITNESSES = (
+    "struct(url text, lines text[], size bigint, shows_logout boolean, shows_login boolean, has_teaser boolean,"
+    " obeys_robots boolean)[]"
+)
 _SQL_TYPES = {str: "text", bool: "boolean", int: "bigint", float: "double", list[str]: "text[]", list[int]: "bigint[]"}
 _SQL_TYPES[list[float]] = "double[]"
 
@@ -74,6 +78,8 @@ STATE: dict[str, dict[str, str]] = {
         "is_named": "boolean",  # by a `+` rule
         "is_counted": "boolean",  # in `cold_evidence`
         "seed_metadata": "text",  # of the seed that it was found from
+        "link_verdict": "smallint",  # whether its links would do harm, as records/harm.py numbers it
+        "is_allowed": "boolean",  # all the same, by a `+` rule
     },
     # What is stored for a URL. The row outlives the page, so that `export --since` can tell of its deletion.
     "hot_documents": {
@@ -137,6 +143,9 @@ STATE: dict[str, dict[str, str]] = {
         "rendered_layouts": "text[]",
         "static_layouts": "text[]",
         "refused_login": "text",
+        "witnesses": WITNESSES,
+        "public_pages": "integer",
+        "stopped_patterns": "text[]",
     },
     "models": {
         "host": "text",
@@ -223,7 +232,7 @@ STATE: dict[str, dict[str, str]] = {
         "metadata": "text",
         "found_via": "text",
         "anchor": "text",
-        "is_harmful": "boolean",
+        "is_harmful": "boolean",  # only in files that lack `link_verdict`
         "is_listed": "boolean",
         "cash": "double",
         "score": "double",
@@ -231,6 +240,7 @@ STATE: dict[str, dict[str, str]] = {
         "anchor_hash": "bigint",
         "anchor_segment": "integer",
         "seed_metadata": "text",
+        "link_verdict": "smallint",
     },
     # The deletion guard's memory. sql/update/deletion_guard/loss_history.sql explains the columns.
     "recent_losses": {
@@ -301,6 +311,7 @@ WORKING: dict[str, dict[str, str]] = {
         "tries": "integer",
         "priority": "double",
         "position": "integer",
+        "found_via": "text",
     },
     "new_models": STATE["models"],
     "newly_stale": {"url": "text"},

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from threshr.errors import UsageError
+from threshr.records.fetching import WITHHELD
 from threshr.settings import Settings
 from threshr.textfiles import read_lines
 from threshr.urls.domains import domain_of, is_listed, site_of
-from threshr.urls.harm import is_harmful
+from threshr.urls.harm.addresses import is_command, names_a_change
+from threshr.urls.harm.rules import disguised
 from threshr.urls.normalise import Normaliser, host_of
 from threshr.urls.patterns import Pattern, PatternError, compile_pattern, matches
 from threshr.urls.traps import trap_in
@@ -96,6 +98,8 @@ class UrlFilter:
             return "out_of_scope"
         if self.is_domain_refused(host):
             return "domain_list"
+        if WITHHELD in url:
+            return "holds_secret"
         if is_sitemap:
             return None
         if not _accepts(self._rules_of(host), url, host, unmatched=True):
@@ -106,7 +110,19 @@ class UrlFilter:
             return None
         if url.partition("?")[0].rpartition(".")[2].lower() in TEXTLESS_SUFFIXES:
             return "not_text"
-        return "harmful_link" if is_harmful(url) else trap_in(url)
+        return "harmful_link" if is_command(url) and not self.is_allowed(url) else trap_in(url)
+
+    def needs_vouching(self, url: str) -> bool:
+        """Whether it would be sent credentials and names a change, so that only a link to it can let it in."""
+        return self._settings.has_credentials(host_of(url)) and names_a_change(url)
+
+    def is_allowed(self, url: str) -> bool:
+        """Whether a `+` rule asks for the URL even if it does harm. `+/admin/` asks for no `/admin/7/delete`."""
+        host = host_of(url)
+        return any(
+            rule.accept and _first_match([rule], url, host) and not matches(rule.pattern, disguised(url))
+            for rule in (*self._rules_of(host), *self._file_rules)
+        )
 
     def refuses_host(self, host: str) -> bool:
         """Whether the scope or the domain lists refuse all of its pages."""

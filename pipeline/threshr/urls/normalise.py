@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 import ada_url
 
+from threshr.records.fetching import WITHHELD
 from threshr.urls.patterns import Pattern, compile_pattern, substitute
 
 MAX_URL_LENGTH = 8192
@@ -17,7 +18,9 @@ _DROPPED_PARAMETER = re.compile(
     r"(?:utm_[a-z_]+|gclid|gclsrc|dclid|gbraid|wbraid|fbclid|msclkid|yclid|twclid|igshid|mc_cid|mc_eid|_ga|_gl"
     r"|_hsenc|_hsmi|mkt_tok|phpsessid|jsessionid|aspsessionid[a-z]*|cftoken|cfid|oscsid|zenid)(?:=.*)?"
     # These names also mean other things, such as a story or a conference session, so the value must look random.
-    r"|(?:sid|sessid|sessionid|session_id)=[0-9a-z]{26,}",
+    r"|(?:sid|sessid|sessionid|session_id)=[0-9a-z]{26,}"
+    # A session's key that was taken out of its page. The cookie or header that it repeated is still sent.
+    rf"|(?:[^=]*=)?{WITHHELD}-*",
     re.I,
 )
 

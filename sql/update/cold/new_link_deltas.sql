@@ -7,7 +7,7 @@ with gathered as (
     from new_anchors
     anti join visible_documents using (url)
 )
-select *, {{stamp}} as stamp, 0 as forwards
+select *, {{stamp}} as stamp, 0 as forwards, null as is_harmful
 from (select * from unknown_urls where not $knows_link_targets) as reached
 full join cold_transfers using (url)
 full join gathered using (url)

@@ -45,7 +45,7 @@ candidates as (
         to_url as url, depth + 1 as depth, kind = 'sitemap' as is_sitemap,
         -- A chain of pages that keep leading to new content, as a gallery's do, is no trap.
         if(is_productive, 0, coalesce(barren + step, 0)) as barren,
-        place, anchor, kind = 'harmful' as is_harmful, source_kind != 'page' as is_listed,
+        place, anchor, verdict as link_verdict, source_kind != 'page' as is_listed,
         if(outcome in ('ok', 'unchanged'), lastmod, null) as lastmod,
         -- A site that has seeds of its own takes nothing from another's.
         case
@@ -86,7 +86,7 @@ reached as (
         coalesce(bool_or(is_sitemap), false) as is_sitemap, max(lastmod) as lastmod, min(metadata) as metadata,
         min(place) as place, min_by(anchor, place) as anchor,
         min_by(seed_metadata, (depth, place)) as seed_metadata,
-        coalesce(bool_or(is_harmful), false) as is_harmful, coalesce(bool_or(is_listed), false) as is_listed
+        max(link_verdict) as link_verdict, coalesce(bool_or(is_listed), false) as is_listed
     from candidates
     group by url
 )

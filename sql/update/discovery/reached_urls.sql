@@ -11,7 +11,7 @@ select
             as found_via,
         coalesce(known.seed_metadata, if(status = 'new' and not is_seed, discovered_urls.seed_metadata, null))
             as seed_metadata,
-        coalesce(filtered, if(is_harmful and status = 'new' and not is_seed, 'harmful_link', null)) as filtered
+        greatest(known.link_verdict, discovered_urls.link_verdict) as link_verdict
     ),
     discovered_urls.lastmod as sitemap_lastmod
 from (select * from affected_urls union all by name select * from new_urls) as known

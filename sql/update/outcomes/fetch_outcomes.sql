@@ -42,7 +42,6 @@ select
     * exclude (failure, failing_since, has_other_text),
     outcome = 'ok' and has_other_text as changed,
     -- A lost session or a missing browser says nothing of the page, however long it lasts.
-    outcome = 'failed' and coalesce(reason, '') not in ('session_lost', 'needs_browser') and coalesce(
-        failing_since <= fetched_at - to_seconds($failing_grace), $failing_grace = 0
-    ) as has_failed_for_long
+    outcome = 'failed' and coalesce(reason, '') not in ('session_lost', 'session_unchecked', 'needs_browser')
+        and coalesce(failing_since <= fetched_at - to_seconds($failing_grace), $failing_grace = 0) as has_failed_for_long
 from judged

@@ -6,6 +6,7 @@ with timed as (
     select
         sitemap_trust.* replace (coalesce(intervals.seconds, interval_seconds) as interval_seconds),
         case
+            when reason = 'sent_back' then 0  -- it is excluded, and due as soon as a rule allows it
             when is_deletion_deferred then least($hold_seconds, 86400)
             -- First the very next run, then a minute, and on up to a day.
             when status = 'failed' then least(20 * (pow(4, least(failures, 20) - 1) - 1), 86400)

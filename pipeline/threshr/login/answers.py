@@ -1,0 +1,79 @@
+"""An answer as it is compared between a member and a stranger: its look, and the lines of its text."""
+
+import hashlib
+from functools import cached_property
+
+from threshr.fetching.http import PASSING_FAILURES
+from threshr.login.looks import Look, look_of
+from threshr.records.fetching import Outcome, Response, Witness
+from threshr.rendering.shells import is_html, lines_of, tree_of
+
+MAX_WITNESS_LINES = 16
+_MIN_PRIVATE_CHARS = 100
+
+
+class Answer:
+    def __init__(self, response: Response, login_url: str) -> None:
+        self.response, self._login_url = response, login_url
+        self.is_page = response.outcome is Outcome.OK
+
+    @property
+    def is_outage(self) -> bool:
+        """Whether the server, or our browser, failed. It then says nothing of who is asking."""
+        response = self.response
+        has_no_browser = response.reason in ("needs_browser", "browser_crashed", "render_timeout")
+        return not response.http_status or response.reason in PASSING_FAILURES or (has_no_browser and not self.is_page)
+
+    @cached_property
+    def look(self) -> Look:
+        return look_of(self.response, self._login_url)
+
+    @cached_property
+    def lines(self) -> dict[str, None]:
+        """A file that is no HTML is one line."""
+        response = self.response
+        if response.rendered:
+            return lines_of(tree_of(response.rendered))
+        if is_html(response):
+            return lines_of(tree_of(response.body or b"", response.header("content-type") or ""))
+        return {hashlib.sha512(response.body).hexdigest(): None} if response.body else {}
+
+    @property
+    def size(self) -> int:
+        return sum(map(len, self.lines))
+
+    def looks_more_private_than(self, stranger: "Answer") -> bool:
+        own, other = self.look, stranger.look
+        asks_more = (other.is_wall and not own.is_wall) or (other.offers_login and not own.offers_login)
+        return not stranger.is_page or asks_more or (own.offers_logout and not other.offers_logout)
+
+    def says_more_than(self, stranger: "Answer", private_lines: list[str]) -> bool:
+        """A greeting, a clock or a teaser that rotates is not enough."""
+        private = sum(map(len, private_lines))
+        public = sum(len(line) for line in stranger.lines if line not in self.lines)
+        return private * 3 > self.size or private >= max(2 * public, _MIN_PRIVATE_CHARS)
+
+    def as_witness(self, stranger: "Answer", private_lines: list[str], *, obeys_robots: bool) -> Witness:
+        longest = sorted(private_lines, key=len, reverse=True)[:MAX_WITNESS_LINES]
+        return Witness(
+            self.response.url,
+            lines=list(map(_hash, longest)),
+            size=self.size,
+            shows_logout=self.look.offers_logout and not stranger.look.offers_logout,
+            shows_login=self.look.offers_login,
+            has_teaser=stranger.is_page,
+            obeys_robots=obeys_robots,
+        )
+
+    def has_lines_of(self, witness: Witness) -> bool:
+        return self.is_page and bool(witness.lines) and set(map(_hash, self.lines)).issuperset(witness.lines)
+
+    def is_members(self, witness: Witness) -> bool:
+        """Whether this answer of the witness's URL still shows what strangers were not shown."""
+        if witness.shows_logout:
+            return self.is_page and self.look.offers_logout
+        return self.has_lines_of(witness)
+
+
+def _hash(line: str) -> str:
+    return hashlib.sha256(line.encode(errors="replace")).hexdigest()[:8]

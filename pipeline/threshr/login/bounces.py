@@ -1,0 +1,77 @@
+"""A link that answers by sending us back where we came from has done something. No link like it is followed again."""
+
+import re
+
+from threshr.documents.directives import refresh_target
+from threshr.fetching.visit import StoredPages, Visit
+from threshr.login.answers import Answer
+from threshr.records.harm import SENT_BACK
+from threshr.rendering.gateway import redirect_target, web_address
+from threshr.urls.harm.addresses import address_of
+from threshr.urls.harm.rules import pattern_of
+
+MAX_PATTERNS = 1000  # of one host; the oldest go
+_MAX_NOTICE_BYTES = 2000
+_GOES_BACK = re.compile(rb"<script[^>]*>[^<]*history\.(?:back\(|go\(\s*-1)", re.IGNORECASE)
+_INDEX = re.compile(r"(?:/(?:index|default)(?:\.\w+)?)?/?$", re.IGNORECASE)
+
+
+class Bounces:
+    """Those of one queue, in one round."""
+
+    def __init__(self, stored: StoredPages) -> None:
+        self._stored = stored
+        self._fruitful: set[str] = set()  # patterns that have given a page in this round
+        self._last_page = ""
+
+    def is_stopped(self, visit: Visit) -> bool:
+        stopped = visit.state.stopped_patterns
+        return bool(stopped and visit.request.found_via) and pattern_of(visit.request.url) in stopped
+
+    def note(self, visit: Visit, answer: Answer) -> None:
+        request, state = visit.request, visit.state
+        pattern = pattern_of(request.url)
+        if not (request.found_via and self._sends_back(request.found_via, answer)):
+            if answer.is_page:
+                self._fruitful.add(pattern)
+                self._last_page = request.url
+            return
+        # A record that is gone, or forbidden, often leads back to its list. That says nothing of the other records.
+        if (
+            address_of(request.url).is_record
+            or pattern in self._fruitful
+            or self._stored.has_match(state.host, pattern)
+        ):
+            return
+        answer.response.reason = SENT_BACK
+        state.stopped_patterns = [*state.stopped_patterns, pattern][-MAX_PATTERNS:]
+
+    def _sends_back(self, source: str, answer: Answer) -> bool:
+        """We send no Referer, so "back" may also be the page that we last asked for, the record's own, or the start."""
+        response = answer.response
+        if answer.is_page and len(response.body or b"") < _MAX_NOTICE_BYTES and _GOES_BACK.search(response.body or b""):
+            return True
+        forward = answer.is_page and (refresh_target(response.header("refresh") or "") or answer.look.forwards_to)
+        target = web_address(response.url, forward) if forward else redirect_target(response)
+        if target is None:
+            return False
+        here, there = _place(response.url), _place(target)
+        if here == there:  # another spelling, unless the link's query was the command
+            is_same_query = target.partition("?")[2] == source.partition("?")[2]
+            return (
+                "?" in response.url
+                and there == _place(source)
+                and (is_same_query or not self._keeps_ids(answer, target))
+            )
+        return there in (_place(source), _place(self._last_page)) or here.startswith(f"{there}/")
+
+    @staticmethod
+    def _keeps_ids(answer: Answer, target: str) -> bool:
+        """Whether it leads on to the same record, as `?id=7` does to `?id=7&lang=en`."""
+        ids = address_of(answer.response.url).ids
+        return not ids or ids <= address_of(target).ids or bool(address_of(target).ids)
+
+
+def _place(url: str) -> str:
+    """A redirect back often adds a message to the query."""
+    return _INDEX.sub("", re.split("[?#]", url.partition("://")[2], maxsplit=1)[0], count=1)

@@ -1,0 +1,335 @@
+"""What a URL says of itself: whether it is a command, which record it is about, and whether it holds a token.
+
+A command names its verb as a folder, a script, a parameter or a route. A page that is about the same thing, as
+`/blog/how-to-log-out` or `/reference/delete.html` is, names it as a subject.
+"""
+
+import re
+from dataclasses import dataclass
+from enum import Enum, IntEnum, auto
+from functools import cached_property, lru_cache
+from urllib.parse import unquote, unquote_plus
+
+from threshr.records.randomness import looks_random
+from threshr.urls.harm.words import (
+    BUYS,
+    CHANGES,
+    CHANGES_OR_THINGS,
+    COMMANDS,
+    DESTROYS,
+    EDITS,
+    FILLERS,
+    LOG_OUTS,
+    NOUN_COMMANDS,
+    READS,
+    THINGS,
+    VIEWS,
+    VOTES,
+    Words,
+    is_plural,
+    listed,
+    opens_with,
+    words_of,
+)
+
+MANUALS, WRITINGS, TOOLS = listed("manual"), listed("writings"), listed("tools")
+_ACCOUNTS, _BASKETS, _FILLS, _DIRECTIONS = listed("account"), listed("basket"), listed("fill"), listed("direction")
+_ACTIONS, _ROUTES = listed("action_parameter"), listed("route_parameter")
+_SUBJECTS, _RETURNS = listed("subject_parameter"), listed("return_parameter")
+_ABBREVIATIONS, _UPKEEP = listed("abbreviation"), listed("upkeep")
+_OBJECTS = THINGS | VIEWS | FILLERS
+_BALLOTS = frozenset(["vote", "like", "rate"])
+_BASKET_WORDS = _BASKETS | _FILLS | FILLERS
+_MAX_COMPOUND_WORDS = 3  # more, with a verb in their midst, are a title
+_MAX_PARTS = 100
+_SCRIPT = re.compile(r"\.(?:php\d?|aspx?|ashx|jsp|cfm|cgi|do|action|pl|py)$", re.IGNORECASE)
+_FILE = re.compile(r"\.(?:x?html?|pdf|md|txt|rst|csv|json|xml|docx?|xlsx?|pptx?|od[tsp]|zip|m?js)$", re.IGNORECASE)
+_NUMBER = re.compile(r"\d+|[0-9a-f-]{16,}", re.IGNORECASE)
+_YEAR = re.compile(r"(?:1[89]|20)\d\d(?:-\d\d){0,2}")
+_TOKEN_NAME = re.compile(r"token|nonce|csrf|xsrf|sesskey|sectok|sesc|formkey|^(?:auth|hash|sig|signature|tk|tok)$")
+_CURSOR_NAME = re.compile(r"page|cursor|next|continu|after|before")
+_LOG_IN = re.compile(r"(?:\b|_|user)(?:log|sign)[-_]?[io]n(?:\.\w+|/)?(?:[?&#]|$)", re.IGNORECASE)
+
+
+class Role(Enum):
+    PATH = auto()  # a segment of the path, or of a route in a parameter
+    ACTION = auto()  # the value of a parameter such as `action`
+    NAME = auto()  # of a parameter
+    VALUE = auto()  # of any other parameter
+
+
+class Certainty(IntEnum):
+    NO = 0
+    UNLESS_DESCRIBED = 1  # a link that describes a page there is believed
+    YES = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    raw: str  # the segment, name or value that holds it, as the URL spells it
+    text: str
+    role: Role
+    words: Words  # without numbers, and without the ending of a script or a file
+    name: str  # those words as one
+
+    @classmethod
+    def of(cls, raw: str, text: str, role: Role) -> "Part":
+        text = _FILE.sub("", _SCRIPT.sub("", text))
+        words = () if _NUMBER.fullmatch(text) else tuple(word for word in words_of(text) if not word.isdecimal())
+        return cls(raw, text, role, words, "".join(words))
+
+    @property
+    def is_id(self) -> bool:
+        """Dates and versions are none."""
+        has_digit = any(map(str.isdecimal, self.text))
+        return has_digit and not _YEAR.fullmatch(self.text) and not re.fullmatch(r"v\d+|v?\d+(?:\.[\dx]+)+", self.text)
+
+    @property
+    def is_collection(self) -> bool:
+        return bool(self.words) and not self.is_id and self.name not in TOOLS and is_plural(self.words[-1])
+
+    def has_verb(self, verbs: frozenset[str]) -> bool:
+        """Whether it is one of the verbs, or a compound name around one, as `deleteUser` and `userdelete` are."""
+        words = self.words
+        if len(words) > 1 and (self.text[0].isdecimal() or (words[-1] in VIEWS and not opens_with(words, CHANGES))):
+            return False  # a title behind its id, or such as `change-log`
+        if opens_with(words, verbs) or "".join(words[-2:]) in verbs or (words and words[-1] in verbs):
+            return True
+        return len(words) <= _MAX_COMPOUND_WORDS and any(word in verbs or _is_glued(word, verbs) for word in words)
+
+
+def _is_glued(word: str, verbs: frozenset[str]) -> bool:
+    cuts = ((word[:at], word[at:]) for at in range(3, len(word) - 2))
+    return word not in _OBJECTS and any(
+        verb in verbs and noun.removesuffix("s") in _OBJECTS
+        for one, two in cuts
+        for verb, noun in ((one, two), (two, one))
+    )
+
+
+class Address:
+    def __init__(self, url: str) -> None:
+        address, _, route = url.partition("#")
+        rest = route.lstrip("!/") if route.startswith(("/", "!")) else address.split("/", 3)[-1]  # a route is a path
+        path, _, query = rest.partition("?")
+        segments = [segment for segment in path.split("/") if segment][:_MAX_PARTS]
+        self.path = [Part.of(raw, unquote(raw), Role.PATH) for raw in segments]
+        self.is_script = bool(segments and _SCRIPT.search(segments[-1]))
+        self.is_file = bool(segments and _FILE.search(segments[-1]))
+        self.pairs = [pair.partition("=")[::2] for pair in re.split("[&;]", query) if pair][:_MAX_PARTS]
+        self.steps = list(self.path)  # with those of a route in a parameter
+        self.parameters: list[tuple[Part, Part]] = []
+        for raw_name, raw in self.pairs:
+            self._add_parameter(Part.of(raw_name, unquote_plus(raw_name), Role.NAME), raw)
+
+    def _add_parameter(self, name: Part, raw: str) -> None:
+        value = unquote_plus(raw)
+        is_action = name.name in _ACTIONS or name.name.endswith("action")
+        is_route = (
+            name.name in _ROUTES or (name.name in _SUBJECTS and re.search(r"\w[/:]\w", value)) or "/" in name.text
+        )
+        if name.name in _RETURNS or name.name.startswith(("return", "redirect")):
+            value = ""
+        elif is_route or (is_action and re.search(r"\w[/.]\w", value)):
+            steps = re.split(r"[/.|]", value or name.text)[:_MAX_PARTS]
+            self.steps += [Part.of(raw or name.raw, step, Role.PATH) for step in steps if step]
+        elif name.name in _SUBJECTS:
+            value = ""
+        self.parameters.append((name, Part.of(raw, value, Role.ACTION if is_action else Role.VALUE)))
+
+    @cached_property
+    def parts(self) -> list[Part]:
+        return [*self.steps, *(part for pair in self.parameters for part in pair)]
+
+    @cached_property
+    def tokens(self) -> frozenset[str]:
+        """The values that a site puts in a link to know that the request is the user's own."""
+        pairs = [*self.parameters, *zip(self.path, self.path[1:], strict=False)]
+        named = {value.raw for name, value in pairs if _is_token_name(name) and (name.role is Role.NAME or value.is_id)}
+        random = {
+            value.raw
+            for name, value in self.parameters
+            if looks_random(value.text) and not name.name.endswith("id") and not _CURSOR_NAME.search(name.name)
+        }
+        has_other_object = any(part.is_id and part.raw not in random for part in self.parts)
+        return frozenset(named | random if has_other_object else named)
+
+    @cached_property
+    def ids(self) -> frozenset[str]:
+        of_query = (value for name, value in self.parameters if not _CURSOR_NAME.search(name.name))
+        is_dated = any(_YEAR.fullmatch(part.text) for part in self.path[:-1])
+        of_path = (part for part in self.path if not (is_dated and len(part.text) <= 2))
+        return frozenset(part.text for part in (*of_path, *of_query) if part.is_id and part.raw not in self.tokens)
+
+    @property
+    def is_record(self) -> bool:
+        """Whether it is only a record's address, as `/orders/7` is, which by custom is safe to request."""
+        if self.pairs or len(self.path) < 2 or self.path[-1].text not in self.ids:
+            return False
+        return self.path[-2].is_collection or self.path[-2].name in THINGS
+
+    @cached_property
+    def is_for_reading(self) -> bool:
+        """Whether its last word says that it only shows something, as in `/orders/7/history` or `viewtopic.php?t=7`."""
+        actions = [value for _, value in self.parameters if value.role is Role.ACTION]
+        last = next((part for part in reversed([*self.steps, *actions]) if part.words and not part.is_id), None)
+        if last is None or last.name in ("read", "index", "go", "up", "next", "back", "first", "last"):
+            return False
+        return last.words[0] in READS or last.words[-1] in VIEWS or _is_glued(last.name, READS)
+
+    def follows_record(self, at: int) -> bool:
+        """Whether the step comes after an id, or after the name of one member of a collection."""
+        before = self.steps[:at]
+        if not before or (len(before) > 1 and before[-2].name in MANUALS):  # a manual's version
+            return False
+        is_name = len(before) > 1 and before[-2].is_collection and not _YEAR.fullmatch(before[-1].text)
+        return before[-1].text in self.ids or is_name
+
+    def changes(self) -> list[Part]:
+        """The parts that are, or hold, a verb that can only order a change."""
+        return [
+            part
+            for part in self.parts
+            if part.raw not in self.tokens
+            and not (part.role is Role.VALUE and len(part.words) > _MAX_COMPOUND_WORDS)
+            and (part.has_verb(CHANGES) or not _ABBREVIATIONS.isdisjoint(part.words[:1] if len(part.words) < 3 else ()))
+        ]
+
+    def possible_changes(self) -> list[Part]:
+        """The parts that hold a word which is verb or noun, where a verb would stand."""
+        placed = [part for at, part in enumerate(self.steps) if self.follows_record(at)]
+        placed += [value for _, value in self.parameters if value.role is Role.ACTION]
+        return [part for part in placed if not part.is_id and part.has_verb(CHANGES_OR_THINGS)]
+
+    def editors(self) -> list[Part]:
+        return [part for part in self.parts if not part.is_id and part.has_verb(EDITS)]
+
+    @cached_property
+    def command(self) -> Certainty:
+        """Whether it logs out, fills a basket, votes or destroys: what is refused even without credentials."""
+        if any(self._is_command_parameter(name, value) for name, value in self.parameters):
+            return Certainty.YES
+        folders = [part.name for part in self.steps[:-1]]
+        is_written_about = not MANUALS.isdisjoint(folders) or not WRITINGS.isdisjoint(folders[-1:])
+        if any(_is_log_out_page(part) for part in self.steps):
+            return Certainty.YES
+        if is_written_about and not self.pairs and not any(map(self.follows_record, self._numbered_steps())):
+            return Certainty.NO
+        if self._fills_basket():
+            return Certainty.YES
+        return max(map(self._command_at, range(len(self.steps))), default=Certainty.NO)
+
+    def _numbered_steps(self) -> list[int]:
+        """The places of the steps that come after an id."""
+        return [at + 1 for at, part in enumerate(self.steps) if part.is_id]
+
+    def _is_command_parameter(self, name: Part, value: Part) -> bool:
+        if name.name in COMMANDS or name.name.endswith("logout") or (name.name == "buy" and value.is_id):
+            return True
+        is_switch = value.text in ("", "1", "true")
+        if name.name in DESTROYS and (is_switch or value.is_id or self.tokens):
+            return True
+        if name.name in NOUN_COMMANDS and self.tokens:
+            return True
+        if name.name in ("vote", "like") and (value.is_id or value.name in _DIRECTIONS):
+            return True
+        if value.role is not Role.ACTION:
+            return value.name in LOG_OUTS | BUYS
+        is_named = any(value.name in verbs for verbs in (COMMANDS, DESTROYS, NOUN_COMMANDS, EDITS - {"change"}))
+        is_buying = value.name in ("buy", "addproduct", "additem")
+        return is_named or is_buying or value.name.endswith("logout")
+
+    def _fills_basket(self) -> bool:
+        """A basket and a verb, each in a part that says nothing else."""
+        plain = [part for part in self.parts if _BASKET_WORDS.issuperset(part.words)]
+        said = {word for part in plain for word in part.words}
+        if not said.isdisjoint(_BASKETS) and not said.isdisjoint(_FILLS):
+            return True
+        return any(part.name in BUYS for part in self.steps)
+
+    def _command_at(self, at: int) -> Certainty:
+        part, after = self.steps[at], self.steps[at + 1 :]
+        name = part.name if not part.is_id else ""
+        if len(part.words) > 1 and part.words[0] in _ACCOUNTS | FILLERS and "".join(part.words[1:]) in LOG_OUTS:
+            name = "logout"
+        if name not in LOG_OUTS and name not in VOTES and name not in DESTROYS and name not in NOUN_COMMANDS:
+            return Certainty.NO
+        is_routed = at >= len(self.path) or (self.is_script and at == len(self.path) - 1)
+        in_account = any(before.name in _ACCOUNTS for before in self.steps[max(at - 2, 0) : at])
+        if self.tokens:
+            return Certainty.YES
+        if name in LOG_OUTS:
+            is_at_top = at == 0 or (at == 1 and len(self.steps[0].name) == 2)  # in a language's folder
+            is_plain = (is_at_top or in_account or is_routed or self.pairs) and all(one.is_id for one in after)
+            return Certainty.YES if is_plain else Certainty.NO if after else Certainty.UNLESS_DESCRIBED
+        if self.is_file and not self.pairs and not self.ids:
+            return Certainty.NO
+        has_id = any(one.text in self.ids for one in (*after[:2], *(value for _, value in self.parameters)))
+        if name in VOTES or name in DESTROYS:
+            has_object = has_id or (self.follows_record(at) and not after) or (is_routed and self.pairs)
+            if has_object or (in_account and at <= 3 and not after):
+                return Certainty.YES
+            return Certainty.UNLESS_DESCRIBED if name in VOTES and at else Certainty.NO
+        return self._ballot_at(at, has_id) if name in _BALLOTS else Certainty.NO
+
+    def _ballot_at(self, at: int, has_id: bool) -> Certainty:
+        """`vote` is a noun as well, so it takes a direction, or a record before it."""
+        after = [*self.steps[at + 1 :], *(part for pair in self.parameters for part in pair)]
+        has_direction = any(one.name in _DIRECTIONS for one in after)
+        is_on_record = self.follows_record(at) and all(one.is_id for one in self.steps[at + 1 :])
+        if has_direction and (has_id or self.pairs or at or len(after) > 1):
+            return Certainty.YES
+        if self.steps[at].name == "rate":
+            return Certainty.YES if is_on_record and has_id else Certainty.NO
+        if is_on_record or (has_id and self.pairs):
+            return Certainty.YES
+        return Certainty.UNLESS_DESCRIBED if has_id else Certainty.NO
+
+
+def _is_token_name(name: Part) -> bool:
+    return bool(_TOKEN_NAME.search(name.name)) and not _CURSOR_NAME.search(name.name) and not name.name.endswith("s")
+
+
+def _is_log_out_page(part: Part) -> bool:
+    """A wiki's special page."""
+    return ":" in part.text and "".join(words_of(part.text.rpartition(":")[2])) in LOG_OUTS
+
+
+address_of = lru_cache(maxsize=4096)(Address)
+_TELLING = COMMANDS | DESTROYS | NOUN_COMMANDS | EDITS | _BASKETS
+
+
+@lru_cache(maxsize=65_536)  # a template's links are on every page
+def command_certainty(url: str) -> Certainty:
+    rest = url.split("/", 3)[-1]
+    if "?" not in rest and "#" not in rest and len(rest) < 200:  # most are, and have none of the words
+        words = words_of(unquote(rest))
+        if not any(opens_with(words[at:], _TELLING) for at in range(len(words))):
+            return Certainty.NO
+    address, _, route = url.partition("#")
+    return max(Address(url).command, Address(address).command if route else Certainty.NO)
+
+
+def is_command(url: str) -> bool:
+    """Whether it is one whatever its link says, and whoever follows it."""
+    return command_certainty(url) is Certainty.YES
+
+
+def names_a_change(url: str) -> bool:
+    """For a request with credentials that no link describes: a redirect's target, or a script's data."""
+    address = address_of(url)
+    if address.is_file and not address.pairs and not address.ids:
+        return False
+    last = [part for part in address.steps if not part.is_id][-1:]
+    telling = [*last, *(value for _, value in address.parameters if value.role is Role.ACTION)]
+    changes = (part for part in address.changes() if part in telling and not part.has_verb(_UPKEEP))
+    return any(len(part.words) <= _MAX_COMPOUND_WORDS for part in changes)
+
+
+def is_login_link(href: str) -> bool:
+    return _LOG_IN.search(href) is not None
+
+
+def is_log_out(text: str) -> bool:
+    """Whether a label, or a part of an address, is a word for logging out."""
+    return "".join(words_of(_SCRIPT.sub("", text))) in LOG_OUTS
