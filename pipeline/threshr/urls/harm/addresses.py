@@ -8,6 +8,7 @@ import re
 from dataclasses import dataclass
 from enum import Enum, IntEnum, auto
 from functools import cached_property, lru_cache
+from itertools import pairwise
 from urllib.parse import unquote, unquote_plus
 
 from threshr.records.randomness import looks_random
@@ -38,6 +39,8 @@ _ACTIONS, _ROUTES = listed("action_parameter"), listed("route_parameter")
 _SUBJECTS, _RETURNS = listed("subject_parameter"), listed("return_parameter")
 _ABBREVIATIONS, _UPKEEP = listed("abbreviation"), listed("upkeep")
 _OBJECTS = THINGS | VIEWS | FILLERS
+_ORDERS = frozenset(["buy", "addproduct", "additem"])  # which fill a basket as an `action=`
+_SEPARATORS = re.compile("[/?&;=#]")
 _BALLOTS = frozenset(["vote", "like", "rate"])
 _BASKET_WORDS = _BASKETS | _FILLS | FILLERS
 _MAX_COMPOUND_WORDS = 3  # more, with a verb in their midst, are a title
@@ -46,6 +49,7 @@ _SCRIPT = re.compile(r"\.(?:php\d?|aspx?|ashx|jsp|cfm|cgi|do|action|pl|py)$", re
 _FILE = re.compile(r"\.(?:x?html?|pdf|md|txt|rst|csv|json|xml|docx?|xlsx?|pptx?|od[tsp]|zip|m?js)$", re.IGNORECASE)
 _NUMBER = re.compile(r"\d+|[0-9a-f-]{16,}", re.IGNORECASE)
 _YEAR = re.compile(r"(?:1[89]|20)\d\d(?:-\d\d){0,2}")
+_MONTH = re.compile(r"0[1-9]|1[0-2]")
 _TOKEN_NAME = re.compile(r"token|nonce|csrf|xsrf|sesskey|sectok|sesc|formkey|^(?:auth|hash|sig|signature|tk|tok)$")
 _CURSOR_NAME = re.compile(r"page|cursor|next|continu|after|before")
 _LOG_IN = re.compile(r"(?:\b|_|user)(?:log|sign)[-_]?[io]n(?:\.\w+|/)?(?:[?&#]|$)", re.IGNORECASE)
@@ -87,6 +91,11 @@ class Part:
     @property
     def is_collection(self) -> bool:
         return bool(self.words) and not self.is_id and self.name not in TOOLS and is_plural(self.words[-1])
+
+    @property
+    def is_special(self) -> bool:
+        """Whether it is one of a wiki's tools."""
+        return self.text.startswith("Special:")
 
     def has_verb(self, verbs: frozenset[str]) -> bool:
         """Whether it is one of the verbs, or a compound name around one, as `deleteUser` and `userdelete` are."""
@@ -144,7 +153,7 @@ class Address:
     @cached_property
     def tokens(self) -> frozenset[str]:
         """The values that a site puts in a link to know that the request is the user's own."""
-        pairs = [*self.parameters, *zip(self.path, self.path[1:], strict=False)]
+        pairs = [*self.parameters, *pairwise(self.path)]
         named = {value.raw for name, value in pairs if _is_token_name(name) and (name.role is Role.NAME or value.is_id)}
         random = {
             value.raw
@@ -155,10 +164,14 @@ class Address:
         return frozenset(named | random if has_other_object else named)
 
     @cached_property
+    def is_dated(self) -> bool:
+        """Whether it lies under a year and a month, as a blog's posts do."""
+        return any(_YEAR.fullmatch(year.text) and _MONTH.fullmatch(month.text) for year, month in pairwise(self.path))
+
+    @cached_property
     def ids(self) -> frozenset[str]:
         of_query = (value for name, value in self.parameters if not _CURSOR_NAME.search(name.name))
-        is_dated = any(_YEAR.fullmatch(part.text) for part in self.path[:-1])
-        of_path = (part for part in self.path if not (is_dated and len(part.text) <= 2))
+        of_path = (part for part in self.path if not (self.is_dated and len(part.text) <= 2))
         return frozenset(part.text for part in (*of_path, *of_query) if part.is_id and part.raw not in self.tokens)
 
     @property
@@ -197,7 +210,7 @@ class Address:
 
     def possible_changes(self) -> list[Part]:
         """The parts that hold a word which is verb or noun, where a verb would stand."""
-        placed = [part for at, part in enumerate(self.steps) if self.follows_record(at)]
+        placed = [part for at, part in enumerate(self.steps) if self.follows_record(at) or part.is_special]
         placed += [value for _, value in self.parameters if value.role is Role.ACTION]
         return [part for part in placed if not part.is_id and part.has_verb(CHANGES_OR_THINGS)]
 
@@ -236,8 +249,7 @@ class Address:
         if value.role is not Role.ACTION:
             return value.name in LOG_OUTS | BUYS
         is_named = any(value.name in verbs for verbs in (COMMANDS, DESTROYS, NOUN_COMMANDS, EDITS - {"change"}))
-        is_buying = value.name in ("buy", "addproduct", "additem")
-        return is_named or is_buying or value.name.endswith("logout")
+        return is_named or value.name in _ORDERS or value.name.endswith("logout")
 
     def _fills_basket(self) -> bool:
         """A basket and a verb, each in a part that says nothing else."""
@@ -296,18 +308,22 @@ def _is_log_out_page(part: Part) -> bool:
 
 
 address_of = lru_cache(maxsize=4096)(Address)
-_TELLING = COMMANDS | DESTROYS | NOUN_COMMANDS | EDITS | _BASKETS
+_TELLING = COMMANDS | DESTROYS | NOUN_COMMANDS | EDITS | _BASKETS | _ORDERS
 
 
 @lru_cache(maxsize=65_536)  # a template's links are on every page
 def command_certainty(url: str) -> Certainty:
-    rest = url.split("/", 3)[-1]
-    if "?" not in rest and "#" not in rest and len(rest) < 200:  # most are, and have none of the words
-        words = words_of(unquote(rest))
-        if not any(opens_with(words[at:], _TELLING) for at in range(len(words))):
-            return Certainty.NO
+    if not any(map(_may_tell, _SEPARATORS.split(url.split("/", 3)[-1]))):
+        return Certainty.NO
     address, _, route = url.partition("#")
     return max(Address(url).command, Address(address).command if route else Certainty.NO)
+
+
+@lru_cache(maxsize=16_384)
+def _may_tell(piece: str) -> bool:
+    """A quick test, since most URLs have none of the words."""
+    words = words_of(unquote(piece))
+    return "logout" in "".join(words) or any(opens_with(words[at:], _TELLING) for at in range(len(words)))
 
 
 def is_command(url: str) -> bool:

@@ -10,6 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import pairwise
 
 from threshr.records.documents import ANONYMOUS, Document, Link
 from threshr.records.harm import Verdict
@@ -47,7 +48,7 @@ _SLOT_DEPTH = 3
 _ATTRIBUTE = re.compile(r"(?:^| )([\w:@.-]+)=")
 _METHODS = re.compile(r"data-(?:\w+-)?method=(?:post|put|patch|delete)\b|hx-(?:post|put|patch|delete)=", re.IGNORECASE)
 _CONFIRMS = re.compile(r"confirm(?!ed)|are you sure", re.IGNORECASE)
-_BUTTON = re.compile(r"(?<![a-z])(?:btn|button)|btn(?![a-z])|dropdown-item|modal", re.IGNORECASE)
+_BUTTON = re.compile(r"(?<![a-z])(?:btn|button)|btn(?![a-z])|modal", re.IGNORECASE)
 _TOOLTIPS = ("aria-label", "title", "data-title", "data-original-title", "data-bs-title", "data-tooltip")
 _ORDERS = (Meaning.CHANGE, Meaning.MAYBE_CHANGE)
 
@@ -92,9 +93,10 @@ def _for_anyone(url: str, anchor: str, hints: str) -> Verdict:
     return Verdict.LOG_OUT if said in LOG_OUTS and "onclick=" not in hints else Verdict.MARKED
 
 
-def _classes(hints: str) -> set[str]:
+@lru_cache(maxsize=1024)
+def _classes(hints: str) -> frozenset[str]:
     names = " ".join(_attributes(hints).get(name, "") for name in ("class", "id", "data-action"))
-    return {re.sub("(?:button|btn|link)$", "", "".join(words_of(name))) for name in names.split()}
+    return frozenset(re.sub("(?:button|btn|link)$", "", "".join(words_of(name))) for name in names.split())
 
 
 def _attributes(hints: str) -> dict[str, str]:
@@ -196,9 +198,11 @@ class _Page:
         # The folders that this page lies in did no harm, and nor does the title of a record.
         innocent = {part.text for part in address.path[:-1][: len(own) if shared is None else shared]} | self._titles
         is_plain = bool(one.words) and one.meaning not in _ORDERS and not self._is_control(one)
+        # A verb that no id follows may be a folder's name, as in /register/members.
+        folders = {part for part, after in pairwise(address.path) if after.words and after.name != "id"}
         for part in address.changes():
-            is_folder = part in address.path[:-1] and not address.ids and not part.has_verb(DESTROYS)
-            if part.text not in innocent and not (is_folder and is_plain):  # such as /register/members
+            is_folder = part in folders and not address.pairs and not part.has_verb(DESTROYS)
+            if part.text not in innocent and not (is_folder and is_plain):
                 return True
         # Some programs show a record only in its editor.
         shows_record = is_name or one.meaning is Meaning.READ or (is_plain and not one.slug)
@@ -216,13 +220,16 @@ class _Page:
         return one.meaning is Meaning.UNKNOWN and bool(one.words) and is_known_noun(one.words)
 
     def _is_unknown_control(self, one: _Link) -> bool:
-        if self._is_noun(one):
+        address = one.address
+        is_collection = not address.pairs and any(
+            len(last.words) == 1 and last.is_collection for last in address.path[-1:]
+        )
+        if self._is_noun(one) or (is_collection and not address.ids):
             return False
         if one.is_button or not one.words:
-            return one.link.kind == "link" and bool(one.address.parts)
+            return one.link.kind == "link" and bool(address.parts)
         if not self._is_control(one) or any(map(str.isdecimal, one.words)):  # a count, a date or a version
             return False
-        is_collection = not one.address.pairs and one.address.path and one.address.path[-1].is_collection
         return not is_collection and not looks_like_noun(one.words, self._document.declared_language)
 
     def _is_control(self, one: _Link) -> bool:
@@ -344,7 +351,7 @@ def _may_be_title(one: _Link, slug: Part, is_in_list: bool, are_phrases: bool) -
     is_in_manual, is_phrase = not MANUALS.isdisjoint(folders), len(one.words) >= _MIN_PHRASE_WORDS
     if len(slug.words) == 1:  # such as a manual's chapter "Install"
         return is_in_manual and is_in_list and not one.address.ids and slug.name not in DESTROYS
-    if not (MANUALS | WRITINGS).isdisjoint(folders[-1:]) or (is_in_manual and is_in_list):
+    if not (MANUALS | WRITINGS).isdisjoint(folders[-1:]) or one.address.is_dated or (is_in_manual and is_in_list):
         return True
     is_among_records = TOOLS.isdisjoint(folders) or any(part.is_collection for part in path[:-1])
     is_among_titles = is_in_list and are_phrases and is_among_records and "nav" not in one.slot

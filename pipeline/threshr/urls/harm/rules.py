@@ -22,9 +22,9 @@ def pattern_of(url: str) -> str:
         part.raw: wildcard for at, part in enumerate(address.path) if (wildcard := _wildcard(address, at, verb))
     }
     segments = [wildcards.get(segment) or _literal(segment) for segment in path.split("/")]
-    said = {
-        part.raw for part in address.parts if part is verb or part.role in (Role.ACTION, Role.PATH) if not part.is_id
-    }
+    subjects = {value.raw for _, value in address.parameters if not value.text}
+    telling = (part for part in address.parts if part.role in (Role.ACTION, Role.PATH) and part.raw not in subjects)
+    said = {part.raw for part in (*telling, *filter(None, [verb])) if part is verb or not part.is_id}
     pairs = re.sub(
         r"([^&;=]*)(?:=([^&;]*))?",
         lambda pair: _literal(pair[0]) if pair[2] is None or pair[2] in said else f"{_literal(pair[1])}=[^&;]*",

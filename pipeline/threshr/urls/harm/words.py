@@ -16,6 +16,8 @@ _CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _WORD = re.compile(r"[^\W\d_]+|\d+")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
+_SYLLABLES = re.compile("[\u3040-\u30ff\uac00-\ud7af]")  # which Chinese lacks
+_MAX_IDEOGRAPHS = 6  # of a Japanese order that has nothing else
 _PAGING = re.compile(r"[\d\s«»‹›<>←→⟨⟩❮❯….|]+")
 
 
@@ -96,7 +98,7 @@ def _unspaced_meaning(text: str) -> Meaning:
     """Japanese and Korean end with the verb, and Chinese begins with it."""
     for filler in sorted(_UNSPACED_FILLERS, key=len, reverse=True):
         text = text.removesuffix(filler)
-    if text.endswith(_UNSPACED_ORDERS):
+    if text.endswith(_UNSPACED_ORDERS) and (len(text) <= _MAX_IDEOGRAPHS or _SYLLABLES.search(text)):
         return Meaning.CHANGE
     if text.startswith(_FIRST_VERBS):
         return Meaning.MAYBE_CHANGE
