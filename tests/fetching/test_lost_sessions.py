@@ -138,11 +138,18 @@ def test_a_site_that_merely_shows_log_in_is_refreshed_as_usual(library, is_open)
     assert not any("session" in problem for problem in crawl.status().problems)
 
 
-def test_pages_that_become_public_are_refreshed_and_vouch_for_no_session(library):
+def test_pages_that_become_public_are_refreshed(library):
     one, crawl = library("bearer_env", TO_STRANGERS["404"])
     one.public, one.site.pages["/report4"] = PATHS, article("/report4", text=prose("new"))
     crawl.run(refetch=True)
     assert prose("new") in by_path(crawl, "text", "pages")["/report4"]
+
+
+def test_witnesses_that_have_become_public_do_not_vouch_for_a_lost_session(library):
+    one, crawl = library("bearer_env", TO_STRANGERS["404"])
+    one.public, one.sent = PATHS[:-1], None
+    crawl.run(refetch=True)
+    assert one.is_whole_in(crawl)
 
 
 def test_an_application_that_shows_strangers_an_empty_list_keeps_its_pages(

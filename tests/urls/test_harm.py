@@ -126,6 +126,8 @@ def test_a_page_about_a_command_or_named_as_one_is_fetched(path, anchor):
         link("/admin/cache/flush", "Flush cache"),
         link("/admin/session/end", "End session"),
         link("/admin/exit.php", "Exit"),
+        link("/users/alice/suspend.html", "Suspend"),
+        link("/user/delete/alice.html", "Delete"),
         link("/admin/posts/7/x", "Zork", "onclick='return confirm(1)'"),
         link("/admin/posts/7/x", "Download", "hx-confirm=Sure?"),
         link("/admin/posts/7/x?_token=ab12", "Zork"),

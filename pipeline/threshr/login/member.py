@@ -95,20 +95,21 @@ class Member:
         """None means that nothing hangs on it, or that the site shows strangers the same."""
         response, witnesses = answer.response, self.witnesses.of(visit)
         is_denied = bool(visit.denied - self._always_denied)
-        if not is_denied and answer.look.offers_logout and any(one.shows_logout for one in witnesses):
-            return Standing.ALIVE
-        if not is_denied and not self._is_suspect(visit, answer, witnesses):
-            if answer.is_page and self.witnesses.wants(visit):
-                return self._first_standing(visit, answer) if not witnesses else self._compared(visit, answer)
-            return None
-        if response.http_status == 429 or response.header("retry-after") or visit.overloaded:
+        shows_logout = answer.look.offers_logout and any(one.shows_logout for one in witnesses)
+        if not is_denied and (shows_logout or not self._is_suspect(visit, answer, witnesses)):
+            is_wanted = answer.is_page and (self._is_lost or self.witnesses.wants(visit))
+            if is_wanted and not witnesses:
+                return self._without_witness(visit, answer)
+            is_private = is_wanted and self.witnesses.compare(visit, answer)
+            return Standing.ALIVE if is_private or shows_logout else None
+        if visit.overloaded or response.http_status == 429 or (answer.is_outage and response.header("retry-after")):
             return Standing.UNKNOWN  # no further request is welcome
         if not witnesses:
-            return self._first_standing(visit, answer)
+            return self._without_witness(visit, answer)
         has_cookies = bool(self._own.login or self._own.cookies_env)
         standing = self.witnesses.standing(visit, answer, may_have_expired=has_cookies and not self._is_new)
         if standing is Standing.LOST and not self.witnesses.of(visit):
-            return None  # they have all become public
+            return self._without_witness(visit, answer)  # they have all become public
         is_confirmed = has_logged_in and self._session.has_worked and not self._is_walled(visit, answer)
         return Standing.ALIVE if is_confirmed else standing
 
@@ -135,20 +136,16 @@ class Member:
         self._client.secrets.withhold(stored)
         return stored.body_hash
 
-    def _compared(self, visit: Visit, answer: Answer) -> Standing | None:
-        return Standing.ALIVE if self.witnesses.compare(visit, answer) else None
-
-    def _first_standing(self, visit: Visit, answer: Answer) -> Standing | None:
-        """Without a witness. If every stored page was compared with a stranger's, none is private or at stake."""
+    def _without_witness(self, visit: Visit, answer: Answer) -> Standing | None:
+        """If every stored page was compared with a stranger's, none is private, and so none is at stake."""
         state, is_stored = visit.state, bool(visit.request.body_hash)
         is_private = self.witnesses.compare(visit, answer)
         if is_private:
             return Standing.ALIVE
         if is_private is None:
             state.public_pages = None
-        if self._is_walled(visit, answer) and (is_stored or self._own.login):
-            return Standing.LOST
-        if self._may_log_in:  # to be sure
+        # Where it can, it logs in again to be sure.
+        if self._may_log_in or (self._is_walled(visit, answer) and (is_stored or self._own.login)):
             return Standing.LOST
         if state.public_pages is None and is_stored and not self._has_password and self._is_a_loss(answer):
             return Standing.UNKNOWN if answer.is_outage else Standing.LOST

@@ -78,6 +78,7 @@ class Witnesses:
                 standing = Standing.UNKNOWN
             elif own.has_lines_of(witness) and not has_shrunk:
                 visit.state.witnesses = [one for one in visit.state.witnesses if one != witness]  # it is public now
+                visit.state.public_pages = None  # which others may not be
             else:
                 self._silent.add(witness.url)
         is_asked = any(one.url == answer.response.url for one in witnesses)
@@ -91,7 +92,7 @@ class Witnesses:
             return False
         self._pages_seen += 1
         if known := self.of(visit):
-            return len(known) < MAX_WITNESSES and self._pages_seen <= 1 and not self._proven
+            return len(known) < MAX_WITNESSES and self._pages_seen <= MAX_WITNESSES
         folder = visit.request.url.partition("?")[0].rpartition("/")[0].split("/")[3:4]
         is_first = (name := "".join(folder)) not in self._folders
         self._folders.add(name)
@@ -114,6 +115,7 @@ class Witnesses:
             self._failures += stranger.is_outage
             return None if stranger.is_outage else False
         obeys_robots = "robots.txt" not in self._rules.settings.for_host(visit.request.host).ignore
+        self._pages_seen *= bool(self.of(visit))  # the search for more begins with the first
         self._proven = own.as_witness(stranger, lines, obeys_robots=obeys_robots)
         kept = [one for one in self.of(visit) if one.url != url and one.url not in self._silent][: MAX_WITNESSES - 1]
         others = [one for one in visit.state.witnesses if origin_of(one.url) != self._origin]

@@ -1,6 +1,7 @@
 """Fetch a page, and render it if it needs that. What rendering gave is remembered for each layout of a host."""
 
 from collections import Counter
+from functools import partial
 from typing import TYPE_CHECKING
 
 from threshr.fetching.http import HttpClient, origin_of, user_agent
@@ -90,11 +91,11 @@ class RenderingFetcher:
         notes = {"": [loss] if loss else [], "not loaded: ": unloaded, "errors: ": errors}
         response.detail = "; ".join(label + ", ".join(said) for label, said in notes.items() if said) or None
         # An error message must not take a page's place. A page that lacks only a widget is kept, at the last try.
-        stored = self.renderer.rules.stored.page if visit.request.body_hash else lambda url: None
+        stored = partial(self.renderer.rules.stored.page, response.url)
         if (
             (gateway.failed and (after.is_thin or not visit.is_last_try))
             or (_was_rendered(visit) and loss and after.is_shell)
-            or (not visit.is_check and is_broken(html, after, [*unloaded, *errors], lambda: stored(response.url)))
+            or (not visit.is_check and is_broken(html, after, [*unloaded, *errors], stored))
         ):
             raise RenderFailure("render_incomplete", response.detail or "it shows an error in place of its text")
         has_gained = len(after.text) >= len(before.text) + MIN_GAIN_CHARS or after.links > before.links or forwards

@@ -263,8 +263,11 @@ class _Page:
         address, folders = one.address, [part.name for part in one.address.path[:-1]]
         if address.pairs or address.ids:
             return False
-        is_described = len(one.words) >= _MIN_PHRASE_WORDS and one.meaning not in _ORDERS and not self._is_control(one)
-        return (address.is_file and TOOLS.isdisjoint(folders)) or (is_described and not MANUALS.isdisjoint(folders))
+        if not MANUALS.isdisjoint(folders) and not self._is_control(one):
+            return address.is_file or (len(one.words) >= _MIN_PHRASE_WORDS and one.meaning not in _ORDERS)
+        # Some programs end every address in .html.
+        may_act = self._is_control(one) or address.follows_record(len(folders)) or not TOOLS.isdisjoint(folders)
+        return address.is_file and not may_act and DESTROYS.isdisjoint(folders)
 
     def _record_of(self, one: _Link) -> Hashable:
         """The ids in its address, or else this page's own path if it only adds a word to that."""
