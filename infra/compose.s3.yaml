@@ -19,7 +19,8 @@ services:
   s3:
     image: chrislusf/seaweedfs:4.18
     restart: unless-stopped
-    command: server -dir=/data -s3
+    # Later versions report their use by default. The Iceberg catalogue would be one more port, of no use here.
+    command: server -dir=/data -s3 -s3.port.iceberg=0 -master.telemetry=false
     environment: *bucket
     volumes:
       - s3:/data

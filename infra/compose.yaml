@@ -20,6 +20,8 @@ x-airflow: &airflow
     AIRFLOW__DATABASE__SQL_ALCHEMY_CONN: postgresql+psycopg2://airflow:${POSTGRES_PASSWORD:?set it to letters and digits}@postgres/airflow
     AIRFLOW__API_AUTH__JWT_SECRET: ${AIRFLOW_JWT_SECRET:?set it to a long random string}
     AIRFLOW__API__BASE_URL: http://localhost:8080
+    # Airflow's /docs and /redoc load scripts and fonts from other companies' servers.
+    AIRFLOW__API__ENABLE_SWAGGER_UI: ${AIRFLOW__API__ENABLE_SWAGGER_UI:-False}
     AIRFLOW__CORE__EXECUTION_API_SERVER_URL: http://airflow-api-server:8080/execution/
     AIRFLOW__CORE__EXECUTOR: LocalExecutor
     AIRFLOW__CORE__LOAD_EXAMPLES: "False"

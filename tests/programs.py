@@ -55,6 +55,7 @@ class S3Server:
         command = [programs_of("seaweedfs") / "weed", "server", f"-dir={self._folder}", "-s3", "-s3.port.iceberg=0"]
         command += ["-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.volumeSizeLimitMB=256", "-volume.max=32"]
         command += ["-volume.preStopSeconds=0", *(f"-{part}.port={port}" for part, port in self._ports.items())]
+        command += ["-master.telemetry=false"]  # which later versions turn on
         with (self._folder / "log").open("ab") as log:
             self._process = subprocess.Popen(command, env=self.variables, cwd=self._folder, stdout=log, stderr=log)
         wait_until(self._takes_writes, seconds=300, pause=0.3)

@@ -1,5 +1,6 @@
 """threshr: a crawler that learns each site's template. docs/reference/library.md lists the public surface."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -25,6 +26,11 @@ __all__ = [
 # Imported on first use, so that `threshr --help` and DAG files load nothing more.
 _MODULES = {"Crawl": "crawl", "extract": "operations.extract"}
 _MODULES |= dict.fromkeys(("Change", "Changes", "Chunk", "Page"), "records.corpus")
+
+# These libraries report to their makers unless told not to, and read that when they are imported. Every process that
+# runs threshr's code passes here first, a Dask worker too.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")  # also hf-xet's
 
 
 def __getattr__(name: str) -> Any:

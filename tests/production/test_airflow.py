@@ -217,6 +217,18 @@ def test_the_app_is_in_airflows_navigation_behind_its_login(airflow, serve, page
     assert "has no topical focus" in refused.text  # which only a user who may write gets as far as
 
 
+def test_airflows_pages_load_nothing_from_another_server(airflow, page):
+    asked = set()
+    page.on("request", lambda request: asked.add(urlsplit(request.url).netloc))
+    page.route(lambda url: not url.startswith(airflow.origin), lambda route: route.abort())
+    airflow.log_in(page)
+    page.goto(f"{airflow.url}/dags/threshr_round/code")
+    page.get_by_text("crawl_dags").first.wait_for()  # in an editor, whose loader has a CDN as its default
+    for path in ("docs", "redoc"):
+        page.goto(f"{airflow.url}/{path}")
+    assert asked - {""} == {urlsplit(airflow.url).netloc}
+
+
 def test_the_services_listen_on_loopback_only(airflow):
     started = [psutil.Process(int(file.read_text().split()[0])) for file in airflow.home.parent.glob("*.pid")]
     addresses = set().union(*map(listening, started))

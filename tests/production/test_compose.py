@@ -22,6 +22,7 @@ def test_a_compose_client_accepts_the_file_and_its_parts_fit_together():
         assert ("crawls", "/crawls") in {(volume["source"], volume["target"]) for volume in volumes}
     defaults = json.loads(services["airflow-scheduler"]["environment"]["THRESHR_DEFAULTS"])
     assert load_settings(None, defaults).index.url.split("/")[2].partition(":")[0] in services
+    assert services["airflow-api-server"]["environment"]["AIRFLOW__API__ENABLE_SWAGGER_UI"] == "False"
     worker = services["dask-worker"]
     assert worker["command"][worker["command"].index("--memory-limit") + 1] == "2GiB"
     assert worker["environment"]["DASK_DISTRIBUTED__WORKER__MEMORY__PAUSE"] == "False"
@@ -35,6 +36,7 @@ def test_with_s3_airflow_and_the_workers_share_only_the_bucket():
     for name in ("airflow-api-server", "airflow-scheduler", "airflow-dag-processor", "dask-worker"):
         assert services[name]["environment"]["THRESHR_HOME"].startswith("s3://")
         assert services[name]["environment"]["AWS_ENDPOINT_URL"] == "http://s3:8333"
+    assert "-master.telemetry=false" in services["s3"]["command"]
 
 
 def test_the_image_has_a_browser_and_libreoffice_and_pins_every_dependency():

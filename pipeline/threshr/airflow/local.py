@@ -26,6 +26,8 @@ from threshr.store.location import Location, S3Url
 USER = "admin"
 START_SECONDS, STOP_SECONDS = 600, 15
 _PARTS = (["api-server"], ["scheduler", "--skip-serve-logs"], ["dag-processor"])
+# Airflow's /docs and /redoc load scripts and fonts from other companies' servers.
+_API_PAGES = "AIRFLOW__API__ENABLE_SWAGGER_UI"
 
 
 class LocalAirflow:
@@ -103,6 +105,7 @@ class LocalAirflow:
             "AIRFLOW__API__HOST": "127.0.0.1",
             "AIRFLOW__API__PORT": str(self._port),
             "AIRFLOW__API__BASE_URL": self.url,
+            _API_PAGES: os.environ.get(_API_PAGES, "False"),
             "AIRFLOW__API_AUTH__JWT_SECRET": self._lasting_secret(),
             "AIRFLOW__CORE__LOAD_EXAMPLES": "False",
             "AIRFLOW__CORE__PARALLELISM": "4",
