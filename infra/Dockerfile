@@ -1,9 +1,9 @@
 # One image for Airflow and Dask, since a Dask client and its workers must run the same code. Build from the root.
 FROM python:3.11-slim-bookworm
 
-# Chromium renders pages that need JavaScript. LibreOffice reads .doc and .ppt files.
+# Chromium renders pages that need JavaScript. LibreOffice reads .doc and .ppt files. dask-key.sh runs openssl.
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends chromium libreoffice-writer libreoffice-impress \
+    && apt-get install --yes --no-install-recommends chromium libreoffice-writer libreoffice-impress openssl \
     && rm -rf /var/lib/apt/lists/*
 
 COPY . /source
@@ -11,7 +11,7 @@ COPY . /source
 RUN pip install --no-cache-dir --constraint /source/infra/constraints.txt \
         /source "apache-airflow[postgres]" psycopg2-binary \
     && useradd --uid 50000 --create-home threshr \
-    && install -d -o threshr /crawls /airflow /airflow/logs
+    && install -d -o threshr /crawls /dask /airflow /airflow/logs
 
 ENV THRESHR_HOME=/crawls AIRFLOW_HOME=/airflow AIRFLOW__CORE__DAGS_FOLDER=/source/dags
 USER threshr

@@ -1,4 +1,4 @@
-# Add this file to compose.yaml to keep the crawls in S3: Airflow and the Dask workers then share only the bucket.
+# Add this file to compose.yaml to keep the crawls in S3: Airflow and the Dask workers then share no folder of crawls.
 # The `s3` service stands in for your own store. For Amazon's, drop it and AWS_ENDPOINT_URL.
 x-bucket: &bucket
   THRESHR_HOME: s3://threshr/crawls
@@ -10,6 +10,7 @@ x-bucket: &bucket
 x-airflow: &airflow
   environment: *bucket
   volumes: !override
+    - dask:/dask:ro
     - airflow:/airflow
   depends_on:
     s3-bucket:
@@ -48,11 +49,13 @@ services:
   airflow-dag-processor: *airflow
 
   dask-scheduler:
-    volumes: !override []
+    volumes: !override
+      - dask:/dask:ro
 
   dask-worker:
     environment: *bucket
-    volumes: !override []
+    volumes: !override
+      - dask:/dask:ro
 
 volumes:
   s3:

@@ -1,5 +1,5 @@
 # Airflow with Postgres, a Dask cluster and OpenSearch, on one machine. docs/production.md explains the three secrets.
-# Ports are published on loopback only: Dask and this OpenSearch ask for no login.
+# Ports are published on loopback only: this OpenSearch asks for no login.
 name: threshr
 
 x-threshr: &threshr
@@ -10,13 +10,24 @@ x-threshr: &threshr
   restart: unless-stopped
   volumes:
     - crawls:/crawls
+    - dask:/dask:ro
+
+# Dask runs code for whoever connects, and even a port that is not published is open to the users of a Linux host.
+x-dask-tls: &dask-tls
+  DASK_DISTRIBUTED__COMM__REQUIRE_ENCRYPTION: "True"
+  DASK_DISTRIBUTED__COMM__TLS__CA_FILE: /dask/key.pem
+  DASK_DISTRIBUTED__COMM__TLS__CLIENT__CERT: /dask/key.pem
+  DASK_DISTRIBUTED__COMM__TLS__SCHEDULER__CERT: /dask/key.pem
+  DASK_DISTRIBUTED__COMM__TLS__WORKER__CERT: /dask/key.pem
 
 x-airflow: &airflow
   <<: *threshr
   volumes:
     - crawls:/crawls
+    - dask:/dask:ro
     - airflow:/airflow
   environment: &airflow-environment
+    <<: *dask-tls
     AIRFLOW__DATABASE__SQL_ALCHEMY_CONN: postgresql+psycopg2://airflow:${POSTGRES_PASSWORD:?set it to letters and digits}@postgres/airflow
     AIRFLOW__API_AUTH__JWT_SECRET: ${AIRFLOW_JWT_SECRET:?set it to a long random string}
     AIRFLOW__API__BASE_URL: http://localhost:8080
@@ -26,10 +37,12 @@ x-airflow: &airflow
     AIRFLOW__CORE__EXECUTOR: LocalExecutor
     AIRFLOW__CORE__LOAD_EXAMPLES: "False"
     AIRFLOW__CORE__PARALLELISM: "8"
-    THRESHR_DASK_SCHEDULER: tcp://dask-scheduler:8786
+    THRESHR_DASK_SCHEDULER: tls://dask-scheduler:8786
     THRESHR_DEFAULTS: '{"index.backend": "opensearch", "index.url": "http://opensearch:9200"}'
   depends_on:
     airflow-init:
+      condition: service_completed_successfully
+    dask-key:
       condition: service_completed_successfully
     opensearch:
       condition: service_healthy
@@ -79,15 +92,29 @@ services:
     <<: *airflow
     command: airflow dag-processor
 
+  dask-key:
+    <<: *threshr
+    restart: "no"
+    command: bash /source/infra/dask-key.sh /dask/key.pem
+    volumes:
+      - dask:/dask
+
   dask-scheduler:
     <<: *threshr
-    command: dask scheduler --port 8786 --no-dashboard
+    command: dask scheduler --protocol tls --port 8786 --no-dashboard --preload threshr.execution.dask_preload
+    environment: *dask-tls
+    depends_on:
+      dask-key:
+        condition: service_completed_successfully
 
   dask-worker:
     <<: *threshr
     # Without a limit of its own, a worker gets the machine's memory divided by its cores.
-    command: dask worker tcp://dask-scheduler:8786 --nthreads 1 --no-dashboard --memory-limit ${DASK_WORKER_MEMORY:-2GiB}
+    command: >-
+      dask worker tls://dask-scheduler:8786 --nthreads 1 --memory-limit ${DASK_WORKER_MEMORY:-2GiB}
+      --no-dashboard --preload threshr.execution.dask_preload
     environment:
+      <<: *dask-tls
       DASK_DISTRIBUTED__WORKER__DAEMON: "False"  # some formats are read in a child process
       # threshr keeps nothing in a worker that Dask could spill, so a paused worker would never resume.
       DASK_DISTRIBUTED__WORKER__MEMORY__PAUSE: "False"
@@ -119,5 +146,6 @@ services:
 volumes:
   airflow:
   crawls:
+  dask:
   opensearch:
   postgres:

@@ -38,18 +38,27 @@ await() {
 
 start() {
     trap stop EXIT
-    launch dask-scheduler dask scheduler --host 127.0.0.1 --port 0 --no-dashboard --dashboard-address 127.0.0.1:0
+    # Dask runs code for whoever connects, and every user of this machine can reach loopback.
+    "$root/infra/dask-key.sh" "$run/dask.pem"
+    export DASK_DISTRIBUTED__COMM__REQUIRE_ENCRYPTION=True
+    for setting in CA_FILE CLIENT__CERT SCHEDULER__CERT WORKER__CERT; do
+        export "DASK_DISTRIBUTED__COMM__TLS__$setting=$run/dask.pem"
+    done
+    local private=(--protocol tls --host 127.0.0.1 --no-dashboard --dashboard-address 127.0.0.1:0
+        --preload threshr.execution.dask_preload)
+    mkdir -p "$run/dask-scheduler"
+    launch dask-scheduler env TMPDIR="$run/dask-scheduler" dask scheduler --port 0 "${private[@]}"
     if [ -z "${SERVICES_OPENSEARCH:-}" ]; then
         touch "$run/owns-opensearch"
         SERVICES_OPENSEARCH=$(OPENSEARCH_PORT=${OPENSEARCH_PORT:-9200} "$root/infra/opensearch.sh" start)  # crawls keep the port
     fi
     await dask-scheduler 'Scheduler at:'
-    THRESHR_DASK_SCHEDULER=$(grep -m 1 'Scheduler at:' "$run/dask-scheduler.log" | grep -o 'tcp://.*')
+    THRESHR_DASK_SCHEDULER=$(grep -m 1 'Scheduler at:' "$run/dask-scheduler.log" | grep -o 'tls://.*')
     export THRESHR_DASK_SCHEDULER
     for worker in dask-worker-1 dask-worker-2; do
         mkdir -p "$run/$worker"
         launch $worker env TMPDIR="$run/$worker" DASK_DISTRIBUTED__WORKER__DAEMON=False dask worker "$THRESHR_DASK_SCHEDULER" \
-            --nthreads 1 --host 127.0.0.1 --no-dashboard --dashboard-address 127.0.0.1:0
+            --nthreads 1 "${private[@]}"
     done
     launch airflow threshr airflow --port "${AIRFLOW_PORT:-8080}" \
         --set index.backend=opensearch --set index.url="$SERVICES_OPENSEARCH"
@@ -70,6 +79,7 @@ stop() {
         fi
         rm -f "$run/$name.pid"
     done
+    rm -f "$run/dask.pem"
     if [ -e "$run/owns-opensearch" ]; then
         "$root/infra/opensearch.sh" stop
         rm "$run/owns-opensearch"

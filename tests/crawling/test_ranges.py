@@ -93,7 +93,7 @@ def test_a_split_crawl_survives_random_kills_on_dask(site, small, tmp_path):
                 time.sleep(0.003)
         assert total_cash(Crawl(folder)) == pytest.approx(1, abs=1e-9)
     said = cli("--verbose", "crawl", "--dir", folder, "--set", "dask.scheduler=local", "--set", "dask.workers=1").stderr
-    assert "ranges on tcp://" in said
+    assert "ranges on tls://" in said
     assert_alike(Crawl(folder), small)
 
 

@@ -10,6 +10,7 @@ import requests
 from playwright.sync_api import expect
 
 from airflow_service import Services, listening, polled
+from dask_service import assert_closed_to_strangers
 from sites import Reply, article, cli, path_of, village
 from threshr import Crawl
 from threshr.store.folder import CrawlFolder
@@ -73,7 +74,7 @@ def test_a_crawl_runs_round_by_round_into_opensearch_and_the_recrawl_follows_the
     assert all("{{ 7 * 191 }}" in asked.headers["User-Agent"] for asked in site.log)
     for run in runs:
         workers = airflow.report(run, "fetch")["workers"] + airflow.report(run, "parse")["workers"]
-        assert len(workers) >= 2 and all(worker.startswith("tcp://127.0.0.1:") for worker in workers)
+        assert len(workers) >= 2 and all(worker.startswith("tls://127.0.0.1:") for worker in workers)
     crawl = Crawl(airflow.home / name)
     assert set(wanted_boosts(crawl)) == set(links) and not crawl.status().writer
     assert boosts(indexed(airflow, name)) == pytest.approx(wanted_boosts(crawl), rel=0.053)  # 5% of what was sent
@@ -129,7 +130,7 @@ def test_the_form_starts_a_crawl_in_a_browser_and_its_tasks_can_start_a_cluster(
     assert airflow.report(run, "inject")["injected"]["added"] == 2 and len(indexed(airflow, name)) == 1
     [worker] = airflow.report(run, "fetch")["workers"]
     cluster = "".join(log.read_text() for log in airflow.home.parent.glob("dask-worker-*.log"))
-    assert worker.startswith("tcp://127.0.0.1:") and "tcp://" in cluster and worker not in cluster
+    assert worker.startswith("tls://127.0.0.1:") and "tls://" in cluster and worker not in cluster
 
 
 def test_a_run_waits_its_turn_and_with_nothing_to_fetch_pays_the_index_with_a_connections_login(airflow, serve):
@@ -234,3 +235,8 @@ def test_the_services_listen_on_loopback_only(airflow):
     addresses = set().union(*map(listening, started))
     assert ("127.0.0.1", urlsplit(airflow.url).port) in addresses
     assert {ip for ip, _ in addresses} == {"127.0.0.1"}
+
+
+def test_the_services_dask_cluster_is_closed_to_strangers(airflow):
+    started = [psutil.Process(int(file.read_text().split()[0])) for file in airflow.home.parent.glob("dask-*.pid")]
+    assert_closed_to_strangers(set().union(*map(listening, started)))

@@ -1,20 +1,33 @@
 import json
+import os
+import re
 import subprocess
+import sys
 import tomllib
 from pathlib import Path
 
+import psutil
+import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
+from airflow_service import listening
+from dask_service import assert_closed_to_strangers
+from programs import free_port
+from sites import article, cli, wait_until
 from threshr.settings.loading import load_settings
 
 INFRA = Path(__file__).parents[2] / "infra"
 
 
-def test_a_compose_client_accepts_the_file_and_its_parts_fit_together():
-    checked = subprocess.run([INFRA / "check-compose.sh"], capture_output=True, text=True)
+def resolved(*options):
+    checked = subprocess.run([INFRA / "check-compose.sh", *options], capture_output=True, text=True)
     assert checked.returncode == 0, checked.stderr
-    services = json.loads(checked.stdout)["services"]
+    return json.loads(checked.stdout)["services"]
+
+
+def test_a_compose_client_accepts_the_file_and_its_parts_fit_together():
+    services = resolved()
     assert {port["host_ip"] for service in services.values() for port in service.get("ports", ())} == {"127.0.0.1"}
     for name in ("airflow-scheduler", "dask-worker"):
         build, volumes = services[name]["build"], services[name]["volumes"]
@@ -29,9 +42,7 @@ def test_a_compose_client_accepts_the_file_and_its_parts_fit_together():
 
 
 def test_with_s3_airflow_and_the_workers_share_only_the_bucket():
-    checked = subprocess.run([INFRA / "check-compose.sh", "-f", "compose.s3.yaml"], capture_output=True, text=True)
-    assert checked.returncode == 0, checked.stderr
-    services = json.loads(checked.stdout)["services"]
+    services = resolved("-f", "compose.s3.yaml")
     assert "crawls" not in {volume["source"] for service in services.values() for volume in service.get("volumes", ())}
     for name in ("airflow-api-server", "airflow-scheduler", "airflow-dag-processor", "dask-worker"):
         assert services[name]["environment"]["THRESHR_HOME"].startswith("s3://")
@@ -39,10 +50,51 @@ def test_with_s3_airflow_and_the_workers_share_only_the_bucket():
     assert "-master.telemetry=false" in services["s3"]["command"]
 
 
+@pytest.mark.parametrize("options", [(), ("-f", "compose.s3.yaml")])
+def test_only_dask_and_airflow_hold_the_clusters_key(options):
+    services = resolved(*options)
+    holders = {
+        name for name, own in services.items() for volume in own.get("volumes", ()) if volume["source"] == "dask"
+    }
+    assert holders == {name for name in services if name.startswith(("dask-", "airflow-"))}
+
+
+def test_the_dask_services_work_for_airflow_and_are_closed_to_strangers(tmp_path, serve):
+    """Their own commands and variables, with loopback for the network and a folder for the volume."""
+    services, port, processes = resolved(), free_port(), []
+    stand_ins = {"/dask/": f"{tmp_path}/", "/source/": f"{INFRA.parent}/", "dask-scheduler:": "127.0.0.1:"}
+
+    def local(text):
+        pattern = "|".join([*stand_ins, "8786"])
+        return re.sub(pattern, lambda match: stand_ins.get(match[0], str(port)), text)
+
+    def variables(name):
+        return {key: local(value) for key, value in services[name].get("environment", {}).items() if "DASK" in key}
+
+    def start(name, *more):
+        environment = os.environ | variables(name) | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+        return psutil.Popen([*map(local, services[name]["command"]), *more], env=environment)
+
+    try:
+        assert start("dask-key").wait() == 0
+        for name in ("dask-scheduler", "dask-worker"):
+            processes.append(start(name, "--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0"))
+        wait_until(lambda: ("127.0.0.1", port) in listening(processes[0]))
+        words = ["crawl", serve({"/": article("home")}).url(), "--dir", tmp_path / "crawl", "--delay=0"]
+        cli(*words, env=variables("airflow-scheduler"))
+        assert_closed_to_strangers(set().union(*map(listening, processes)))
+        assert [(file.name, file.stat().st_mode & 0o777) for file in tmp_path.glob("key*")] == [("key.pem", 0o600)]
+    finally:
+        for process in reversed(processes):
+            process.terminate()
+            process.wait()
+
+
 def test_the_image_has_a_browser_and_libreoffice_and_pins_every_dependency():
     dockerfile = (INFRA / "Dockerfile").read_text()
     assert "chromium libreoffice-writer" in dockerfile and "--constraint /source/infra/constraints.txt" in dockerfile
-    assert "!infra/constraints.txt" in (INFRA / "Dockerfile.dockerignore").read_text().splitlines()
+    copied = (INFRA / "Dockerfile.dockerignore").read_text().splitlines()
+    assert {"!infra/constraints.txt", "!infra/dask-key.sh"} <= set(copied)
     pins = dict(line.split("==") for line in (INFRA / "constraints.txt").read_text().splitlines() if line[0] != "#")
     declared = tomllib.loads((INFRA.parent / "pyproject.toml").read_text())["project"]["dependencies"]
     for wanted in map(Requirement, [*declared, "psycopg2-binary"]):

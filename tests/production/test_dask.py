@@ -5,18 +5,22 @@ import json
 import socket
 import subprocess
 import sys
+import tempfile
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import dask
 import distributed
 import psutil
 import pytest
 
 from airflow_service import listening
+from dask_service import assert_closed_to_strangers
 from sites import THRESHR, Reply, article, found, village, wait_until
-from threshr import Crawl, ThreshrError
+from threshr import Crawl, ThreshrError, UsageError
 from threshr.execution import dask_map, workers
+from threshr.settings import DaskSettings
 
 DASK = str(Path(sys.executable).with_name("dask"))
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
@@ -136,6 +140,45 @@ def test_the_commands_local_cluster_stays_on_loopback_replaces_a_worker_and_ends
     assert "/a" in found(Crawl(tmp_path / "crawl"), "zebra")
 
 
+@contextlib.contextmanager
+def local_cluster():
+    with contextlib.closing(workers.Workers(DaskSettings(scheduler="local", workers=1))) as local:
+        assert local.workers_for(cpu_seconds=1) == 1
+        yield local
+
+
+def test_a_local_cluster_runs_code_for_nobody_else_and_serves_no_http():
+    before = listening(psutil.Process())
+    with local_cluster() as local:
+        opened = listening(psutil.Process()) - before
+        assert_closed_to_strangers(opened)
+        assert len(opened) == 3  # the scheduler, the nanny and the worker
+        assert local.map(abs, [-7], on_dask=True) == [7]
+
+
+def test_a_local_cluster_imports_from_no_shared_folder_and_leaves_no_key(tmp_path, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    monkeypatch.setattr(tempfile, "tempdir", None)
+    shared = tmp_path / "dask-scratch-space"  # Dask's default, as another user might have made it
+    shared.mkdir()
+    with local_cluster() as local:
+        [on_worker] = local.map(eval, ["__import__('sys').path"], on_dask=True)
+        assert [entry for entry in [*sys.path, *on_worker] if entry.startswith(str(shared))] == []
+        assert [own.stat().st_mode & 0o777 for own in tmp_path.iterdir() if own != shared] == [0o700]
+        assert not any(b"PRIVATE KEY" in file.read_bytes() for file in tmp_path.rglob("*") if file.is_file())
+    assert list(tmp_path.rglob("*")) == [shared]
+    assert [entry for entry in sys.path if entry.startswith(str(tmp_path))] == []
+
+
+@pytest.mark.parametrize(("file", "cause"), [(None, "needs a certificate"), ("absent.pem", "cannot be read")])
+def test_a_tls_cluster_without_credentials_names_the_settings(serve, new_crawl, file, cause):
+    site = serve({"/": article("home")})
+    crawl = new_crawl(site, dask__scheduler=f"tls://{site.origin.removeprefix('http://')}")
+    settings = {"distributed.comm.tls.ca-file": file, "distributed.comm.tls.client.cert": file}
+    with dask.config.set(settings), pytest.raises(UsageError, match=cause):
+        crawl.run()
+
+
 SCRIPT = """
 import sys
 from threshr import Crawl
@@ -153,7 +196,7 @@ def test_a_script_without_a_main_guard_runs_once_and_silently(tmp_path, serve):
     done = subprocess.run(words, cwd=tmp_path, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
     began, worker = done.stdout.splitlines()
-    assert began == "began" and worker.startswith("tcp://127.0.0.1:")
+    assert began == "began" and worker.startswith("tls://127.0.0.1:")
 
 
 def test_a_frozen_worker_costs_only_time_and_fetches_nothing_once_it_wakes(tmp_path, serve, new_crawl, monkeypatch):

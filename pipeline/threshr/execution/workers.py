@@ -8,10 +8,13 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from types import ModuleType
 from typing import Any, TypeVar
 
-from threshr.errors import ThreshrError
+from threshr.errors import ThreshrError, UsageError
+from threshr.execution import dask_preload
 from threshr.settings import DaskSettings
 
 Task = TypeVar("Task")
@@ -104,25 +107,15 @@ class Workers:
             self._after_tasks()
 
     def _connect(self) -> Any:
-        import dask
         import distributed
 
         from threshr.execution.dask_map import WORKER_WAIT_SECONDS
 
         if self._is_local:
-            self._resources.enter_context(dask.config.set(_LOCAL_CLUSTER))
-            self._resources.enter_context(_hidden_main())
-            cluster = distributed.LocalCluster(
-                n_workers=self._settings.workers or usable_cores(),
-                threads_per_worker=1,
-                host="127.0.0.1",
-                dashboard_address="127.0.0.1:0",
-                scheduler_kwargs={"dashboard": False},
-                silence_logs=logging.CRITICAL,
-            )
-            address = self._resources.enter_context(cluster)
+            address = self._resources.enter_context(_local_cluster(self._settings.workers or usable_cores()))
         else:
             address = self._settings.scheduler
+            _check_credentials(address)
         try:
             client = self._resources.enter_context(
                 distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
@@ -139,6 +132,55 @@ class Workers:
         return client
 
 
+def _check_credentials(address: str) -> None:
+    """Dask's own complaint would be a TypeError about an SSL context."""
+    from distributed.security import Security
+
+    fix = "name them in Dask's settings: distributed.comm.tls.ca-file, and client.cert and client.key beside it."
+    try:
+        if address.startswith("tls://") and not Security().get_connection_args("client")["ssl_context"]:
+            raise UsageError(f"the Dask cluster at {address} needs a certificate and a key.", fix)
+    except OSError as error:
+        raise UsageError(f"the certificate and key for Dask cannot be read: {error}", fix) from None
+
+
+@contextmanager
+def _local_cluster(count: int) -> Iterator[Any]:
+    """Dask runs code for whoever connects, and every user of this machine can reach loopback."""
+    import dask
+    import distributed
+
+    preloads = {key: [*dask.config.get(key), dask_preload.__name__] for key in _PRELOADS}
+    with (
+        _private_folder(dask.config.get("temporary-directory")) as scratch,
+        dask.config.set(_LOCAL_CLUSTER | preloads | {"temporary-directory": scratch}),
+        _hidden_main(),
+        distributed.LocalCluster(
+            n_workers=count,
+            threads_per_worker=1,
+            host="127.0.0.1",
+            security=True,  # TLS in both directions, with a new key that a client takes from this object
+            dashboard_address="127.0.0.1:0",
+            scheduler_kwargs={"dashboard": False},
+            silence_logs=logging.CRITICAL,
+        ) as cluster,
+    ):
+        yield cluster
+
+
+@contextmanager
+def _private_folder(parent: str | None) -> Iterator[str]:
+    """Dask puts its scratch folder first on `sys.path`, and by default takes one that another user may have made."""
+    if parent:
+        Path(parent).mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix="threshr-dask-", dir=parent and Path(parent).absolute()) as folder:
+        try:
+            yield folder
+        finally:  # once it is deleted, anyone may make a folder of that name
+            sys.path[:] = [entry for entry in sys.path if not Path(entry).is_relative_to(folder)]
+
+
+_PRELOADS = ("distributed.scheduler.preload", "distributed.worker.preload")
 _LOCAL_CLUSTER = {
     "distributed.worker.daemon": False,  # a daemon could not start the child processes that read some formats
     # Dask would pause a worker near its memory limit until it had spilled, but it holds no data that could spill.
