@@ -118,9 +118,10 @@ services:
       DASK_DISTRIBUTED__WORKER__DAEMON: "False"  # some formats are read in a child process
       # threshr keeps nothing in a worker that Dask could spill, so a paused worker would never resume.
       DASK_DISTRIBUTED__WORKER__MEMORY__PAUSE: "False"
-    # Chromium's sandbox needs user namespaces, which Docker's default profile forbids. See docs/browser.md.
+    # Chromium's sandbox needs user namespaces, which Docker's default profile forbids. Compose reads the file,
+    # relative to this one's folder, and sends it to the engine. See docs/production.md.
     security_opt:
-      - seccomp=${DASK_WORKER_SECCOMP:-unconfined}
+      - seccomp=${DASK_WORKER_SECCOMP:-./seccomp.json}
     deploy:
       replicas: 2
     depends_on:

@@ -50,6 +50,16 @@ def test_with_s3_airflow_and_the_workers_share_only_the_bucket():
     assert "-master.telemetry=false" in services["s3"]["command"]
 
 
+def test_the_workers_run_under_the_shipped_seccomp_profile_or_the_users(monkeypatch):
+    def options():
+        return {name: service["security_opt"] for name, service in resolved().items() if "security_opt" in service}
+
+    monkeypatch.delenv("DASK_WORKER_SECCOMP", raising=False)
+    assert options() == {"dask-worker": ["seccomp=./seccomp.json"]} and (INFRA / "seccomp.json").is_file()
+    monkeypatch.setenv("DASK_WORKER_SECCOMP", "/etc/own.json")
+    assert options() == {"dask-worker": ["seccomp=/etc/own.json"]}
+
+
 @pytest.mark.parametrize("options", [(), ("-f", "compose.s3.yaml")])
 def test_only_dask_and_airflow_hold_the_clusters_key(options):
     services = resolved(*options)
