@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from admin_site import LANGUAGES, LINKS, STYLES, Admin
+from admin_site import LANGUAGES, STYLES, Admin
 from sites import Reply, article, by_path, cli, prose, redirect, searchable
 from threshr import Crawl
 
@@ -33,7 +33,10 @@ def test_an_admin_interface_is_read_whole_and_nothing_in_it_is_changed(serve, cr
     done = {(kind, *name) for name, one in admins.items() for path, kind in one.actions.items() if path in asked[name]}
     missed = {(k, *name) for name, one in admins.items() for path, k in one.readings.items() if path not in asked[name]}
     assert (done, missed) == (set(), set())
-    assert all(len(set(one.actions.values())) == len(LINKS["action"]) for one in admins.values())
+    kinds = {
+        (len(set(one.actions.values())), len(set(one.readings.values()) - {"a record"})) for one in admins.values()
+    }
+    assert kinds == {(40, 20)}
 
 
 def test_the_summary_and_explain_give_the_rule_that_allows_a_refused_link(serve, new_crawl, private):

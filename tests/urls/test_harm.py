@@ -187,9 +187,9 @@ def test_the_links_around_one_show_whether_it_is_a_control():
     }
     assert len(refused(rows(link("/z/zork/ann", "Zork"), link("/z/zork/bob", "Zork")), private=True)) == 2
     assert len(refused(rows(link("/x?n=7", "Suspend Ann Lee"), link("/x?n=8", "Suspend Bo Li")), private=True)) == 2
-    tabs = "".join(link(f"/courses/7/{name}", name) for name in ("syllabus", "agenda", "roster"))
+    tabs = "".join(link(f"/courses/7/{name}", name) for name in ("lab", "quiz", "exam"))
     assert not refused(tabs, private=True, at="/courses/7")
-    assert "/courses/7/agenda" in refused(tabs + link("/courses/7/delete", "Delete"), private=True, at="/courses/7")
+    assert "/courses/7/quiz" in refused(tabs + link("/courses/7/delete", "Delete"), private=True, at="/courses/7")
     menu = "".join(
         f"<li>{link(f'/{name.replace(chr(32), chr(45))}', name)}"
         for name in ("top pages", "error log", "clear all caches")

@@ -182,13 +182,29 @@ class Address:
         return self.path[-2].is_collection or self.path[-2].name in THINGS
 
     @cached_property
+    def _unrouted_values(self) -> list[Part]:
+        routed = {part.raw for part in self.steps[len(self.path) :]}
+        return [value for _, value in self.parameters if value.raw not in routed]
+
+    @cached_property
+    def _last_word(self) -> Part | None:
+        actions = [value for value in self._unrouted_values if value.role is Role.ACTION]
+        return next((part for part in reversed([*self.steps, *actions]) if part.words and not part.is_id), None)
+
+    @property
     def is_for_reading(self) -> bool:
-        """Whether its last word says that it only shows something, as in `/orders/7/history` or `viewtopic.php?t=7`."""
-        actions = [value for _, value in self.parameters if value.role is Role.ACTION]
-        last = next((part for part in reversed([*self.steps, *actions]) if part.words and not part.is_id), None)
+        """Whether its last word only shows something, as in `/orders/7/history` or `viewtopic.php?t=7`."""
+        last = self._last_word
         if last is None or last.name in ("read", "index", "go", "up", "next", "back", "first", "last"):
             return False
-        return last.words[0] in READS or last.words[-1] in VIEWS or _is_glued(last.name, READS)
+        is_view = last.words[-1] in VIEWS or (last.words[-1] in THINGS and not VIEWS.isdisjoint(last.words[-2:]))
+        return last.words[0] in READS or is_view or _is_glued(last.name, READS)
+
+    @property
+    def names_a_list(self) -> bool:
+        """Whether its last word is a plural, and nothing but a record is given: `/users/7/orders`."""
+        last, given = self._last_word, [value for value in self._unrouted_values if value.role is Role.VALUE]
+        return last is not None and is_plural(last.words[0]) and len(self.ids) <= 1 and all(one.is_id for one in given)
 
     def follows_record(self, at: int) -> bool:
         """Whether the step comes after an id, or after the name of one member of a collection."""

@@ -36,6 +36,7 @@ from threshr.urls.harm.words import (
     Meaning,
     is_known_noun,
     looks_like_noun,
+    looks_like_order,
     meaning_of,
     opens_with,
     without_fillers,
@@ -214,23 +215,24 @@ class _Page:
     def _is_order(self, one: _Link) -> bool:
         if one.meaning is Meaning.MAYBE_CHANGE and len(one.words) == 1 and one.words[0] in THINGS:
             return bool(one.address.ids or one.address.tokens or one.is_button)  # or else a section, as "Archive" is
-        return one.meaning in _ORDERS or (not one.address.is_record and meaning_of(one.tooltip) is Meaning.CHANGE)
+        if one.meaning in _ORDERS or one.address.is_record:
+            return one.meaning in _ORDERS
+        may_act = one.address.pairs or one.address.ids or any(part.name in TOOLS for part in one.address.path)
+        is_worded_so = not self._is_noun(one) and looks_like_order(one.label, self._document.declared_language)
+        return meaning_of(one.tooltip) is Meaning.CHANGE or (bool(may_act) and is_worded_so)
 
     def _is_noun(self, one: _Link) -> bool:
         return one.meaning is Meaning.UNKNOWN and bool(one.words) and is_known_noun(one.words)
 
     def _is_unknown_control(self, one: _Link) -> bool:
         address = one.address
-        is_collection = not address.pairs and any(
-            len(last.words) == 1 and last.is_collection for last in address.path[-1:]
-        )
-        if self._is_noun(one) or (is_collection and not address.ids):
+        if self._is_noun(one) or (address.names_a_list and not address.ids and not address.pairs):
             return False
         if one.is_button or not one.words:
             return one.link.kind == "link" and bool(address.parts)
         if not self._is_control(one) or any(map(str.isdecimal, one.words)):  # a count, a date or a version
             return False
-        return not is_collection and not looks_like_noun(one.words, self._document.declared_language)
+        return not address.names_a_list and not looks_like_noun(one.words, self._document.declared_language)
 
     def _is_control(self, one: _Link) -> bool:
         if one.is_button or self._is_repeated(one):

@@ -18,6 +18,7 @@ _ACCENTS = re.compile("[\u0300-\u036f]")
 _UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 _SYLLABLES = re.compile("[\u3040-\u30ff\uac00-\ud7af]")  # which Chinese lacks
 _MAX_IDEOGRAPHS = 6  # of a Japanese order that has nothing else
+_ASIDE = re.compile(r"(?<=\S)\s*[(（][^()（）]*[)）]$")  # such as a format or a count
 _PAGING = re.compile(r"[\d\s«»‹›<>←→⟨⟩❮❯….|]+")
 
 
@@ -46,6 +47,8 @@ READS, VIEWS, THINGS, FILLERS = listed("read"), listed("view"), listed("thing"),
 COMMANDS = LOG_OUTS | VOTES | BUYS
 CHANGES = COMMANDS | DESTROYS | listed("change")
 CHANGES_OR_THINGS = NOUN_COMMANDS | listed("change_or_thing")
+_ORDERS, _CONJUNCTIONS = CHANGES | CHANGES_OR_THINGS | EDITS, listed("conjunction")
+_NEGATIONS = [re.compile(table["negation"]) for table in _TABLES.values() if "negation" in table]
 _LAST_VERBS = listed("destroy", "edit", "change", where="verb_is_last")
 _FIRST_VERBS = tuple(sorted(listed("destroy", "edit", "change", where="verb_is_first")))
 _LAST_READS = listed("read", where="verb_is_last")
@@ -76,9 +79,12 @@ def without_fillers(words: Words) -> Words:
 def meaning_of(label: str) -> Meaning:
     if _PAGING.fullmatch(label):
         return Meaning.READ
+    label = _ASIDE.sub("", label)
     words = without_fillers(words_of(label))
     if not words or len(words) > MAX_ORDER_WORDS:
         return Meaning.UNKNOWN
+    if any(negation.search(label) for negation in _NEGATIONS):
+        return Meaning.CHANGE
     if _UNSPACED.search(label):
         return _unspaced_meaning("".join(words))
     if opens_with(words, CHANGES) or words[-1] in _LAST_VERBS:
@@ -87,7 +93,8 @@ def meaning_of(label: str) -> Meaning:
     if not EDITS.isdisjoint(words[:1] if words[0] not in READS else words) and not is_view:
         return Meaning.CHANGE
     if opens_with(words, READS) or words[-1] in _LAST_READS or words_of(label)[0] in READS:
-        return Meaning.READ
+        further = (words[at + 1 :] for at, word in enumerate(words) if word in _CONJUNCTIONS)
+        return Meaning.CHANGE if any(opens_with(one, _ORDERS) for one in further) else Meaning.READ
     is_numbered = len(words) > 1 and words[1].isdecimal()  # "Order 1007"
     if (words[0] in CHANGES_OR_THINGS or words[0] in EDITS) and not is_view and not is_numbered:
         return Meaning.MAYBE_CHANGE
@@ -112,6 +119,13 @@ def is_plural(word: str) -> bool:
 def is_known_noun(words: Words) -> bool:
     nouns = [word.removesuffix("s") if word not in VIEWS and word not in THINGS else word for word in words]
     return "".join(words) in VIEWS or all(noun in VIEWS or noun in THINGS or noun.isdecimal() for noun in nouns)
+
+
+def looks_like_order(label: str, language: str) -> bool:
+    """Guess from its grammar, in the language that the page declares."""
+    tables = (_TABLES.get(language[:2].lower(), {}), _TABLES["en"], _TABLES["ja"])  # those two show by themselves
+    shapes = filter(None, (table.get("order_shape") for table in tables))
+    return len(words_of(label)) <= MAX_ORDER_WORDS and any(re.search(shape, label) for shape in shapes)
 
 
 def looks_like_noun(words: Words, language: str) -> bool:
