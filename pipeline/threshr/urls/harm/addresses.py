@@ -179,7 +179,9 @@ class Address:
         """Whether it is only a record's address, as `/orders/7` is, which by custom is safe to request."""
         if self.pairs or len(self.path) < 2 or self.path[-1].text not in self.ids:
             return False
-        return self.path[-2].is_collection or self.path[-2].name in THINGS
+        kind = self.path[-2]
+        is_verb = kind.name in CHANGES_OR_THINGS and any(part.is_collection for part in self.path[-3:-2])
+        return kind.is_collection or (kind.name in THINGS and not is_verb)  # `/post/7`, but not `/users/trash/7`
 
     @cached_property
     def _unrouted_values(self) -> list[Part]:
@@ -197,7 +199,8 @@ class Address:
         last = self._last_word
         if last is None or last.name in ("read", "index", "go", "up", "next", "back", "first", "last"):
             return False
-        is_view = last.words[-1] in VIEWS or (last.words[-1] in THINGS and not VIEWS.isdisjoint(last.words[-2:]))
+        words = last.words[:-1] if len(last.words) > 1 and last.words[-1] in THINGS else last.words  # `historyUser`
+        is_view = len(words) <= 2 and words[-1] in VIEWS
         return last.words[0] in READS or is_view or _is_glued(last.name, READS)
 
     @property

@@ -228,7 +228,7 @@ class _Page:
         address = one.address
         if self._is_noun(one) or (address.names_a_list and not address.ids and not address.pairs):
             return False
-        if one.is_button or not one.words:
+        if one.is_button or not one.words or (one.attributes.get("icon") and self._is_repeated(one)):
             return one.link.kind == "link" and bool(address.parts)
         if not self._is_control(one) or any(map(str.isdecimal, one.words)):  # a count, a date or a version
             return False

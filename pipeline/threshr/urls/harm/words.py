@@ -51,6 +51,7 @@ _ORDERS, _CONJUNCTIONS = CHANGES | CHANGES_OR_THINGS | EDITS, listed("conjunctio
 _NEGATIONS = [re.compile(table["negation"]) for table in _TABLES.values() if "negation" in table]
 _LAST_VERBS = listed("destroy", "edit", "change", where="verb_is_last")
 _FIRST_VERBS = tuple(sorted(listed("destroy", "edit", "change", where="verb_is_first")))
+_FIRST_READS = tuple(sorted(listed("read", where="verb_is_first")))
 _LAST_READS = listed("read", where="verb_is_last")
 _UNSPACED_ORDERS, _UNSPACED_READS, _UNSPACED_FILLERS = (
     tuple(filter(_UNSPACED.match, sorted(words))) for words in (CHANGES | EDITS, READS | VIEWS, FILLERS)
@@ -92,6 +93,8 @@ def meaning_of(label: str) -> Meaning:
     is_view = len(words) > 1 and words[-1] in VIEWS  # "Order history", "Change log"
     if not EDITS.isdisjoint(words[:1] if words[0] not in READS else words) and not is_view:
         return Meaning.CHANGE
+    if len(words) > 1 and words[0] + words[1] in CHANGES_OR_THINGS and not is_view:  # "Back up", "Check in"
+        return Meaning.MAYBE_CHANGE
     if opens_with(words, READS) or words[-1] in _LAST_READS or words_of(label)[0] in READS:
         further = (words[at + 1 :] for at, word in enumerate(words) if word in _CONJUNCTIONS)
         return Meaning.CHANGE if any(opens_with(one, _ORDERS) for one in further) else Meaning.READ
@@ -109,7 +112,7 @@ def _unspaced_meaning(text: str) -> Meaning:
         return Meaning.CHANGE
     if text.startswith(_FIRST_VERBS):
         return Meaning.MAYBE_CHANGE
-    return Meaning.READ if text.endswith(_UNSPACED_READS) or text.startswith(_UNSPACED_READS) else Meaning.UNKNOWN
+    return Meaning.READ if text.endswith(_UNSPACED_READS) or text.startswith(_FIRST_READS) else Meaning.UNKNOWN
 
 
 def is_plural(word: str) -> bool:
