@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from sites import Reply, article, by_path, cli, prose, redirect, searchable
 from threshr.rendering.shells import Outline, is_plainly_static, tree_of
-from threshr.urls.harm.addresses import is_command
+from threshr.urls.harm.commands import is_command
 from threshr.urls.normalise import Normaliser
 
 NOTICE = "We're sorry but Handbook doesn't work properly without JavaScript enabled. Please enable it to continue."

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from threshr.documents import read_document
 from threshr.settings import ScopeSettings, Settings
 from threshr.urls.filters import UrlFilter
-from threshr.urls.harm.addresses import is_command, names_a_change
+from threshr.urls.harm.commands import is_command, names_a_change
 from threshr.urls.harm.links import judge_links
 from threshr.urls.harm.rules import pattern_of, rule_for
 from threshr.urls.normalise import Normaliser

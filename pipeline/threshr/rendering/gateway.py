@@ -15,7 +15,7 @@ from threshr.records.headers import header_url, header_values
 from threshr.rendering.cache import ResourceCache
 from threshr.settings import Settings
 from threshr.urls.filters import UrlFilter
-from threshr.urls.harm.addresses import is_command, is_login_link
+from threshr.urls.harm.commands import is_command, is_login_link
 from threshr.urls.normalise import MAX_URL_LENGTH, host_of
 
 MAX_REQUESTS = 500  # of one page

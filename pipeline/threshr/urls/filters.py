@@ -9,7 +9,7 @@ from threshr.records.fetching import WITHHELD
 from threshr.settings import Settings
 from threshr.textfiles import read_lines
 from threshr.urls.domains import domain_of, is_listed, site_of
-from threshr.urls.harm.addresses import is_command, names_a_change
+from threshr.urls.harm.commands import is_command, names_a_change
 from threshr.urls.harm.rules import disguised
 from threshr.urls.normalise import Normaliser, host_of
 from threshr.urls.patterns import Pattern, PatternError, compile_pattern, matches

@@ -1,31 +1,21 @@
-"""What a URL says of itself: whether it is a command, which record it is about, and whether it holds a token.
-
-A command names its verb as a folder, a script, a parameter or a route. A page that is about the same thing, as
-`/blog/how-to-log-out` or `/reference/delete.html` is, names it as a subject.
-"""
+"""What a URL says of itself: its verbs, which record it is about, and whether it holds a token."""
 
 import re
 from dataclasses import dataclass
-from enum import Enum, IntEnum, auto
+from enum import Enum, auto
 from functools import cached_property, lru_cache
 from itertools import pairwise
 from urllib.parse import unquote, unquote_plus
 
 from threshr.records.randomness import looks_random
 from threshr.urls.harm.words import (
-    BUYS,
     CHANGES,
     CHANGES_OR_THINGS,
-    COMMANDS,
-    DESTROYS,
     EDITS,
     FILLERS,
-    LOG_OUTS,
-    NOUN_COMMANDS,
     READS,
     THINGS,
     VIEWS,
-    VOTES,
     Words,
     is_plural,
     listed,
@@ -34,16 +24,11 @@ from threshr.urls.harm.words import (
 )
 
 MANUALS, WRITINGS, TOOLS = listed("manual"), listed("writings"), listed("tools")
-_ACCOUNTS, _BASKETS, _FILLS, _DIRECTIONS = listed("account"), listed("basket"), listed("fill"), listed("direction")
 _ACTIONS, _ROUTES = listed("action_parameter"), listed("route_parameter")
 _SUBJECTS, _RETURNS = listed("subject_parameter"), listed("return_parameter")
-_ABBREVIATIONS, _UPKEEP = listed("abbreviation"), listed("upkeep")
+_ABBREVIATIONS = listed("abbreviation")
 _OBJECTS = THINGS | VIEWS | FILLERS
-_ORDERS = frozenset(["buy", "addproduct", "additem"])  # which fill a basket as an `action=`
-_SEPARATORS = re.compile("[/?&;=#]")
-_BALLOTS = frozenset(["vote", "like", "rate"])
-_BASKET_WORDS = _BASKETS | _FILLS | FILLERS
-_MAX_COMPOUND_WORDS = 3  # more, with a verb in their midst, are a title
+MAX_COMPOUND_WORDS = 3  # more, with a verb in their midst, are a title
 _MAX_PARTS = 100
 _SCRIPT = re.compile(r"\.(?:php\d?|aspx?|ashx|jsp|cfm|cgi|do|action|pl|py)$", re.IGNORECASE)
 _FILE = re.compile(r"\.(?:x?html?|pdf|md|txt|rst|csv|json|xml|docx?|xlsx?|pptx?|od[tsp]|zip|m?js)$", re.IGNORECASE)
@@ -52,7 +37,6 @@ _YEAR = re.compile(r"(?:1[89]|20)\d\d(?:-\d\d){0,2}")
 _MONTH = re.compile(r"0[1-9]|1[0-2]")
 _TOKEN_NAME = re.compile(r"token|nonce|csrf|xsrf|sesskey|sectok|sesc|formkey|^(?:auth|hash|sig|signature|tk|tok)$")
 _CURSOR_NAME = re.compile(r"page|cursor|next|continu|after|before")
-_LOG_IN = re.compile(r"(?:\b|_|user)(?:log|sign)[-_]?[io]n(?:\.\w+|/)?(?:[?&#]|$)", re.IGNORECASE)
 
 
 class Role(Enum):
@@ -60,12 +44,6 @@ class Role(Enum):
     ACTION = auto()  # the value of a parameter such as `action`
     NAME = auto()  # of a parameter
     VALUE = auto()  # of any other parameter
-
-
-class Certainty(IntEnum):
-    NO = 0
-    UNLESS_DESCRIBED = 1  # a link that describes a page there is believed
-    YES = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,7 +82,7 @@ class Part:
             return False  # a title behind its id, or such as `change-log`
         if opens_with(words, verbs) or "".join(words[-2:]) in verbs or (words and words[-1] in verbs):
             return True
-        return len(words) <= _MAX_COMPOUND_WORDS and any(word in verbs or _is_glued(word, verbs) for word in words)
+        return len(words) <= MAX_COMPOUND_WORDS and any(word in verbs or _is_glued(word, verbs) for word in words)
 
 
 def _is_glued(word: str, verbs: frozenset[str]) -> bool:
@@ -223,7 +201,7 @@ class Address:
             part
             for part in self.parts
             if part.raw not in self.tokens
-            and not (part.role is Role.VALUE and len(part.words) > _MAX_COMPOUND_WORDS)
+            and not (part.role is Role.VALUE and len(part.words) > MAX_COMPOUND_WORDS)
             and (part.has_verb(CHANGES) or not _ABBREVIATIONS.isdisjoint(part.words[:1] if len(part.words) < 3 else ()))
         ]
 
@@ -236,135 +214,9 @@ class Address:
     def editors(self) -> list[Part]:
         return [part for part in self.parts if not part.is_id and part.has_verb(EDITS)]
 
-    @cached_property
-    def command(self) -> Certainty:
-        """Whether it logs out, fills a basket, votes or destroys: what is refused even without credentials."""
-        if any(self._is_command_parameter(name, value) for name, value in self.parameters):
-            return Certainty.YES
-        folders = [part.name for part in self.steps[:-1]]
-        is_written_about = not MANUALS.isdisjoint(folders) or not WRITINGS.isdisjoint(folders[-1:])
-        if any(_is_log_out_page(part) for part in self.steps):
-            return Certainty.YES
-        if is_written_about and not self.pairs and not any(map(self.follows_record, self._numbered_steps())):
-            return Certainty.NO
-        if self._fills_basket():
-            return Certainty.YES
-        return max(map(self._command_at, range(len(self.steps))), default=Certainty.NO)
-
-    def _numbered_steps(self) -> list[int]:
-        """The places of the steps that come after an id."""
-        return [at + 1 for at, part in enumerate(self.steps) if part.is_id]
-
-    def _is_command_parameter(self, name: Part, value: Part) -> bool:
-        if name.name in COMMANDS or name.name.endswith("logout") or (name.name == "buy" and value.is_id):
-            return True
-        is_switch = value.text in ("", "1", "true")
-        if name.name in DESTROYS and (is_switch or value.is_id or self.tokens):
-            return True
-        if name.name in NOUN_COMMANDS and self.tokens:
-            return True
-        if name.name in ("vote", "like") and (value.is_id or value.name in _DIRECTIONS):
-            return True
-        if value.role is not Role.ACTION:
-            return value.name in LOG_OUTS | BUYS
-        is_named = any(value.name in verbs for verbs in (COMMANDS, DESTROYS, NOUN_COMMANDS, EDITS - {"change"}))
-        return is_named or value.name in _ORDERS or value.name.endswith("logout")
-
-    def _fills_basket(self) -> bool:
-        """A basket and a verb, each in a part that says nothing else."""
-        plain = [part for part in self.parts if _BASKET_WORDS.issuperset(part.words)]
-        said = {word for part in plain for word in part.words}
-        if not said.isdisjoint(_BASKETS) and not said.isdisjoint(_FILLS):
-            return True
-        return any(part.name in BUYS for part in self.steps)
-
-    def _command_at(self, at: int) -> Certainty:
-        part, after = self.steps[at], self.steps[at + 1 :]
-        name = part.name if not part.is_id else ""
-        if len(part.words) > 1 and part.words[0] in _ACCOUNTS | FILLERS and "".join(part.words[1:]) in LOG_OUTS:
-            name = "logout"
-        if name not in LOG_OUTS and name not in VOTES and name not in DESTROYS and name not in NOUN_COMMANDS:
-            return Certainty.NO
-        is_routed = at >= len(self.path) or (self.is_script and at == len(self.path) - 1)
-        in_account = any(before.name in _ACCOUNTS for before in self.steps[max(at - 2, 0) : at])
-        if self.tokens:
-            return Certainty.YES
-        if name in LOG_OUTS:
-            is_at_top = at == 0 or (at == 1 and len(self.steps[0].name) == 2)  # in a language's folder
-            is_plain = (is_at_top or in_account or is_routed or self.pairs) and all(one.is_id for one in after)
-            return Certainty.YES if is_plain else Certainty.NO if after else Certainty.UNLESS_DESCRIBED
-        if self.is_file and not self.pairs and not self.ids:
-            return Certainty.NO
-        has_id = any(one.text in self.ids for one in (*after[:2], *(value for _, value in self.parameters)))
-        if name in VOTES or name in DESTROYS:
-            has_object = has_id or (self.follows_record(at) and not after) or (is_routed and self.pairs)
-            if has_object or (in_account and at <= 3 and not after):
-                return Certainty.YES
-            return Certainty.UNLESS_DESCRIBED if name in VOTES and at else Certainty.NO
-        return self._ballot_at(at, has_id) if name in _BALLOTS else Certainty.NO
-
-    def _ballot_at(self, at: int, has_id: bool) -> Certainty:
-        """`vote` is a noun as well, so it takes a direction, or a record before it."""
-        after = [*self.steps[at + 1 :], *(part for pair in self.parameters for part in pair)]
-        has_direction = any(one.name in _DIRECTIONS for one in after)
-        is_on_record = self.follows_record(at) and all(one.is_id for one in self.steps[at + 1 :])
-        if has_direction and (has_id or self.pairs or at or len(after) > 1):
-            return Certainty.YES
-        if self.steps[at].name == "rate":
-            return Certainty.YES if is_on_record and has_id else Certainty.NO
-        if is_on_record or (has_id and self.pairs):
-            return Certainty.YES
-        return Certainty.UNLESS_DESCRIBED if has_id else Certainty.NO
-
 
 def _is_token_name(name: Part) -> bool:
     return bool(_TOKEN_NAME.search(name.name)) and not _CURSOR_NAME.search(name.name) and not name.name.endswith("s")
 
 
-def _is_log_out_page(part: Part) -> bool:
-    """A wiki's special page."""
-    return ":" in part.text and "".join(words_of(part.text.rpartition(":")[2])) in LOG_OUTS
-
-
 address_of = lru_cache(maxsize=4096)(Address)
-_TELLING = COMMANDS | DESTROYS | NOUN_COMMANDS | EDITS | _BASKETS | _ORDERS
-
-
-@lru_cache(maxsize=65_536)  # a template's links are on every page
-def command_certainty(url: str) -> Certainty:
-    if not any(map(_may_tell, _SEPARATORS.split(url.split("/", 3)[-1]))):
-        return Certainty.NO
-    address, _, route = url.partition("#")
-    return max(Address(url).command, Address(address).command if route else Certainty.NO)
-
-
-@lru_cache(maxsize=16_384)
-def _may_tell(piece: str) -> bool:
-    """A quick test, since most URLs have none of the words."""
-    words = words_of(unquote(piece))
-    return "logout" in "".join(words) or any(opens_with(words[at:], _TELLING) for at in range(len(words)))
-
-
-def is_command(url: str) -> bool:
-    """Whether it is one whatever its link says, and whoever follows it."""
-    return command_certainty(url) is Certainty.YES
-
-
-def names_a_change(url: str) -> bool:
-    """For a request with credentials that no link describes: a redirect's target, or a script's data."""
-    address = address_of(url)
-    if address.is_file and not address.pairs and not address.ids:
-        return False
-    last = [part for part in address.steps if not part.is_id][-1:]
-    telling = [*last, *(value for _, value in address.parameters if value.role is Role.ACTION)]
-    changes = (part for part in address.changes() if part in telling and not part.has_verb(_UPKEEP))
-    return any(len(part.words) <= _MAX_COMPOUND_WORDS for part in changes)
-
-
-def is_login_link(href: str) -> bool:
-    return _LOG_IN.search(href) is not None
-
-
-def is_log_out(text: str) -> bool:
-    """Whether a label, or a part of an address, is a word for logging out."""
-    return "".join(words_of(_SCRIPT.sub("", text))) in LOG_OUTS
