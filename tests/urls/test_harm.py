@@ -39,7 +39,7 @@ def refused(body, *, private, at="/"):
     /index.php?route=account/logout /index.php?r=site%2Flogout /?q=user/logout /index.php?main_page=logoff /?mylogout=
     /customer_logout.php /account/logout.html /index.php?dispatch=auth.logout /index.php?/auth/logout /#/logout
     /index.php?title=Rye&action=delete /index.php?title=Rye&action=watch /doku.php?id=rye&do=edit /posts/12/delete
-    /comment/delete/12 /accounts/profile/delete/ /posts/spring-sale/delete /list?unsubscribe=1 /blog/12/delete
+    /comment/delete/12 /accounts/profile/delete/ /posts/sale_12/delete /list?unsubscribe=1 /blog/12/delete
     /reviews/7/vote/ /vote?id=1&how=up&auth=ab /posts/oak-chair/upvote /polls/best-oak/vote /vote/up/12 /vote.php?id=7
     /poll?vote=12 /posts/12/like /posts/12/rate/5 /help/articles/12/vote /index.php?route=product/review/vote&id=3
     /shop/?add-to-cart=12 /basket/add/12/ /cart?add=1 /cart/add/oak-chair /cart/add/SKU-AB12 /add-to-cart/oak-chair
@@ -85,6 +85,10 @@ def test_a_link_that_shows_a_command_is_refused_without_credentials(markup):
         ("/reference/vector/erase", "erase"),
         ("/api/users/delete-a-user", "Delete"),
         ("/watch?v=12", "Watch"),
+        ("/commands/s3/remove", "remove"),
+        ("/classes/Map/delete", "delete"),
+        ("/index.php?page=subscribe", "Subscribe"),
+        ("/elections/london/vote", "How London will vote"),
         ("/annual/report/2031", "Report"),
         ("/2031/05/vote/", "Vote"),
         ("/vote/2024", "Vote"),
@@ -126,6 +130,7 @@ def test_a_page_about_a_command_or_named_as_one_is_fetched(path, anchor):
         link("/admin/cache/flush", "Flush cache"),
         link("/admin/session/end", "End session"),
         link("/admin/exit.php", "Exit"),
+        link("/admin/posts/spring-sale/delete", "Spring sale"),
         link("/admin/backup", "Back up now"),
         link("/users/trash/7", "Move to the bin"),
         link("/users/7/quote_to_invoice", "請求書に変換"),

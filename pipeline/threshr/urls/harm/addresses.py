@@ -131,8 +131,8 @@ class Address:
     @cached_property
     def tokens(self) -> frozenset[str]:
         """The values that a site puts in a link to know that the request is the user's own."""
-        pairs = [*self.parameters, *pairwise(self.path)]
-        named = {value.raw for name, value in pairs if _is_token_name(name) and (name.role is Role.NAME or value.is_id)}
+        in_path = (pair for pair in pairwise(self.path) if pair[1].is_id and pair[0].name not in ("auth", "hash"))
+        named = {value.raw for name, value in (*self.parameters, *in_path) if _is_token_name(name)}
         random = {
             value.raw
             for name, value in self.parameters

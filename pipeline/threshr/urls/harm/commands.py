@@ -27,6 +27,7 @@ from threshr.urls.harm.words import (
 _ACCOUNTS, _BASKETS, _FILLS, _DIRECTIONS = listed("account"), listed("basket"), listed("fill"), listed("direction")
 _ORDERS = frozenset(["buy", "addproduct", "additem"])  # which fill a basket as an `action=`
 _SEPARATORS = re.compile("[/?&;=#]")
+_ENDS_IN_NUMBER = re.compile(r"(?:^|[-_])(?:\d+|[0-9a-f]{12,})$", re.IGNORECASE)
 _BALLOTS = frozenset(["vote", "like", "rate"])
 _BASKET_WORDS = _BASKETS | _FILLS | FILLERS
 _LOG_IN = re.compile(r"(?:\b|_|user)(?:log|sign)[-_]?[io]n(?:\.\w+|/)?(?:[?&#]|$)", re.IGNORECASE)
@@ -81,7 +82,6 @@ def is_log_out(text: str) -> bool:
 
 
 def _certainty_of(address: Address) -> Certainty:
-    """Whether it logs out, fills a basket, votes or destroys: what is refused even without credentials."""
     if any(_is_command_parameter(address, name, value) for name, value in address.parameters):
         return Certainty.YES
     folders = [part.name for part in address.steps[:-1]]
@@ -143,11 +143,16 @@ def _command_at(address: Address, at: int) -> Certainty:
     if address.is_file and not address.pairs and not address.ids:
         return Certainty.NO
     has_id = any(one.text in address.ids for one in (*after[:2], *(value for _, value in address.parameters)))
-    if name in VOTES or name in DESTROYS:
-        has_object = has_id or (address.follows_record(at) and not after) or (is_routed and address.pairs)
-        if has_object or (in_account and at <= 3 and not after):
-            return Certainty.YES
-        return Certainty.UNLESS_DESCRIBED if name in VOTES and at else Certainty.NO
+    if name in VOTES:
+        has_object = has_id or address.follows_record(at) or (is_routed and address.pairs)
+        return Certainty.YES if has_object else Certainty.UNLESS_DESCRIBED if at else Certainty.NO
+    if name in DESTROYS:
+        # A stranger can seldom destroy anything, and manuals have such pages as `/commands/s3/remove`.
+        objects = [*after[:1], *(value for _, value in address.parameters)]
+        is_on_number = address.follows_record(at) and not after and _ENDS_IN_NUMBER.search(address.steps[at - 1].text)
+        is_aimed = is_on_number or any(one.text in address.ids and not one.words for one in objects)
+        is_script = address.is_script and at == len(address.path) - 1 and address.pairs
+        return Certainty.YES if is_aimed or is_script or (in_account and at <= 3 and not after) else Certainty.NO
     return _ballot_at(address, at, has_id) if name in _BALLOTS else Certainty.NO
 
 
@@ -160,9 +165,11 @@ def _ballot_at(address: Address, at: int, has_id: bool) -> Certainty:
         return Certainty.YES
     if address.steps[at].name == "rate":
         return Certainty.YES if is_on_record and has_id else Certainty.NO
-    if is_on_record or (has_id and address.pairs):
+    # A single word before it may be a subject, as in `/elections/london/vote`.
+    is_on_word = is_on_record and address.steps[at - 1].text.isalpha()
+    if (is_on_record and not is_on_word) or (has_id and address.pairs):
         return Certainty.YES
-    return Certainty.UNLESS_DESCRIBED if has_id else Certainty.NO
+    return Certainty.UNLESS_DESCRIBED if has_id or is_on_word else Certainty.NO
 
 
 def _is_log_out_page(part: Part) -> bool:
