@@ -18,6 +18,7 @@ from threshr.store.folder import CrawlFolder
 
 NOTHING = dict.fromkeys(["open_round", "filters_changed", "focus_changed", "has_due_urls", "needs_catch_up"], False)
 NOTHING |= dict.fromkeys(["needs_ranking", "needs_compaction", "range_chore", "has_held_back_urls"], False)
+NOTHING |= {"has_unjudged_links": False}
 START = RunState(datetime(2031, 5, 17, tzinfo=UTC))
 LATER = replace(START, rounds=3, fetch_seconds=25)
 
@@ -29,6 +30,7 @@ LATER = replace(START, rounds=3, fetch_seconds=25)
         ("open_round", replace(START, rounds=5), 0, Step.CLOSE_ROUND),
         ("filters_changed has_due_urls", START, 0, Step.APPLY_CHANGES),
         ("focus_changed", START, 0, Step.APPLY_CHANGES),
+        ("has_unjudged_links range_chore has_due_urls", START, 0, Step.JUDGE_LINKS),
         ("range_chore has_due_urls", START, 0, Step.KEEP_UP_RANGES),
         ("has_held_back_urls needs_catch_up", START, 0, Step.QUEUE_HELD_BACK_URLS),
         ("has_due_urls needs_catch_up", LATER, 1, Step.FETCH_ROUND),

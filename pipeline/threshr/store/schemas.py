@@ -78,8 +78,6 @@ STATE: dict[str, dict[str, str]] = {
         "is_named": "boolean",  # by a `+` rule
         "is_counted": "boolean",  # in `cold_evidence`
         "seed_metadata": "text",  # of the seed that it was found from
-        "link_verdict": "smallint",  # whether its links would do harm, as records/harm.py numbers it
-        "is_allowed": "boolean",  # all the same, by a `+` rule
     },
     # What is stored for a URL. The row outlives the page, so that `export --since` can tell of its deletion.
     "hot_documents": {
@@ -260,6 +258,12 @@ STATE["queued_urls"] = STATE["range_urls"] | {"place": "integer"}
 STATE["queued_documents"] = STATE["range_documents"] | {"place": "integer"}
 # A second copy of the seeded, added and removed URLs, for `verify --repair` and for the scope.
 STATE["user_urls"] = STATE["hot_urls"] | {"is_first_of_origin": "boolean"}
+# Columns that a URL's row has gained. They come last in each of its tables, after those that older files have.
+_GAINED = {
+    "link_verdict": "smallint",  # whether its links would do harm, as records/harm.py numbers it
+    "is_allowed": "boolean",  # all the same, by a `+` rule
+}
+STATE |= {name: STATE[name] | _GAINED for name in ("hot_urls", "range_urls", "url_deltas", "queued_urls", "user_urls")}
 HOT = {"crawldb": "hot_urls", "documents": "hot_documents"}
 RANGE_TABLES = ("range_urls", "range_documents", "queued_urls", "queued_documents")  # at most one file for each range
 DELTAS = ("url_deltas", "document_deltas", "link_deltas")
