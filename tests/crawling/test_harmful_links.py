@@ -85,6 +85,14 @@ def test_a_link_that_sends_the_crawler_back_stops_its_pattern_at_once(serve, new
     assert len({path for path in site.paths if path.endswith("/peek")}) == 11
 
 
+def test_a_first_page_or_a_missing_record_that_leads_back_stops_nothing(serve, crawled, private):
+    paths = [f"{kind}={number}" for kind in ("/?page", "/ticket.php?id") for number in (1, 2, 3)]
+    pages = {path: redirect("/", 302) if path.endswith("1") else article(path) for path in paths}
+    home = article("home") + "".join(f'<p><a href="{path}">{at}</a>' for at, path in enumerate(paths))
+    site = serve(for_members(pages | {"/": home}))
+    assert len(searchable(crawled(site, settings=private(site)))) == 5
+
+
 def test_links_that_were_followed_without_credentials_are_judged_again_before_any_is_sent(serve, crawled, private):
     links = '<a href="/s/7/zork" class="btn">Zork</a> <a href="/s/7/x">Suspend</a>'
     site = serve({"/": article("home", "/a") + links, "*": lambda asked: article(asked.path)})

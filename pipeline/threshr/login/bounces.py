@@ -38,7 +38,7 @@ class Bounces:
             return
         # A record that is gone, or forbidden, often leads back to its list. That says nothing of the other records.
         if (
-            address_of(request.url).is_record
+            address_of(request.url).names_a_record
             or pattern in self._fruitful
             or self._stored.has_match(state.host, pattern)
         ):
@@ -56,20 +56,17 @@ class Bounces:
         if target is None:
             return False
         here, there = _place(response.url), _place(target)
-        if here == there:  # another spelling, unless the link's query was the command
-            is_same_query = target.partition("?")[2] == source.partition("?")[2]
-            return (
-                "?" in response.url
-                and there == _place(source)
-                and (is_same_query or not self._keeps_ids(answer, target))
-            )
+        if here == there:
+            return there == _place(source) and _was_a_command(response.url, target, source)
         return there in (_place(source), _place(self._last_page)) or here.startswith(f"{there}/")
 
-    @staticmethod
-    def _keeps_ids(answer: Answer, target: str) -> bool:
-        """Whether it leads on to the same record, as `?id=7` does to `?id=7&lang=en`."""
-        ids = address_of(answer.response.url).ids
-        return not ids or ids <= address_of(target).ids or bool(address_of(target).ids)
+
+def _was_a_command(url: str, target: str, source: str) -> bool:
+    """Whether the query that a redirect dropped did something. `?page=1` is only another spelling of its page."""
+    asked, landed = address_of(url), address_of(target)
+    if all(value in ("", "0", "1") for name, value in asked.pairs if (name, value) not in landed.pairs):
+        return False
+    return landed.pairs == address_of(source).pairs or (bool(asked.ids) and not landed.ids)
 
 
 def _place(url: str) -> str:

@@ -161,6 +161,15 @@ class Address:
         is_verb = kind.name in CHANGES_OR_THINGS and any(part.is_collection for part in self.path[-3:-2])
         return kind.is_collection or (kind.name in THINGS and not is_verb)  # `/post/7`, but not `/users/trash/7`
 
+    @property
+    def names_a_record(self) -> bool:
+        """Also where it is written as `ticket.php?id=7` or `/Tickets/Details/7`."""
+        last = self._last_word
+        is_noun = (
+            last is not None and last.name in THINGS | {"detail", "details"} and last.name not in CHANGES_OR_THINGS
+        )
+        return self.is_record or (is_noun and len(self.ids) == 1)
+
     @cached_property
     def _unrouted_values(self) -> list[Part]:
         routed = {part.raw for part in self.steps[len(self.path) :]}
