@@ -169,6 +169,23 @@ def test_an_application_that_shows_strangers_an_empty_list_keeps_its_pages(
     assert by_path(crawl, "text", "pages") == {"/": prose(1)}
 
 
+def test_an_application_that_still_offers_to_log_out_is_found_to_have_lost_its_session(serve, crawled, secret_variable):
+    keys = {f"Bearer {KEY}"}
+    script = """fetch('/data' + location.pathname).then(async r =>
+        app.innerHTML = r.status == 403 ? '<p>Members only.</p>' : '<button>Log out</button>' + await r.text())"""
+
+    def data(asked):
+        given = asked.headers.get("Authorization")
+        return f"<p>{prose(asked.path)}</p>" if given in keys else Reply("<p>No entries.</p>", 401 if given else 403)
+
+    site = serve(dict.fromkeys(["/a", "/b"], f"<div id=app></div><script>{script}</script>") | {"*": data})
+    settings = {f'hosts."{site.host}".bearer_env': secret_variable("LIBRARY", KEY)} | NO_GRACE
+    crawl = crawled(site.url("/a"), site.url("/b"), settings=settings)
+    keys.clear()
+    crawl.run(refetch=True)
+    assert all(prose(f"/data{path}") in by_path(crawl, "text", "pages")[path] for path in ("/a", "/b"))
+
+
 def test_a_log_in_that_succeeds_no_longer_overwrites_nothing(serve, crawled, secret_variable, monkeypatch):
     monkeypatch.setattr(Handler, "do_POST", Handler.do_GET, raising=False)
     one = Library(serve, f"session={KEY}", TO_STRANGERS["a teaser that says nothing of it"])

@@ -13,8 +13,9 @@ _MIN_PRIVATE_CHARS = 100
 
 
 class Answer:
-    def __init__(self, response: Response, login_url: str) -> None:
-        self.response, self._login_url = response, login_url
+    def __init__(self, response: Response, login_url: str, *, was_denied: bool = False) -> None:
+        """`was_denied` is whether its scripts were refused some data."""
+        self.response, self._login_url, self._was_denied = response, login_url, was_denied
         self.is_page = response.outcome is Outcome.OK
 
     @property
@@ -63,14 +64,19 @@ class Answer:
             shows_login=self.look.offers_login,
             has_teaser=stranger.is_page,
             obeys_robots=obeys_robots,
+            was_denied=self._was_denied,
         )
 
     def has_lines_of(self, witness: Witness) -> bool:
         return self.is_page and bool(witness.lines) and set(map(_hash, self.lines)).issuperset(witness.lines)
 
+    def is_newly_denied(self, witness: Witness) -> bool:
+        """An application goes on offering to log out for as long as it holds a token, valid or not."""
+        return self._was_denied and not witness.was_denied and not self.has_lines_of(witness)
+
     def is_members(self, witness: Witness) -> bool:
         """Whether this answer of the witness's URL still shows what strangers were not shown."""
-        if witness.shows_logout:
+        if witness.shows_logout and not self.is_newly_denied(witness):
             return self.is_page and self.look.offers_logout
         return self.has_lines_of(witness)
 

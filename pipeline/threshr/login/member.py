@@ -89,7 +89,8 @@ class Member:
 
     def _get(self, visit: Visit) -> Answer:
         visit.denied = frozenset()
-        return Answer(self._pages.fetch(visit), self._login_url)
+        response = self._pages.fetch(visit)
+        return Answer(response, self._login_url, was_denied=bool(visit.denied))
 
     def _standing(self, visit: Visit, answer: Answer, has_logged_in: bool) -> Standing | None:
         """None means that nothing hangs on it, or that the site shows strangers the same."""

@@ -36,7 +36,7 @@ class Witnesses:
         self._rules = pages.renderer.rules
         self._proven: Witness | None = None  # that was compared with a stranger's answer in this round
         self._silent: set[str] = set()  # that have shown no more than a stranger gets
-        self._has_shrunk = False
+        self._is_in_doubt = False
         self._folders: set[str] = set()
         self._pages_seen = self._failures = 0
 
@@ -50,7 +50,7 @@ class Witnesses:
 
     def ask_again(self) -> None:
         """The session is a new one."""
-        self._silent, self._has_shrunk = set(), False
+        self._silent, self._is_in_doubt = set(), False
 
     def standing(self, visit: Visit, answer: Answer, *, may_have_expired: bool) -> Standing:
         """Ask the witnesses, and then the page itself.
@@ -69,8 +69,8 @@ class Witnesses:
                 continue
             own = answer if witness.url == answer.response.url else self._ask(self._pages, visit, witness.url)
             has_shrunk = own.size * 2 < witness.size or (witness.shows_logout and not own.look.offers_logout)
-            is_doubtful = own.is_page and may_have_expired and has_shrunk
-            self._has_shrunk |= is_doubtful
+            is_doubtful = own.is_newly_denied(witness) or (own.is_page and may_have_expired and has_shrunk)
+            self._is_in_doubt |= is_doubtful
             is_private = None if own.is_outage else not is_doubtful and self.compare(visit, own)
             if is_private:
                 return Standing.ALIVE
@@ -82,7 +82,7 @@ class Witnesses:
             else:
                 self._silent.add(witness.url)
         is_asked = any(one.url == answer.response.url for one in witnesses)
-        if not is_asked and not self._has_shrunk and self.compare(visit, answer):
+        if not is_asked and not self._is_in_doubt and self.compare(visit, answer):
             return Standing.ALIVE
         return Standing.LOST if self._silent else standing
 
@@ -115,7 +115,8 @@ class Witnesses:
             self._failures += stranger.is_outage
             return None if stranger.is_outage else False
         obeys_robots = "robots.txt" not in self._rules.settings.for_host(visit.request.host).ignore
-        self._pages_seen *= bool(self.of(visit))  # the search for more begins with the first
+        if not self.of(visit):
+            self._pages_seen = 0  # the search for more begins here
         self._proven = own.as_witness(stranger, lines, obeys_robots=obeys_robots)
         kept = [one for one in self.of(visit) if one.url != url and one.url not in self._silent][: MAX_WITNESSES - 1]
         others = [one for one in visit.state.witnesses if origin_of(one.url) != self._origin]
@@ -158,7 +159,7 @@ class Witnesses:
     def _ask(self, pages: RenderingFetcher, visit: Visit, url: str) -> Answer:
         """Fetch a page as the crawl would, and leave no trace of it in the host's state."""
         request, state = FetchRequest(url, visit.request.host), copy.deepcopy(visit.state)
-        check = replace(visit, request=request, state=state, is_check=True, is_last_try=True)
+        check = replace(visit, request=request, state=state, is_check=True, is_last_try=True, denied=frozenset())
         response = pages.fetch(check)
         visit.overloaded = check.overloaded or (response if response.http_status in OVERLOADED else None)
-        return Answer(response, self._login_url)
+        return Answer(response, self._login_url, was_denied=bool(check.denied))

@@ -117,6 +117,7 @@ class Witness:
     shows_login: bool  # even to a member
     has_teaser: bool  # a stranger gets status 200 too
     obeys_robots: bool
+    was_denied: bool  # some of its data, even to a member
 
 
 @dataclass(slots=True)

@@ -15,7 +15,7 @@ PAIRS = "struct(name text, value text)[]"
 ROBOTS = "struct(origin text, text text, expires_at double, problem text)[]"
 WITNESSES = (
     "struct(url text, lines text[], size bigint, shows_logout boolean, shows_login boolean, has_teaser boolean,"
-    " obeys_robots boolean)[]"
+    " obeys_robots boolean, was_denied boolean)[]"
 )
 _SQL_TYPES = {str: "text", bool: "boolean", int: "bigint", float: "double", list[str]: "text[]", list[int]: "bigint[]"}
 _SQL_TYPES[list[float]] = "double[]"
