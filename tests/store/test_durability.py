@@ -15,6 +15,8 @@ from threshr import Crawl, CrawlBusyError, UsageError
 from threshr.store.folder import CrawlFolder
 from threshr.store.lease import hold_lease, release_lease
 from threshr.store.manifest import FORMAT_VERSION
+from threshr.store.partitions import last_checkpoint
+from threshr.store.segments import Segment
 from threshr.store.sql_files import public_views
 
 STAGES = ["generate", "fetch", "detect_noise", "parse", "update", "index"]
@@ -68,17 +70,18 @@ def test_each_stage_may_run_twice_and_any_door_resumes_a_round(serve, crawled, n
     assert_same(crawl, expected)
 
 
+def has_saved_responses(crawl):
+    """A file of responses counts only once a checkpoint names it, which is a moment after it appears."""
+    saved = last_checkpoint(Segment(CrawlFolder(crawl.folder), 1), partition=0)
+    return bool(saved and saved.files)
+
+
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
 def test_a_stopped_fetch_keeps_what_it_saved_and_stays_polite(serve, new_crawl, how):
     site = serve({"*": lambda handler: article(handler.path)})
     crawl = new_crawl(*(site.url(f"/{number}") for number in range(30)), fetch__delay=0.25)
     with started("crawl", "--dir", crawl.folder) as process:
-        wait_until(
-            lambda: (
-                len(site.log) > 3
-                and (how == signal.SIGINT or list(crawl.folder.glob("segments/*1/responses/*.parquet")))
-            )
-        )
+        wait_until(lambda: len(site.log) > 3 and (how == signal.SIGINT or has_saved_responses(crawl)))
         process.send_signal(how)
         assert "Traceback" not in process.communicate()[1]
     assert crawl.run().pages == 30
