@@ -11,6 +11,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from threshr.documents import interstitial_phrases as phrases
 from threshr.documents.headlines import plain_headline, title_parts
 from threshr.records.documents import Document
+from threshr.records.fetching import origin_of
 
 # Characters outside links.
 MAX_PAGE_CHARS = 1500
@@ -100,7 +101,7 @@ class _ShortPage:
 
     def _links_onward(self) -> bool:
         """Whether it links to other pages of its site, as a notice that replaces all of them does not."""
-        home = "/".join(self._document.url.split("/", 3)[:3]) + "/"
+        home = origin_of(self._document.url) + "/"
         return any(link.url.startswith(home) and link.url != home for link in self._document.links)
 
     def is_login(self) -> bool:

@@ -11,6 +11,8 @@ from urllib.parse import urlsplit
 
 import msgspec
 
+from threshr.records.fetching import origin_of
+
 MAX_COOKIES = 180  # of one origin; the oldest go
 MAX_COOKIE_BYTES = 4096
 MAX_AGE_SECONDS = 400 * 86_400
@@ -105,7 +107,7 @@ class Cookies:
 
     def receive(self, url: str, set_cookies: Iterable[str]) -> None:
         """Take up the `Set-Cookie` headers of the URL's response."""
-        self.add("/".join(url.split("/", 3)[:3]), filter(None, (_parsed(url, header) for header in set_cookies)))
+        self.add(origin_of(url), filter(None, (_parsed(url, header) for header in set_cookies)))
 
     def remove(self, origin: str, cookies: Iterable[Cookie]) -> None:
         for cookie in cookies:

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from threshr.fetching import robots
-from threshr.fetching.http import OVERLOADED, PASSING_FAILURES, HttpClient, origin_of, retry_after
+from threshr.fetching.http import OVERLOADED, PASSING_FAILURES, HttpClient, retry_after
 from threshr.fetching.visit import Abandoned, Fetcher, HostStopped, Visit
-from threshr.records.fetching import FetchRequest, HostState, Outcome, Response, RobotsFile
+from threshr.records.fetching import FetchRequest, HostState, Outcome, Response, RobotsFile, origin_of
 from threshr.records.headers import header_url
 from threshr.settings import Settings
 

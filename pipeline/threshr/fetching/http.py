@@ -21,7 +21,7 @@ from threshr.fetching.credentials import SeedHosts, given_secrets, without_crede
 from threshr.fetching.environment import ca_bundle, proxy_for
 from threshr.fetching.response_head import BadResponseError
 from threshr.fetching.secrets import Secrets
-from threshr.records.fetching import WITHHELD, Outcome, Response, body_hash
+from threshr.records.fetching import WITHHELD, Outcome, Response, body_hash, origin_of
 from threshr.records.headers import header_values
 from threshr.settings import FetchSettings, Settings
 
@@ -57,10 +57,6 @@ def retry_after(response: Response) -> float:
         return float(int(value[:12])) if value.isdigit() else parsedate_to_datetime(value).timestamp() - time.time()
     except (ValueError, OverflowError):
         return 0
-
-
-def origin_of(url: str) -> str:
-    return "/".join(url.split("/", 3)[:3])
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from urllib.parse import unquote
 
-from threshr.records.fetching import WITHHELD, Response, rehash
-from threshr.records.randomness import MIN_RANDOM_CHARS, looks_random
+from threshr.records.fetching import WITHHELD, Response, origin_of, rehash
+from threshr.records.randomness import MIN_RANDOM_CHARS, UUID, looks_random
 
 MAX_FOUND = 500  # values that one origin's cookies and storage have had; the oldest are forgotten
 _MAX_CHARS = 16_384  # of a value that can be a key, and of stored JSON that is searched for one
@@ -17,7 +17,6 @@ _IS_KEY_NAME = re.compile(rf"(?:{_KEY_WORDS}|api.?key)[\W_]?(?:id|key)?\d*$", re
 _HINTS_AT_KEY = re.compile(rf"(?:{_KEY_WORDS})(?!or\b)|key|ticket|remember|logged|identity", re.I)
 _IS_RECORD_NAME = re.compile(r"id$|last|recent|current|selected", re.I)
 _PART = re.compile(r"(?!eyJ)[0-9A-Za-z_-]{20,}")  # all JSON web tokens begin alike
-_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.I)
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&apos;", " ": "+"}
 _TEXT_TYPES = re.compile(r"text/|xml|json|javascript")
 
@@ -80,7 +79,7 @@ class Secrets:
         """Take every secret out of a response that is to be stored."""
         if not self._given:
             return
-        if "/".join(response.url.split("/", 3)[:3]) in self:
+        if origin_of(response.url) in self:
             response.headers = [(n, "(withheld)" if n.lower() == "set-cookie" else v) for n, v in response.headers]
         secrets, is_text = self._all(), _TEXT_TYPES.search(response.header("content-type") or "") is not None
         response.headers = [(name, _without_in_header(secrets, value)) for name, value in response.headers]
@@ -129,7 +128,7 @@ def _leaves(name: str, value: object, depth: int = 0) -> Iterator[tuple[str, str
 def _forms(value: str) -> frozenset[str]:
     """A page may repeat a key decoded, or without its signature. A record's id within a key is no secret."""
     plain = unquote(value)
-    parts = (part for part in re.split(r"[^\w-]", plain) if _PART.fullmatch(part) and not _UUID.fullmatch(part))
+    parts = (part for part in re.split(r"[^\w-]", plain) if _PART.fullmatch(part) and not UUID.fullmatch(part))
     return frozenset([value, plain, *filter(looks_random, parts)])
 
 

@@ -1,8 +1,8 @@
 """Apply a change of `hosts.HOST.ignore` or `fetch.robots_tokens` to the known URLs."""
 
 from threshr.execution.workspace import Workspace
-from threshr.fetching.http import origin_of
 from threshr.fetching.robots import RobotsRules
+from threshr.records.fetching import origin_of
 from threshr.store.sql_files import Relation
 from threshr.store.tables import Tables
 

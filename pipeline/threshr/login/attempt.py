@@ -8,11 +8,11 @@ from urllib3 import encode_multipart_formdata
 
 from threshr.fetching.credentials import login_credentials
 from threshr.fetching.host_queue import MAX_HOPS
-from threshr.fetching.http import OVERLOADED, PASSING_FAILURES, WebStorage, origin_of
+from threshr.fetching.http import OVERLOADED, PASSING_FAILURES, WebStorage
 from threshr.fetching.visit import HostStopped, Visit
 from threshr.login.forms import PASSWORD_FIELD, USER_FIELD, FilledForm, filled_form
 from threshr.login.looks import Look, look_of, look_of_page
-from threshr.records.fetching import Outcome, Response
+from threshr.records.fetching import Outcome, Response, origin_of
 from threshr.records.reasons import in_words
 from threshr.rendering.browser import RenderFailure
 from threshr.rendering.fetcher import RenderingFetcher

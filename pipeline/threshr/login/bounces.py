@@ -55,10 +55,10 @@ class Bounces:
         target = web_address(response.url, forward) if forward else redirect_target(response)
         if target is None:
             return False
-        here, there = _place(response.url), _place(target)
+        here, there = _page_of(response.url), _page_of(target)
         if here == there:
-            return there == _place(source) and _was_a_command(response.url, target, source)
-        return there in (_place(source), _place(self._last_page)) or here.startswith(f"{there}/")
+            return there == _page_of(source) and _was_a_command(response.url, target, source)
+        return there in (_page_of(source), _page_of(self._last_page)) or here.startswith(f"{there}/")
 
 
 def _was_a_command(url: str, target: str, source: str) -> bool:
@@ -69,6 +69,6 @@ def _was_a_command(url: str, target: str, source: str) -> bool:
     return landed.pairs == address_of(source).pairs or (bool(asked.ids) and not landed.ids)
 
 
-def _place(url: str) -> str:
+def _page_of(url: str) -> str:
     """A redirect back often adds a message to the query."""
     return _INDEX.sub("", re.split("[?#]", url.partition("://")[2], maxsplit=1)[0], count=1)

@@ -3,12 +3,11 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from threshr.fetching.http import origin_of
 from threshr.fetching.visit import Visit
 from threshr.login.bounces import Bounces
 from threshr.login.member import Member
 from threshr.login.sessions import SessionStore
-from threshr.records.fetching import Outcome, Response
+from threshr.records.fetching import Outcome, Response, origin_of
 from threshr.records.harm import SENT_BACK
 from threshr.rendering.fetcher import RenderingFetcher
 

@@ -122,7 +122,7 @@ class Member:
         if response.reason in RETRYABLE:
             return visit.is_last_try and bool(stored_hash)
         if response.outcome is Outcome.REDIRECT:
-            return look.is_wall or _place(look.redirects_to) != _place(response.url)
+            return look.is_wall or _plain_address(look.redirects_to) != _plain_address(response.url)
         if not answer.is_page:
             return response.outcome is not Outcome.SKIPPED or bool(stored_hash)
         if stored_hash:
@@ -236,6 +236,6 @@ class Member:
             self._saved = encoded
 
 
-def _place(url: str) -> str:
+def _plain_address(url: str) -> str:
     """The URL without what a redirect may add for anyone: HTTPS, `www.` or a last slash."""
     return url.partition("://")[2].removeprefix("www.").rstrip("/")

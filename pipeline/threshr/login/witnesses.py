@@ -10,10 +10,10 @@ from enum import Enum, auto
 from functools import cached_property
 
 from threshr.fetching.cookies import header_of
-from threshr.fetching.http import OVERLOADED, HttpClient, origin_of
+from threshr.fetching.http import OVERLOADED, HttpClient
 from threshr.fetching.visit import Visit
 from threshr.login.answers import Answer
-from threshr.records.fetching import FetchRequest, Outcome, Witness
+from threshr.records.fetching import FetchRequest, Outcome, Witness, origin_of
 from threshr.rendering.fetcher import RenderingFetcher
 
 MAX_WITNESSES = 3  # of one origin, since pages go away or become public

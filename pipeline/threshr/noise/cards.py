@@ -5,6 +5,7 @@ from collections import Counter
 
 from threshr.noise.comments import comment_sentences, is_comment_address
 from threshr.records.documents import Block, Document
+from threshr.records.fetching import origin_of
 from threshr.records.prices import price_lines
 
 MAX_BLOCKS = 14
@@ -19,7 +20,7 @@ def is_link(block: Block) -> bool:
 def find_cards(document: Document) -> list[range]:
     """The blocks of each card: a link around several blocks, a linked heading, or a link with a price."""
     boxes, blocks = document.boxes, document.blocks
-    site = "/".join(document.url.split("/", 3)[:3]) + "/"
+    site = origin_of(document.url) + "/"
     onward = [
         link for link in document.links if link.box >= 0 and link.url != document.url and link.url.startswith(site)
     ]

@@ -10,6 +10,7 @@ from urllib.parse import unquote, urlsplit
 
 from threshr.noise.thresholds import THRESHOLDS
 from threshr.records.documents import Block, Document
+from threshr.records.fetching import origin_of
 
 MAX_HEADING = 200
 MAX_HEADINGS = 8
@@ -167,10 +168,10 @@ def _own_names(document: Document) -> set[str]:
     labels = {label.replace("-", "") for label in host.split(".")[:-1] if len(label) > 2}
     names = {_plain(declared), host.removeprefix("www.").replace(".", " ")}
     # A heading that links to the home page is the site's logo.
-    home = "/".join(document.url.split("/", 3)[:3]) + "/"
+    home = origin_of(document.url) + "/"
     logos = {block.box for block in document.blocks if block.level == 1 and block.link_size == len(block.text)}
     if logos and document.url != home:
-        homes = {home, "/".join((document.canonical or home).split("/", 3)[:3]) + "/"}
+        homes = {home, origin_of(document.canonical or home) + "/"}
         names.update(_plain(link.anchor) for link in document.links if link.box in logos and link.url in homes)
     # So is one that links anywhere, if the title ends with it in brackets.
     if logos and (suffix := _SUFFIX.search(document.title)):

@@ -12,6 +12,10 @@ WITHHELD = "threshr-withheld"  # stands where a stored response had a secret
 RENDERED, UNRENDERED = ":rendered", ":unrendered"
 
 
+def origin_of(url: str) -> str:
+    return "/".join(url.split("/", 3)[:3])
+
+
 class Outcome(StrEnum):
     OK = "ok"
     UNCHANGED = "unchanged"  # a 304, or the body that is already stored

@@ -4,9 +4,9 @@ from collections import Counter
 from functools import partial
 from typing import TYPE_CHECKING
 
-from threshr.fetching.http import HttpClient, origin_of, user_agent
+from threshr.fetching.http import HttpClient, user_agent
 from threshr.fetching.visit import Visit
-from threshr.records.fetching import RENDERED, UNRENDERED, Outcome, Response, body_hash
+from threshr.records.fetching import RENDERED, UNRENDERED, Outcome, Response, body_hash, origin_of
 from threshr.rendering.breakage import is_broken
 from threshr.rendering.browser import Browser, RenderFailure
 from threshr.rendering.gateway import Gateway, Rules

@@ -8,9 +8,9 @@ import ada_url
 from threshr.fetching import robots
 from threshr.fetching.cookies import Cookie, as_bytes, header_of, is_text, pairs_of
 from threshr.fetching.credentials import SeedHosts
-from threshr.fetching.http import OVERLOADED, PASSING_FAILURES, HttpClient, origin_of
+from threshr.fetching.http import OVERLOADED, PASSING_FAILURES, HttpClient
 from threshr.fetching.visit import StoredPages, Visit
-from threshr.records.fetching import Outcome, Response
+from threshr.records.fetching import Outcome, Response, origin_of
 from threshr.records.headers import header_url, header_values
 from threshr.rendering.cache import ResourceCache
 from threshr.settings import Settings

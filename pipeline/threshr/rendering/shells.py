@@ -67,8 +67,7 @@ def tree_of(body: bytes, content_type: str = "text/html; charset=utf-8") -> Lexb
 def lines_of(tree: LexborHTMLParser) -> dict[str, None]:
     """The distinct pieces of text between the page's tags, in order. Its scripts and styles are taken out."""
     tree.strip_tags(["script", "style", "noscript", "svg"], recursive=True)
-    for template in tree.css("template[shadowrootmode]"):
-        template.replace_with(re.sub(r"<[^<>]*>", " ", template.html or ""))
+    _open_shadow_roots(tree)
     pieces = tree.body.text(separator="\x1e").split("\x1e") if tree.body else []
     return dict.fromkeys(filter(None, (" ".join(piece.split()) for piece in pieces)))
 
@@ -93,8 +92,7 @@ class Outline:
         self._has_scripts = any("json" not in (script.get("type") or "") for script in scripts)
         sources = sorted({_BUILD_HASH.sub("", (script.get("src") or "").rpartition("/")[2]) for script in scripts})
         self._forwards = tree.css_first('meta[http-equiv="refresh" i]:not(noscript *)') is not None
-        for template in tree.css("template[shadowrootmode]"):
-            template.replace_with(re.sub(r"<[^<>]*>", " ", template.html or ""))
+        _open_shadow_roots(tree)
         tree.strip_tags(["script", "style", "noscript", "svg", "template"], recursive=True)
         self._body = tree.body
         self.text = _text(tree.body) if tree.body else ""
@@ -126,6 +124,11 @@ class Outline:
         if regions:
             return "content" if all(map(_is_unfilled, regions)) else ""
         return "between" if main is body and _has_slot(body) and _is_unfilled(body) else ""
+
+
+def _open_shadow_roots(tree: LexborHTMLParser) -> None:
+    for template in tree.css("template[shadowrootmode]"):
+        template.replace_with(re.sub(r"<[^<>]*>", " ", template.html or ""))
 
 
 def _main_of(body: LexborNode) -> LexborNode:

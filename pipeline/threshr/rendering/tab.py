@@ -16,8 +16,8 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from threshr.fetching.cookies import Cookie, is_text
-from threshr.fetching.http import WebStorage, origin_of
-from threshr.records.fetching import Response
+from threshr.fetching.http import WebStorage
+from threshr.records.fetching import Response, origin_of
 from threshr.rendering.browser import RenderFailure
 from threshr.rendering.gateway import BrowserRequest, Gateway
 

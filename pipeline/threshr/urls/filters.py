@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from threshr.errors import UsageError
-from threshr.records.fetching import WITHHELD
+from threshr.records.fetching import WITHHELD, origin_of
 from threshr.settings import Settings
 from threshr.textfiles import read_lines
 from threshr.urls.domains import domain_of, is_listed, site_of
@@ -137,7 +137,7 @@ class UrlFilter:
         host = host_of(url)
         for rules in (self._rules_of(host), self._file_rules):
             if (rule := _first_match(rules, url, host)) and rule.accept:
-                origin = "/".join(url.split("/", 3)[:3])
+                origin = origin_of(url)
                 if not matches(rule.pattern, f"{origin}/{_MADE_UP_PATH}"):
                     return True
         return False

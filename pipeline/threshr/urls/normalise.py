@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import ada_url
 
-from threshr.records.fetching import WITHHELD
+from threshr.records.fetching import WITHHELD, origin_of
 from threshr.urls.patterns import Pattern, compile_pattern, substitute
 
 MAX_URL_LENGTH = 8192
@@ -57,7 +57,7 @@ class Normaliser:
         """Return the normalised target of a link on the page at `base`."""
         if base != self._base[0]:
             path = base.partition("?")[0].partition("#")[0]
-            self._base = (base, path[: path.rfind("/") + 1], "/".join(path.split("/", 3)[:3]))
+            self._base = (base, path[: path.rfind("/") + 1], origin_of(path))
         href, mark, _ = href.partition("#")
         # Menus repeat, so cache by as little of the base as the link depends on.
         first = href[:1]
