@@ -1,7 +1,15 @@
 -- Where the exported pages' bodies are stored, with what is known of each page but its text, host by host.
 -- Grain: one row per url.
--- Reads: body_locations, earlier_bodies, exported_pages, parses
-with described as (
+-- Reads: body_locations, parses, responses
+-- Takes: exported_pages
+with earlier_bodies as (
+    -- For a page with a new body but the same text: the body that it had after a cursor's last round.
+    select url, file as earlier_file, file_row as earlier_row
+    from responses
+    where has_body and round <= $rounds::integer and url in (select url from exported_pages where not has_new_text)
+    qualify row_number() over (partition by url order by fetched_at desc) = 1
+),
+described as (
     select
         parses.url, title, language, fields, exported_pages.type, exported_pages.kind, changed_at, duplicate_of
     from parses

@@ -1,6 +1,7 @@
 -- The exported pages with their text, and a marked row for each deleted one.
 -- Grain: one row per url.
--- Reads: documents, exported_pages, parses
+-- Reads: documents, parses
+-- Takes: exported_pages
 select
     documents.url, title, text, language, documents.type, fields::json as fields, boost, duplicate_of,
     near_duplicate_of, changed_at, coalesce(documents.page_kind, 'content') as kind, false as deleted

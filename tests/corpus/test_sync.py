@@ -4,15 +4,16 @@ import io
 import json
 import random
 import re
+import shutil
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
 
 from sites import Reply, article, cli, path_of, prose, redirect
-from threshr import UsageError
+from threshr import Crawl, UsageError
 from threshr.store import commits, compaction
-from threshr.store.folder import CrawlFolder
+from threshr.store.folder import LATEST_COMMIT, CrawlFolder, commit_name
 from threshr.store.tables import Tables
 
 MENU = '<div class="a"><a href="/">Start</a></div>'
@@ -57,6 +58,18 @@ def farm(serve, new_crawl):
     crawl = new_crawl(site)
     crawl.run()
     return site, crawl
+
+
+@pytest.fixture
+def notes(new_crawl, tmp_path):
+    """A crawl, and a function that adds a document to it."""
+    crawl, file = new_crawl(), tmp_path / "note.jsonl"
+
+    def add(name):
+        file.write_text(json.dumps({"id": name, "text": prose(name)}))
+        crawl.add(file)
+
+    return crawl, add
 
 
 def test_a_store_fed_only_the_changes_equals_a_fresh_export(serve, new_crawl):
@@ -167,6 +180,61 @@ def test_a_cursor_that_cannot_be_right_is_refused(new_crawl):
     for options in ({"format": "csv"}, {"duplicates": True}, {"since": datetime.now(UTC)}):
         with pytest.raises(UsageError, match="cursor"):
             crawl.export(io.BytesIO(), cursor="start", **options)
+
+
+@pytest.mark.parametrize("how", ["restore", "repair"])
+def test_a_cursor_from_commits_that_were_lost_is_refused_though_their_numbers_are_used_again(notes, tmp_path, how):
+    crawl, add = notes
+    add("rye")
+    backup, earlier = shutil.copytree(crawl.folder, tmp_path / "backup"), crawl.changes().cursor
+    add("oats")
+    lost = crawl.changes().cursor
+    if how == "restore":
+        shutil.rmtree(crawl.folder)
+        backup.rename(crawl.folder)
+    else:
+        for number in set(CrawlFolder(crawl.folder).commit_numbers()) - set(CrawlFolder(backup).commit_numbers()):
+            (crawl.folder / commit_name(number)).write_bytes(b"")
+        (crawl.folder / LATEST_COMMIT).unlink()
+        Crawl.verify(crawl.folder, repair=True)
+    for name in ("barley", "spelt"):
+        add(name)
+        with pytest.raises(UsageError, match="restored from a backup"):
+            crawl.changes(lost)
+    assert {change.url for change in crawl.changes(earlier)} == {"doc:barley", "doc:spelt"}
+
+
+def test_a_cursor_without_a_stamp_gives_everything(notes, caplog):
+    crawl, add = notes
+    add("rye")
+    cursor = crawl.changes().cursor
+    assert list(crawl.changes(cursor)) == []
+    assert [change.url for change in crawl.changes(cursor.rpartition("-")[0])] == ["doc:rye"]
+    assert "Every page is exported again" in caplog.text
+
+
+def test_a_time_misses_nothing_that_was_being_committed_just_then(notes, monkeypatch):
+    crawl, add = notes
+    add("rye")
+    add_commit, unseen_at = commits.add_commit, []
+
+    def exported(since=None):
+        crawl.export(out := io.BytesIO(), since=since)
+        return {json.loads(line)["url"] for line in out.getvalue().splitlines()}
+
+    def export_and_commit(*given):
+        began = datetime.now(UTC)
+        if exported() == {"doc:rye"}:
+            unseen_at.append(began)
+        add_commit(*given)
+
+    with monkeypatch.context() as patched:
+        patched.setattr(commits, "add_commit", export_and_commit)
+        add("oats")
+    afterwards = datetime.now(UTC)
+    assert (exported(unseen_at[-1]), exported(afterwards)) == ({"doc:oats"}, set())
+    add("barley")
+    assert (exported(unseen_at[-1]), exported(afterwards)) == ({"doc:oats", "doc:barley"}, {"doc:barley"})
 
 
 def test_the_manuals_recipe_keeps_a_vector_store_in_step(farm):

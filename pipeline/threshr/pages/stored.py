@@ -8,7 +8,7 @@ from threshr.noise import NoiseModel
 from threshr.store.batches import RowAddress
 from threshr.store.manifest import StoredFile
 from threshr.store.sql_files import Relation
-from threshr.store.tables import Tables
+from threshr.store.tables import Source, Tables
 
 
 def locate_bodies(tables: Tables, wanted: Relation, uncommitted: Sequence[StoredFile] = ()) -> Relation:
@@ -27,6 +27,6 @@ def address_of(row: Mapping[str, Any]) -> RowAddress:
     return RowAddress(row["file"], row["file_row"])
 
 
-def stored_model(tables: Tables, host: str) -> NoiseModel | None:
-    found = tables.column("models", "model", "host = $host and model is not null", host=host)
+def stored_model(tables: Tables, host: str, models: Source = "models") -> NoiseModel | None:
+    found = tables.column(models, "model", "host = $host and model is not null", host=host)
     return NoiseModel.from_json(found[0]) if found else None

@@ -25,6 +25,7 @@ from threshr.store.schemas import DELTAS, HOT, RANGE_TABLES, STATE
 from threshr.store.segments import open_segments
 from threshr.store.shell_views import write_shell_views
 from threshr.store.sql_files import Relation
+from threshr.store.stamps import keep_stamp
 from threshr.store.tables import Tables
 
 GRACE_SECONDS = 600  # how long superseded files stay, for queries that are reading them
@@ -103,6 +104,7 @@ class PendingCommit:
         new = named - parent.file_names()
         folder.check(file for files in commit.files.values() for file in files if file.name in new)
         add_commit(folder, commit)
+        keep_stamp(folder, parent, commit)
         # What killed or overtaken tries wrote for this commit can never be committed now.
         for place in (generation_name(commit.number), *map(segment_name, _new_segments(parent, commit))):
             strays = set(folder.storage.names(place)) - named

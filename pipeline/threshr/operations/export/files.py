@@ -10,7 +10,7 @@ from threshr.errors import UsageError, suggest
 from threshr.execution.workspace import Workspace
 from threshr.operations.export.records import Chunking, chunked_pages, pages_with_markdown, removals
 from threshr.operations.export.rows import stored_rows, write_parquet
-from threshr.operations.export.selection import Selection, Snapshot
+from threshr.operations.export.selection import Exported, Selection, Snapshot
 from threshr.output.front_matter import with_front_matter
 from threshr.output.inline import Style
 from threshr.pages.stored import address_of, locate_bodies
@@ -18,7 +18,6 @@ from threshr.records.corpus import Chunk
 from threshr.store.batches import RowReader
 from threshr.store.database import as_dicts
 from threshr.store.formats import decoded_rows, write_csv, write_json_line, write_jsonl
-from threshr.store.tables import Tables
 
 FORMATS = ("jsonl", "csv", "parquet", "markdown", "warc")
 # Any other name is a field's, as `kind` is where a page has such a field.
@@ -53,24 +52,22 @@ def export(
     if cursor is not None and format != "jsonl":
         raise UsageError(f"{format} has no place for the next cursor.", "use --format jsonl, or --since.")
     snapshot = Snapshot.take(workspace, selection, cursor, chunking or list(fields))
-    with snapshot.opened() as tables:
+    with snapshot.opened() as exported:
         if format == "warc":
-            return _write_responses(tables, out)
+            return _write_responses(exported, out)
         if format == "markdown" or chunking:
             count = (
-                _write_chunks(snapshot, tables, out, format, chunking, vectors)
+                _write_chunks(snapshot, exported, out, format, chunking, vectors)
                 if chunking
-                else _write_markdown(workspace, tables, out, style)
+                else _write_markdown(workspace, exported, out, style)
             )
-            count += _write_removals(tables, out, format, with_reasons=cursor is not None)
+            count += _write_removals(exported, out, format, with_reasons=cursor is not None)
         elif cursor is not None:
-            changed = tables["exported_pages"]
-            tables.bind("exported_pages", tables.view("export/pages_with_new_text"))
-            count = _write_table(tables, out, format, fields, with_deletions=True)
-            tables.bind("exported_pages", changed)
-            count += _write_removals(tables, out, format, with_reasons=True)
+            # A table has no links or images, so a new body with the same text changes nothing in it.
+            count = _write_table(exported.where("is_live and has_new_text"), out, format, fields, with_deletions=True)
+            count += _write_removals(exported, out, format, with_reasons=True)
         else:
-            count = _write_table(tables, out, format, fields, with_deletions=selection.since is not None)
+            count = _write_table(exported, out, format, fields, with_deletions=selection.since is not None)
     if cursor is not None:
         write_json_line({"cursor": str(snapshot.next_cursor)}, out)  # last, so that an export that broke off has none
     return count
@@ -84,9 +81,9 @@ def _write_record(record: dict[str, Any], out: IO[bytes], format: str) -> None:
         write_json_line(record, out)
 
 
-def _write_markdown(workspace: Workspace, tables: Tables, out: IO[bytes], style: Style) -> int:
+def _write_markdown(workspace: Workspace, exported: Exported, out: IO[bytes], style: Style) -> int:
     count = 0
-    for page in pages_with_markdown(workspace, tables, style):
+    for page in pages_with_markdown(workspace, exported, style):
         about = {"url": page.url, "title": page.title, "language": page.language, "kind": page.kind}
         about |= {name: page.fields[name] for name in _FRONT_MATTER_FIELDS if name in page.fields}
         _write_record(about | {"markdown": page.markdown}, out, "markdown")
@@ -96,13 +93,13 @@ def _write_markdown(workspace: Workspace, tables: Tables, out: IO[bytes], style:
 
 
 def _write_chunks(
-    snapshot: Snapshot, tables: Tables, out: IO[bytes], format: str, chunking: Chunking, vectors: bool
+    snapshot: Snapshot, exported: Exported, out: IO[bytes], format: str, chunking: Chunking, vectors: bool
 ) -> int:
     count = 0
 
     def chunks() -> Iterator[Chunk]:
         nonlocal count
-        for page in chunked_pages(snapshot, tables, chunking):
+        for page in chunked_pages(snapshot, exported, chunking):
             yield from page.chunks
             count += 1
             del page  # before the next is read
@@ -117,37 +114,41 @@ def _write_chunks(
     return count
 
 
-def _write_removals(tables: Tables, out: IO[bytes], format: str, *, with_reasons: bool) -> int:
-    for page in removals(tables):
+def _write_removals(exported: Exported, out: IO[bytes], format: str, *, with_reasons: bool) -> int:
+    for page in removals(exported):
         _write_record(
             {"url": page.url, "deleted": True} | ({"reason": page.reason} if with_reasons else {}), out, format
         )
-    return tables.count("exported_pages", "not is_live")
+    return exported.where("not is_live").count()
 
 
-def _write_table(tables: Tables, out: IO[bytes], format: str, fields: Sequence[str], *, with_deletions: bool) -> int:
+def _write_table(
+    exported: Exported, out: IO[bytes], format: str, fields: Sequence[str], *, with_deletions: bool
+) -> int:
     if fields:
-        _write_fields(tables, out, format, fields, with_deletions=with_deletions)
+        _write_fields(exported, out, format, fields, with_deletions=with_deletions)
     else:
-        _write_rows(tables, out, format, with_deletions=with_deletions)
-    return tables.count("exported_pages")
+        _write_rows(exported, out, format, with_deletions=with_deletions)
+    return exported.count()
 
 
-def _write_rows(tables: Tables, out: IO[bytes], format: str, *, with_deletions: bool) -> None:
+def _write_rows(exported: Exported, out: IO[bytes], format: str, *, with_deletions: bool) -> None:
     wanted = "*" if with_deletions else "* exclude (deleted)"
     if format == "parquet":
-        write_parquet(tables, wanted, out)
+        write_parquet(exported, wanted, out)
     else:
-        result = stored_rows(tables, wanted)
+        result = stored_rows(exported, wanted)
         columns = [column[0] for column in result.description or ()]
         (write_csv if format == "csv" else write_jsonl)(columns, decoded_rows(result), out)
 
 
-def _write_fields(tables: Tables, out: IO[bytes], format: str, fields: Sequence[str], *, with_deletions: bool) -> None:
+def _write_fields(
+    exported: Exported, out: IO[bytes], format: str, fields: Sequence[str], *, with_deletions: bool
+) -> None:
     """A column for each field. `attributes.Weight` is one row of a page's records."""
     names = list(dict.fromkeys(["url", *fields, *["deleted"] * with_deletions]))
     columns = [name for name in _COLUMNS if name in names]
-    result = stored_rows(tables, ", ".join(["fields", *columns]))
+    result = stored_rows(exported, ", ".join(["fields", *columns]))
     missing, known = set(names) - set(columns), set(_COLUMNS)
 
     def flat(own: dict[str, Any] | None, *values: Any) -> list[Any]:
@@ -164,10 +165,11 @@ def _write_fields(tables: Tables, out: IO[bytes], format: str, fields: Sequence[
         log.warning('No exported page has the field "%s": %s', name, suggest(name, known, "Fields"))
 
 
-def _write_responses(tables: Tables, out: IO[bytes]) -> int:
+def _write_responses(exported: Exported, out: IO[bytes]) -> int:
     from threshr.store import warc
 
-    count = tables.count(locate_bodies(tables, tables.view("export/exported_bodies")))
+    tables = exported.tables
+    count = tables.count(locate_bodies(tables, exported.where("is_live").pages))
     tables.make("state/redirect_targets")
     reader = RowReader(tables.folder, warc.COLUMNS)
     warc.write_warc((reader.read(address_of(row)) for row in as_dicts(tables.run("export/warc_responses"))), out)

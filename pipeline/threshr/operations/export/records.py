@@ -18,7 +18,7 @@ from threshr.errors import UsageError
 from threshr.execution.workspace import Workspace
 from threshr.noise import NoiseModel, clean
 from threshr.operations.export.rows import stored_rows
-from threshr.operations.export.selection import Selection, Snapshot
+from threshr.operations.export.selection import Exported, Selection, Snapshot
 from threshr.output.chunks import link_to, to_chunks
 from threshr.output.inline import Style
 from threshr.output.markdown import to_markdown
@@ -61,11 +61,11 @@ class _Content:
 
 def pages(workspace: Workspace, selection: Selection, style: Style | None) -> Iterator[Page]:
     """With no style, there is no Markdown, and no body is read."""
-    with Snapshot.take(workspace, selection).opened() as tables:
+    with Snapshot.take(workspace, selection).opened() as exported:
         if style:
-            yield from pages_with_markdown(workspace, tables, style)
+            yield from pages_with_markdown(workspace, exported, style)
         else:
-            for row in as_dicts(stored_rows(tables), batch=1):
+            for row in as_dicts(stored_rows(exported), batch=1):
                 yield _page(row, row["text"], "")
 
 
@@ -73,23 +73,23 @@ def changes(workspace: Workspace, selection: Selection, cursor: str | None, chun
     snapshot = Snapshot.take(workspace, selection, cursor, chunking)
 
     def read() -> Iterator[Change]:
-        with snapshot.opened() as tables:
-            yield from chunked_pages(snapshot, tables, chunking)
-            yield from removals(tables)
+        with snapshot.opened() as exported:
+            yield from chunked_pages(snapshot, exported, chunking)
+            yield from removals(exported)
 
     return Changes(str(snapshot.next_cursor), read)
 
 
-def pages_with_markdown(workspace: Workspace, tables: Tables, style: Style) -> Iterator[Page]:
+def pages_with_markdown(workspace: Workspace, exported: Exported, style: Style) -> Iterator[Page]:
     with ExitStack() as stack:
-        for row, content in _Reader(workspace, tables, stack).pages(rounds=None):
+        for row, content in _Reader(workspace, exported, stack).pages(rounds=None):
             yield _page(row, content.text, to_markdown(content.document, content.blocks, style))
             del content
 
 
-def chunked_pages(snapshot: Snapshot, tables: Tables, chunking: Chunking) -> Iterator[Change]:
+def chunked_pages(snapshot: Snapshot, exported: Exported, chunking: Chunking) -> Iterator[Change]:
     with ExitStack() as stack:
-        reader = _Reader(snapshot.workspace, tables, stack)
+        reader = _Reader(snapshot.workspace, exported, stack)
         for row, content in reader.pages(snapshot.after.rounds if snapshot.after else None):
             chunks = _chunks(row, content, chunking)
             # The crawl compares text only. Whether a new body changed a link or an image shows here.
@@ -99,8 +99,8 @@ def chunked_pages(snapshot: Snapshot, tables: Tables, chunking: Chunking) -> Ite
             del content, earlier, chunks
 
 
-def removals(tables: Tables) -> Iterator[Change]:
-    for batch in tables.batches("exported_pages", "url, reason", "not is_live order by url", size=1000):
+def removals(exported: Exported) -> Iterator[Change]:
+    for batch in exported.tables.batches(exported.pages, "url, reason", "not is_live order by url", size=1000):
         yield from (Change(url, [], reason) for url, reason in batch)
 
 
@@ -140,8 +140,8 @@ def _chunks(row: Row, content: _Content, chunking: Chunking) -> list[Chunk]:
 class _Reader:
     """Reads one page at a time, host by host."""
 
-    def __init__(self, workspace: Workspace, tables: Tables, stack: ExitStack) -> None:
-        self._workspace, self._tables = workspace, tables
+    def __init__(self, workspace: Workspace, exported: Exported, stack: ExitStack) -> None:
+        self._workspace, self._exported, self._tables = workspace, exported, exported.tables
         self._processor = PageProcessor(workspace.folder, workspace.settings, with_marks=True)
         self._model: NoiseModel | None = None
         self._newer_scope = stack.enter_context(ExitStack())
@@ -150,15 +150,14 @@ class _Reader:
     def pages(self, rounds: int | None) -> Iterator[tuple[Row, _Content]]:
         """`rounds` is the cursor's, if there is one."""
         tables, host = self._tables, None
-        locate_bodies(tables, tables.view("export/exported_bodies"))
-        tables.bind("models", tables.keep(tables["models"]))  # a running crawl may delete their file
-        tables.make("export/earlier_bodies", rounds=rounds)
-        bodies = tables.make("export/bodies")
+        locate_bodies(tables, self._exported.where("is_live").pages)
+        models = tables.keep(tables["models"])  # a running crawl may delete their file
+        bodies = tables.make("export/bodies", exported_pages=self._exported.pages, rounds=rounds)
         columns = tables.db.table(bodies.source).columns
         for [values] in tables.batches(bodies, "*", size=1):
             row = dict(zip(columns, values, strict=True))
             if row["host"] != host:
-                host, self._model = row["host"], stored_model(tables, row["host"])
+                host, self._model = row["host"], stored_model(tables, row["host"], models)
             if content := self._present_content(row):
                 yield row, content
             del content
@@ -202,7 +201,7 @@ class _Reader:
 
     def _stored_text(self, url: str, problem: str) -> _Content:
         log.warning("%s cannot be read again (%s), so its stored text is given without marks.", url, problem or "empty")
-        [text] = self._tables.column(self._tables.view("export/export_rows"), "text", "url = $url", url=url)
+        [text] = self._tables.column(self._exported.rows, "text", "url = $url", url=url)
         document = Document(url)
         set_blocks(document, (Block(paragraph) for paragraph in text.split("\n\n")))
         return _Content(document, document.blocks, text)

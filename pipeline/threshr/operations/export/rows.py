@@ -4,23 +4,23 @@ from typing import IO, Any
 
 import duckdb
 
-from threshr.store.tables import Tables
+from threshr.operations.export.selection import Exported
 
 _GROUP_ROWS, _GROUP_BYTES = 2048, 16 * 2**20  # of a Parquet row group
 _LONG_COLUMNS = ("text", "fields")
 
 
-def stored_rows(tables: Tables, columns: str = "*") -> duckdb.DuckDBPyConnection:
-    return tables.db.execute(_streaming_query(tables, columns))
+def stored_rows(exported: Exported, columns: str = "*") -> duckdb.DuckDBPyConnection:
+    return exported.tables.db.execute(_streaming_query(exported, columns))
 
 
-def write_parquet(tables: Tables, columns: str, out: IO[bytes]) -> None:
+def write_parquet(exported: Exported, columns: str, out: IO[bytes]) -> None:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    [longest] = tables.column("parses", "coalesce(max(text_length), 0)")
+    [longest] = exported.tables.column("parses", "coalesce(max(text_length), 0)")
     rows_at_once = min(max(_GROUP_BYTES // (longest + 1), 1), _GROUP_ROWS)
-    batches = tables.db.sql(_streaming_query(tables, columns)).to_arrow_reader(rows_at_once)
+    batches = exported.tables.db.sql(_streaming_query(exported, columns)).to_arrow_reader(rows_at_once)
     # Statistics and dictionaries each keep copies of a column's values.
     short = [name for name in batches.schema.names if name not in _LONG_COLUMNS]
     options = {"compression": "zstd", "use_dictionary": short, "write_statistics": short}
@@ -38,7 +38,7 @@ def write_parquet(tables: Tables, columns: str, out: IO[bytes]) -> None:
             writer.write_table(pa.Table.from_batches(group))
 
 
-def _streaming_query(tables: Tables, columns: str) -> str:
+def _streaming_query(exported: Exported, columns: str) -> str:
     # Each thread would hold a file's texts, and with its sides swapped the join would hold every text.
-    tables.db.execute("set threads = 1; set disabled_optimizers = 'join_order,build_side_probe_side'")
-    return f"select {columns} from {tables.view('export/export_rows').source}"
+    exported.tables.db.execute("set threads = 1; set disabled_optimizers = 'join_order,build_side_probe_side'")
+    return f"select {columns} from {exported.rows.source}"

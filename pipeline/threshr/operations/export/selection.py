@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import cached_property
 from typing import NamedTuple, get_args
 
 import duckdb
@@ -16,14 +17,16 @@ from threshr.pages.version import PARSER_VERSION
 from threshr.settings.patterns import PageKind
 from threshr.store.faults import damage_in, explained_faults
 from threshr.store.manifest import Commit
-from threshr.store.sql_files import Relation
+from threshr.store.sql_files import Relation, filtered
+from threshr.store.stamps import changes_seen_through, past_stamp, stamp_of
 from threshr.store.tables import Tables
 
 KINDS: tuple[str, ...] = get_args(PageKind)
 START = "start"
 MAX_CONDITION = 100_000  # characters
+_START_AGAIN = f'empty the store, and pass "{START}".'
 _EVER = datetime(1970, 1, 1, tzinfo=UTC)
-_CURSOR = re.compile(r"([0-9a-f]{8})-(\d{1,9})-(\d{1,9})-([0-9a-f]{8})", re.A)
+_CURSOR = re.compile(r"([0-9a-f]{8})-(\d{1,9})-(\d{1,9})-([0-9a-f]{8})(?:-([0-9a-f]{12}))?", re.A)
 # The columns of `pages` that change only with an entry in the log of changes.
 _LOGGED_COLUMNS = "url, host, title, text, headings, language, type, fields, kind, changed_at, first_seen_at"
 _UNSTEADY = re.compile(r"\b(?:now|today|random|select|current_\w+|get_current_\w+|local(?:time|timestamp))\b", re.I)
@@ -57,9 +60,28 @@ class Cursor(NamedTuple):
     commit: int
     rounds: int
     options: str  # a fingerprint of all else that the export's records depend on
+    stamp: str  # of the commit, whose number a restored crawl uses again
 
     def __str__(self) -> str:
         return "-".join(map(str, self))
+
+
+@dataclass(frozen=True)
+class Exported:
+    """The pages of an export, and the tables that they are read from."""
+
+    tables: Tables
+    pages: Relation  # with the columns of sql/export/selected_pages.sql
+
+    def where(self, condition: str) -> "Exported":
+        return Exported(self.tables, filtered(self.pages, condition))
+
+    @cached_property
+    def rows(self) -> Relation:
+        return self.tables.view("export/export_rows", exported_pages=self.pages)
+
+    def count(self) -> int:
+        return self.tables.count(self.pages)
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,6 +93,7 @@ class Snapshot:
     commit: Commit
     next_cursor: Cursor
     after: Cursor | None
+    has_cursors_commit: bool  # false if either the cursor or the crawl lacks its stamp
 
     @classmethod
     def take(
@@ -79,27 +102,32 @@ class Snapshot:
         """`shape` stands for the options that say how pages are written."""
         commit = workspace.folder.head()
         options = fingerprint(selection, shape, workspace.parse_fingerprint, PARSER_VERSION)
-        now = Cursor(fingerprint(commit.crawl_id)[:8], commit.number, commit.rounds, options[:8])
+        now = Cursor(fingerprint(commit.crawl_id)[:8], commit.number, commit.rounds, options[:8], stamp_of(commit))
         if cursor is not None and selection.since:
             raise UsageError("a cursor and a time cannot both be given.", "leave out --since.")
         if cursor is not None and (selection.duplicates or selection.kind == "utility"):
             raise UsageError("a cursor follows only searchable pages.", "leave out --duplicates and --kind utility.")
-        return cls(workspace, selection, commit, now, None if cursor in (None, START) else _parsed(str(cursor), now))
+        after = None if cursor in (None, START) else _parsed(str(cursor), now)
+        stamp = past_stamp(workspace.folder, commit, after.commit) if after else None
+        # Giving every page would not do: the crawl no longer knows the pages that the lost commits added.
+        if after and after.stamp and stamp and stamp != after.stamp:
+            raise UsageError("the crawl was restored from a backup, and has lost the cursor's commit.", _START_AGAIN)
+        return cls(workspace, selection, commit, now, after, bool(after and after.stamp == stamp))
 
     @contextmanager
-    def opened(self) -> Iterator[Tables]:
-        """Tables that hold `exported_pages`."""
+    def opened(self) -> Iterator[Exported]:
         folder, chosen = self.workspace.folder, self.selection
         with explained_faults(folder), Tables(folder, self.workspace.settings.store, commit=self.commit) as tables:
             # A join would gather its small results into a batch of 2,048 rows, however long their texts.
             tables.db.execute("set enable_caching_operators = false")
-            tables.make(
-                "export/exported_pages",
+            since = chosen.since and changes_seen_through(folder, self.commit, chosen.since)
+            pages = tables.make(
+                "export/selected_pages",
                 matching_pages=_matching(tables, chosen.where) if chosen.where else tables.put({"url": "text"}, []),
                 is_narrowed=bool(chosen.where),
                 duplicates=chosen.duplicates,
                 kind=chosen.kind,
-                since=_EVER if self.after else chosen.since,
+                since=_EVER if self.after else since,
             )
             # A crawl from format 1 may have lost a file before any commit named it.
             if lacking := tables.count(tables.view("verify/lost_parses"), "hidden is null"):
@@ -107,13 +135,15 @@ class Snapshot:
             if self.after:
                 if cause := self._why_all(tables, self.after):
                     log.warning("Every page is exported again, with all that were ever removed: %s.", cause)
-                since = {"commit": self.after.commit, "rounds": self.after.rounds}
-                tables.bind("exported_pages", tables.make("export/changed_pages", wants_all=bool(cause), **since))
-            yield tables
+                after = {"commit": self.after.commit, "rounds": self.after.rounds}
+                pages = tables.make("export/changed_pages", wants_all=bool(cause), **after)
+            yield Exported(tables, pages)
 
     def _why_all(self, tables: Tables, after: Cursor) -> str:
         if after.commit < self.commit.changes_after:
             return "the log of changes no longer reaches back to the cursor"
+        if not self.has_cursors_commit:
+            return "the cursor cannot show that the crawl was not restored from a backup since"
         if after.options != self.next_cursor.options:
             return "the options, the parse settings or threshr's version have changed since the cursor"
         if self.selection.where and not _is_steady(tables, self.selection.where):
@@ -125,11 +155,11 @@ def _parsed(text: str, now: Cursor) -> Cursor:
     fix = f'pass the one that the last export gave, or "{START}" with an empty store.'
     if not (found := _CURSOR.fullmatch(text.strip().strip('"'))):
         raise UsageError(f'"{text[:60]}" is not a cursor.', fix)
-    cursor = Cursor(found[1], int(found[2]), int(found[3]), found[4])
+    cursor = Cursor(found[1], int(found[2]), int(found[3]), found[4], found[5] or "")
     if cursor.crawl != now.crawl:
         raise UsageError("the cursor is another crawl's.", fix)
     if cursor.commit > now.commit:
-        raise UsageError("the cursor is ahead of the crawl, which may have been restored from a backup.", fix)
+        raise UsageError("the cursor is ahead of the crawl, which may have been restored from a backup.", _START_AGAIN)
     return cursor
 
 
