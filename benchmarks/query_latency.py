@@ -17,7 +17,7 @@ from pathlib import Path
 
 from search_box import mistyped
 
-from threshr.records.search import IndexDocument
+from threshr.records.search import IndexDocument, IndexRecord
 from threshr.search import Searcher, open_backend
 from threshr.settings import Settings
 from threshr.store.local_storage import LocalStorage
@@ -67,7 +67,7 @@ def main(articles, pages, folder):
     backend = open_backend(Settings(), folder)
     if backend.overview().pages != pages:
         began = time.process_time()
-        backend.rebuild(made_pages(articles, pages), 1.0)
+        backend.rebuild(made_pages(articles, pages), 1.0, IndexRecord())
         print(f"indexing: {(time.process_time() - began) / pages * 1000:.2f} ms of CPU a page")
     began = time.perf_counter()
     backend.apply([], {"https://site0.example.org/0": 2.0}, [], 1.0)

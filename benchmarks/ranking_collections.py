@@ -15,7 +15,7 @@ import bm25s
 import msgspec
 import Stemmer
 
-from threshr.records.search import IndexDocument
+from threshr.records.search import IndexDocument, IndexRecord
 from threshr.search import Searcher, open_backend
 from threshr.search.evaluation import measure, p_value, rank_all
 from threshr.search.judgments import document_key, read_judgments, read_queries
@@ -66,7 +66,9 @@ def run(folder, scratch):
     judgments = read_judgments(folder / "qrels.txt")
     queries = {key: query for key, query in read_queries(folder / "queries.tsv").items() if key in judgments}
     backend = open_backend(Settings(), scratch)
-    backend.rebuild((IndexDocument(f"doc:{d['id']}", d["title"], d["text"], language="en") for d in documents), 1.0)
+    backend.rebuild(
+        (IndexDocument(f"doc:{d['id']}", d["title"], d["text"], language="en") for d in documents), 1.0, IndexRecord()
+    )
 
     def searcher(**options):
         return Searcher(backend, Settings(search=msgspec.convert(options, SearchSettings)), LocalStorage(scratch))

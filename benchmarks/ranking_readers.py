@@ -15,7 +15,7 @@ from collections import Counter, defaultdict
 from pathlib import Path
 from statistics import fmean
 
-from threshr.records.search import IndexDocument
+from threshr.records.search import IndexDocument, IndexRecord
 from threshr.search import Searcher, open_backend
 from threshr.search.analysis import tokens
 from threshr.search.evaluation import measure, p_value
@@ -58,7 +58,9 @@ def commonest_words(hits, articles):
 def main(folder, scratch):
     articles, subjects = load(folder)
     backend = open_backend(Settings(), scratch)
-    backend.rebuild((IndexDocument(url, a["title"], a["text"], language="en") for url, a in articles.items()), 1.0)
+    backend.rebuild(
+        (IndexDocument(url, a["title"], a["text"], language="en") for url, a in articles.items()), 1.0, IndexRecord()
+    )
     searcher, chance = Searcher(backend, Settings(), LocalStorage(scratch)), random.Random(0)
     plain = {word: searcher.search(word, limit=50, refinements=5) for word in WORDS.split()}
     commonest = {word: commonest_words(hits, articles) for word, hits in plain.items()}

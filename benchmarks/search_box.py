@@ -15,7 +15,7 @@ from pathlib import Path
 
 import msgspec
 
-from threshr.records.search import IndexDocument
+from threshr.records.search import IndexDocument, IndexRecord
 from threshr.search import Searcher, open_backend
 from threshr.settings import Settings
 from threshr.store.local_storage import LocalStorage
@@ -32,9 +32,8 @@ def main(articles, pages, index, folder):
     chance, settings = random.Random(0), msgspec.convert({"index": index}, Settings)
     articles = chance.sample([json.loads(line) for line in articles.read_text().splitlines()], pages)
     backend = open_backend(settings, folder)
-    backend.rebuild(
-        [IndexDocument(f"doc:{n}", a["title"], a["text"], language="en") for n, a in enumerate(articles)], 1
-    )
+    documents = [IndexDocument(f"doc:{n}", a["title"], a["text"], language="en") for n, a in enumerate(articles)]
+    backend.rebuild(documents, 1, IndexRecord())
     searcher = Searcher(backend, settings, LocalStorage(folder))
     titles = [article["title"] for article in articles if article["title"].isalpha() and len(article["title"]) > 3]
     ways = {

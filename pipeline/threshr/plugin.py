@@ -3,20 +3,11 @@
 from threshr.documents import Chunker, ChunkOptions, Layout, Processor, Refused, Source
 from threshr.documents.chunker import BlockChunker
 from threshr.documents.plain import set_blocks
+from threshr.errors import IndexUnavailableError
 from threshr.records.documents import Block, Box, Document, Link
-from threshr.records.search import Embedder, IndexDocument, PageBatches, Section, StampedIndex
+from threshr.records.search import Embedder, IndexDocument, IndexRecord, PageBatches, Section
 from threshr.scoring.filters import Payout, ScoreUpdate, ScoringFilter
-from threshr.search.backend import (
-    Backend,
-    Match,
-    Overview,
-    Plan,
-    Prefix,
-    PrefixIndex,
-    SortingIndex,
-    StoredPage,
-    TagRange,
-)
+from threshr.search.backend import Backend, Match, Overview, Plan, Prefix, StoredPage, TagRange
 from threshr.settings import Settings
 from threshr.urls.schedules import FetchSchedule
 
@@ -31,6 +22,8 @@ __all__ = [
     "Embedder",
     "FetchSchedule",
     "IndexDocument",
+    "IndexRecord",
+    "IndexUnavailableError",
     "Layout",
     "Link",
     "Match",
@@ -39,16 +32,13 @@ __all__ = [
     "Payout",
     "Plan",
     "Prefix",
-    "PrefixIndex",
     "Processor",
     "Refused",
     "ScoreUpdate",
     "ScoringFilter",
     "Section",
     "Settings",
-    "SortingIndex",
     "Source",
-    "StampedIndex",
     "StoredPage",
     "TagRange",
     "set_blocks",

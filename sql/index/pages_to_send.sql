@@ -1,6 +1,6 @@
 -- Where the parses of the pages to send are stored, with their anchors and what a focused crawl makes of them.
 -- Grain: one row per url.
--- Reads: verdicts
+-- Reads: focus
 -- Takes: changes, their_parses, their_anchors
 with wanted as (
     select * from changes where action = 'upsert'
@@ -9,6 +9,12 @@ anchored as (
     select wanted.url, anchors
     from their_anchors
     join wanted on wanted.url = their_anchors.url and anchor_segment = segment
+),
+verdicts as (
+    -- Rounded as for `verdict_commit`, in sql/focus/next_focus_pages.sql.
+    select url, topic, round(relevance, 2) as relevance, is_relevant
+    from focus
+    where topic is not null or is_relevant is not null
 )
 select wanted.url, boost, anchors, text_length, file, file_row, topic, relevance, is_relevant
 from wanted

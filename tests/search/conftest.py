@@ -4,7 +4,7 @@ import msgspec
 import pytest
 
 from opensearch_service import opensearch_url  # noqa: F401
-from threshr.records.search import IndexDocument
+from threshr.records.search import IndexDocument, IndexRecord
 from threshr.search import Searcher, open_backend
 from threshr.settings import Settings
 from threshr.store.local_storage import LocalStorage
@@ -31,7 +31,10 @@ class Index:
     def fill(self, pages):
         """`pages` maps each name to its text, or to its attributes."""
         documents = [self.page(name, **({"text": p} if isinstance(p, str) else p)) for name, p in pages.items()]
-        assert self.backend.apply(documents, {}, [], 1.0) == {}
+        assert (self.backend.apply(documents, {}, [], 1.0) if self.backend.record() else self.rebuild(documents)) == {}
+
+    def rebuild(self, documents, record=None):
+        return self.backend.rebuild(documents, 1.0, record or IndexRecord("ours"))
 
     def searcher(self, **settings):
         return Searcher(self.backend, self.settings(**settings), LocalStorage(self.folder))

@@ -13,7 +13,7 @@ WRITER = """
 import resource, signal, sys
 from pathlib import Path
 from threshr.errors import ThreshrError
-from threshr.records.search import IndexDocument
+from threshr.records.search import IndexDocument, IndexRecord
 from threshr.search import open_backend
 from threshr.settings import Settings
 
@@ -27,7 +27,7 @@ if sys.argv[2] == "full":
     signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
     resource.setrlimit(resource.RLIMIT_FSIZE, (10_000, 10_000))
 try:
-    open_backend(Settings(), Path(sys.argv[1])).rebuild(pages(), 1.0)
+    open_backend(Settings(), Path(sys.argv[1])).rebuild(pages(), 1.0, IndexRecord())
 except ThreshrError as error:
     print(error)
 """
@@ -91,20 +91,12 @@ def damage(path, how):
 def test_a_damaged_index_names_the_file_and_starts_anew(embedded, name, how):
     embedded.fill({"a": "rye", "b": "rye", "c": "rye"})
     embedded.backend.apply([], {}, [embedded.url("c")], 1.0)
-    identity = embedded.backend.identity()
     damage(path := next(embedded.folder.rglob(name)), how)
     with pytest.raises(IndexUnavailableError, match=rf"(?s){path.name}.*threshr reindex"):
         embedded.search("rye")
-    assert embedded.backend.stamp() is None
-    assert embedded.backend.identity() != identity
-
-
-@pytest.mark.parametrize("name", ["identity", "stamp.json"])
-def test_a_cut_identity_or_stamp_is_damage_and_not_another_s(embedded, name):
-    embedded.fill({"a": "rye"})
-    embedded.backend.set_stamp("crawl:place:serial-number")
-    damage(next(embedded.folder.rglob(name)), "cut")
-    assert embedded.backend.stamp() is None
+    assert embedded.backend.record() is None
+    embedded.fill({"anew": "rye"})
+    assert embedded.names("rye") == ["anew"]
 
 
 @pytest.mark.parametrize("name", ["*.term", "*.idx", "*.store"])
@@ -130,9 +122,9 @@ def test_a_read_only_index_can_be_searched(embedded):
 
 def test_the_folder_can_be_moved(embedded, new_index):
     embedded.fill({"a": "rye"})
-    identity, moved = embedded.backend.identity(), new_index()
+    record, moved = embedded.backend.record(), new_index()
     embedded.folder.rename(moved.folder)
-    assert (moved.backend.identity(), moved.names("rye")) == (identity, ["a"])
+    assert (moved.backend.record(), moved.names("rye")) == (record, ["a"])
 
 
 def test_threads_share_a_searcher_while_the_index_changes(embedded):

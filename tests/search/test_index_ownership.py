@@ -31,14 +31,14 @@ def test_a_restored_folder_has_its_index_built_anew(site, index, crawled, tmp_pa
     assert found(crawl, "on") == searchable(crawl) >= {"/p1"} and crawl.status().problems == ()
 
 
-def test_a_restored_index_is_built_anew(site, index, crawled):
+def test_a_restored_index_is_brought_up_to_date(site, index, crawled):
     crawl = crawled(site, settings=index)
     backend = crawl.searcher()._backend
-    old_stamp, site.pages["/p1"] = backend.stamp(), article("zebra")
+    old_record, site.pages["/p1"] = backend.record(), article("zebra")
     crawl.run(refetch=True)
     backend.apply([], {}, [site.url("/p1")], 1.0)
     assert "lacks 1 pages" in Crawl.verify(crawl.folder).problems[0]
-    backend.set_stamp(old_stamp)
+    backend.set_record(old_record)
     crawl.run()
     assert found(crawl, "zebra") == {"/p1"}
 
@@ -72,3 +72,33 @@ def test_a_deleted_index_fails_the_check_and_comes_back(site, index, crawled):
         crawl.search("on")
     crawl.run()
     assert found(crawl, "on") == searchable(crawl)
+
+
+def set_meta(index, meta):
+    requests.put(
+        "{}/{}/_mapping".format(index["index.url"], index["index.name"]), json={"_meta": meta}
+    ).raise_for_status()
+
+
+def test_an_index_of_an_earlier_release_is_rebuilt_only_by_its_own_crawl(site, index, crawled):
+    crawl = crawled(site, settings=index)
+    record = crawl.searcher()._backend.record()
+    (crawl.folder / "index").mkdir(exist_ok=True)
+    (crawl.folder / "index/opensearch-owner").write_text("0123abcd")
+    site.log.clear()
+    for owner, stamp, refusal in [
+        ("4567cdef", None, "another crawl"),
+        ("0123abcd", "another:here:there:serial", "another crawl"),
+        ("0123abcd", f"{record.crawl}:here:there:serial", "is a copy"),
+        ("0123abcd", None, None),
+        ("4567cdef", ":".join([record.crawl, *record.folder.split(), "serial"]), None),
+    ]:
+        set_meta(index, {"owner": owner, "format": 1, "median_boost": 1} | ({"stamp": stamp} if stamp else {}))
+        with pytest.raises(ThreshrError, match=r"another (crawl|version)"):
+            Crawl(crawl.folder).search("on")
+        if refusal:
+            with pytest.raises(UsageError, match=refusal):
+                crawl.run_stage("index")
+        else:
+            assert crawl.run_stage("index").upserts == len(found(Crawl(crawl.folder), "on")) == 6
+    assert site.log == []

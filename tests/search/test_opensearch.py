@@ -3,7 +3,6 @@
 import base64
 import json
 import logging
-import shutil
 import ssl
 import threading
 import traceback
@@ -16,6 +15,7 @@ import trustme
 
 from sites import prose
 from threshr.errors import IndexUnavailableError
+from threshr.records.search import IndexRecord
 from threshr.settings import IndexSettings
 
 PASSWORD = "pä:ss-w0rd"
@@ -26,6 +26,10 @@ def ask(index, path, body=None, method="POST"):
     answer = requests.request(method, "{url}/{name}".format(**index.index_settings) + path, json=body)
     answer.raise_for_status()
     return answer.json()
+
+
+def stored_names(index):
+    return list(ask(index, "-*/_alias", method="GET"))
 
 
 @pytest.fixture
@@ -101,7 +105,7 @@ def test_a_failed_item_is_reported_and_the_rest_go_in(remote):
 
 def test_a_rebuild_is_never_empty_and_clears_up_after_an_interrupted_one(remote):
     remote.fill({"old": "rye"})
-    identity, counts, done = remote.backend.identity(), [], threading.Event()
+    old, counts, done = stored_names(remote), [], threading.Event()
 
     def interrupted():
         yield remote.page("lost", "rye")
@@ -115,38 +119,21 @@ def test_a_rebuild_is_never_empty_and_clears_up_after_an_interrupted_one(remote)
     watcher.start()
     try:
         with pytest.raises(KeyboardInterrupt):
-            remote.backend.rebuild(interrupted(), 1.0)
-        remote.backend.rebuild((remote.page(f"new{n}", "rye") for n in range(600)), 1.0)
+            remote.rebuild(interrupted())
+        remote.rebuild(remote.page(f"new{n}", "rye") for n in range(600))
     finally:
         done.set()
         watcher.join()
     assert {1} <= set(counts) <= {1, 600}
     assert remote.search("rye").total == 600
-    assert list(ask(remote, "-*/_alias", method="GET")) == [remote.backend.identity()] != [identity]
-
-
-def test_a_second_crawl_cannot_write_under_the_same_name_unless_told_to(remote, new_index):
-    remote.fill({"mine": "rye"})
-    other = new_index(**remote.index_settings)
-    for write in (lambda: other.backend.rebuild([], 1.0), lambda: other.backend.apply([], {}, [other.url("mine")], 1)):
-        with pytest.raises(IndexUnavailableError, match="belongs to another crawl"):
-            write()
-    assert remote.names("rye") == ["mine"]
-    taker = new_index(**remote.index_settings, take_over=True)
-    taker.fill({"theirs": "rye"})
-    assert taker.names("rye") == ["theirs"]
-
-
-def test_a_second_crawl_does_not_search_the_first_one_s_pages(remote, new_index):
-    remote.fill({"mine": "rye"})
-    with pytest.raises(IndexUnavailableError, match="belongs to another crawl"):
-        new_index(**remote.index_settings).search("rye")
+    assert stored_names(remote) == list(ask(remote, "/_alias", method="GET")) != old
 
 
 def test_an_index_that_threshr_did_not_make_is_left_alone(remote, new_index):
     ask(remote, "/_doc/1?refresh=true", {"precious": True})
-    with pytest.raises(IndexUnavailableError, match="did not make"):
-        new_index(**remote.index_settings, take_over=True).backend.rebuild([], 1.0)
+    for use in (remote.backend.record, lambda: new_index(**remote.index_settings, take_over=True).rebuild([])):
+        with pytest.raises(IndexUnavailableError, match="did not make"):
+            use()
     assert ask(remote, "/_count")["count"] == 1
 
 
@@ -165,7 +152,7 @@ def test_it_backs_off_on_429_for_a_request_and_for_an_item(remote, new_index, pr
     index.fill({"a": "rye"})
     assert (len(bulks), index.names("rye")) == (3, ["a"])
     with pytest.raises(IndexUnavailableError, match="429"):
-        new_index(**remote.index_settings | {"url": proxy(lambda *_: (429, {})), "retries": 1}).backend.identity()
+        new_index(**remote.index_settings | {"url": proxy(lambda *_: (429, {})), "retries": 1}).backend.record()
 
 
 def test_tls_and_basic_auth_work_and_the_password_is_never_shown(
@@ -182,14 +169,15 @@ def test_tls_and_basic_auth_work_and_the_password_is_never_shown(
     shown = ""
     for settings, fix in ((untrusting, "index.ca_bundle"), (trusting, "THRESHR_OPENSEARCH_PASSWORD")):
         with pytest.raises(IndexUnavailableError, match=fix) as refusal:
-            new_index(**settings).backend.identity()
+            new_index(**settings).backend.record()
         shown += "".join(traceback.format_exception(refusal.value))
 
     monkeypatch.setenv("THRESHR_OPENSEARCH_USER", "ann")
     index = new_index(**trusting)
     index.fill({"a": "rye"})
     assert index.names("rye") == ["a"]
-    shown += caplog.text + "".join(path.read_text() for path in index.folder.iterdir())
+    assert not index.folder.exists()
+    shown += caplog.text
     assert PASSWORD not in shown
     assert AUTHORIZATION not in shown
 
@@ -203,7 +191,7 @@ def test_a_password_in_the_url_is_refused_without_being_repeated():
 @pytest.mark.parametrize("reply", [(503, {}), (200, {"hello": "there"}), (200, "a web page")])
 def test_a_server_that_is_down_or_is_something_else_is_unavailable(new_index, proxy, reply):
     index = new_index(backend="opensearch", url=proxy(lambda *_: reply))
-    for use in (index.backend.identity, lambda: index.search("rye")):
+    for use in (index.backend.record, lambda: index.search("rye")):
         with pytest.raises(IndexUnavailableError, match="fix:"):
             use()
 
@@ -248,15 +236,16 @@ def through(index, url, **settings):
 def test_a_rebuild_that_is_not_whole_leaves_the_old_index(remote, proxy, status, kind, message):
     remote.fill({"old": "rye"})
     with pytest.raises(IndexUnavailableError, match=message):
-        through(remote, proxy(refusing_items(status, kind)), retries=0).backend.rebuild([remote.page("new", "rye")], 1)
+        through(remote, proxy(refusing_items(status, kind)), retries=0).rebuild([remote.page("new", "rye")])
     assert remote.names("rye") == ["old"]
-    assert list(ask(remote, "-*/_alias", method="GET")) == [remote.backend.identity()]
+    assert len(stored_names(remote)) == 1
 
 
 def test_a_cap_on_requests_costs_only_the_page_that_exceeds_it(remote, proxy):
+    remote.fill({})
     capped = through(remote, proxy(lambda request, body: "_bulk" in request.path and len(body) > 20_000 and (413, {})))
     pages = [capped.page(f"p{n}", "rye " + prose(n) * (200 if n == 7 else 1)) for n in range(40)]
-    for failures in (capped.backend.apply(pages, {}, [], 1.0), capped.backend.rebuild(pages, 1.0)):
+    for failures in (capped.backend.apply(pages, {}, [], 1.0), capped.rebuild(pages)):
         assert {url: why.partition(":")[0] for url, why in failures.items()} == {capped.url("p7"): "too_large"}
     assert capped.search("rye").total == 39
 
@@ -303,47 +292,32 @@ def test_the_template_takes_any_language_and_any_length(remote):
     assert urls(query="Haus " + " ".join(f"word{n}" for n in range(1500)), language="de") == [remote.url("de")]
 
 
-def test_a_missing_alias_or_index_has_no_stamp_and_the_writing_alias_is_mended(remote):
+def test_a_lost_writing_alias_is_mended_and_an_index_without_its_own_is_replaced(remote):
     remote.fill({"a": "rye"})
-    remote.backend.set_stamp("one")
-    name, url = remote.backend.identity(), remote.index_settings["url"]
+    [name], url = stored_names(remote), remote.index_settings["url"]
     requests.delete(f"{url}/{name}/_alias/{name}-writing").raise_for_status()
-    assert remote.backend.stamp() is None
     remote.fill({"b": "rye"})
-    assert (remote.backend.stamp(), sorted(remote.names("rye"))) == ("one", ["a", "b"])
+    assert sorted(remote.names("rye")) == ["a", "b"]
     requests.delete(f"{url}/{name}/_alias/{remote.index_settings['name']}").raise_for_status()
-    assert remote.backend.stamp() is None
-    assert (remote.backend.identity() != name, remote.backend.stamp()) == (True, "")
+    assert remote.backend.record() is None
+    remote.fill({"c": "rye"})
+    assert remote.names("rye") == ["c"] and name not in stored_names(remote)
 
 
-def test_a_stamped_index_outlives_the_crawl_s_index_folder(remote):
+@pytest.mark.parametrize("whose", ["ours", "theirs"])
+def test_a_restored_copy_beside_the_live_index_is_noticed_and_replaced(remote, whose):
     remote.fill({"a": "rye"})
-    remote.backend.set_stamp("one")
-    name = remote.backend.identity()
-    shutil.rmtree(remote.folder)
-    remote.fill({"b": "rye"})
-    assert (remote.backend.identity(), remote.backend.stamp(), remote.search("rye").total) == (name, "one", 2)
-
-
-def test_taking_over_drops_the_other_crawl_s_stamp(remote, new_index):
-    remote.fill({"a": "rye"})
-    remote.backend.set_stamp("theirs")
-    new_index(**remote.index_settings, take_over=True).backend.rebuild([], 1.0)
-    assert remote.backend.stamp() == ""
-
-
-def test_a_restored_copy_beside_the_live_index_is_noticed_and_replaced(remote):
-    remote.fill({"a": "rye"})
-    remote.backend.set_stamp("one")
-    [copy] = ask(remote, "/_mapping", method="GET").values()
-    ask(
-        remote,
-        "-restored",
-        {"mappings": {"_meta": copy["mappings"]["_meta"]}, "aliases": {remote.index_settings["name"]: {}}},
-        "PUT",
-    )
-    assert remote.backend.stamp() is None
+    remote.backend.set_record(IndexRecord("ours", applied=1))
+    meta = {"record": {"crawl": whose, "applied": 1}}
+    ask(remote, "-restored", {"mappings": {"_meta": meta}, "aliases": {remote.index_settings["name"]: {}}}, "PUT")
+    record = remote.backend.record()
+    assert (record.applied, record.crawl == "ours") == (None, whose == "ours")
     with pytest.raises(IndexUnavailableError, match="2 indexes"):
         remote.search("rye")
-    remote.backend.identity()
-    assert (remote.backend.stamp(), len(ask(remote, "/_mapping", method="GET"))) == ("", 1)
+    remote.rebuild([])
+    assert len(stored_names(remote)) == 1
+
+
+def test_a_first_index_is_kept_though_the_server_was_too_busy_for_a_page(remote, proxy):
+    busy = through(remote, proxy(refusing_items(429, "rejected_execution_exception")), retries=0)
+    assert list(busy.rebuild([remote.page("a", "rye")])) == [remote.url("a")] and remote.backend.record()

@@ -176,12 +176,11 @@ def test_a_misspelt_word_gets_the_commonest_near_spelling(index):
 
 
 def test_changes_are_safe_to_repeat_and_a_rebuild_replaces_everything(index):
-    identity = index.backend.identity()
+    index.fill({})
     assert index.names("rye") == []
     index.fill({"changed": "rye", "gone": "rye", "kept" + "x" * 3000: "rye"})
     for _ in range(2):
         assert index.backend.apply([index.page("changed", "oats")], {}, [index.url("gone")], 1.0) == {}
         assert (index.names("rye"), index.names("oats")) == (["kept" + "x" * 3000], ["changed"])
-    assert index.backend.identity() == identity
-    assert index.backend.rebuild([index.page("changed", "rye"), index.page("new", "rye")], 1.0) == {}
+    assert index.rebuild([index.page("changed", "rye"), index.page("new", "rye")]) == {}
     assert sorted(index.names("rye oats")) == ["changed", "new"]

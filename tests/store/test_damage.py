@@ -20,7 +20,7 @@ TABLES = (
 KINDS = {table: table for table in TABLES.split()} | {
     "commit": r"commits/",
     "copy of the commit": r"state/latest",
-    "ledger": r"ledgers/.*\.json",
+    "index's record": r"index/.*record\.json",
     "index": r"index/.*\.(store|term|idx)$",
     "index's list": r"index/.*meta\.json",
     "views": r"crawl\.duckdb",

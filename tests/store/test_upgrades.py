@@ -13,14 +13,14 @@ from pathlib import Path
 import duckdb
 import pytest
 
-from sites import by_path, found, village
-from threshr import Crawl, UsageError
+from sites import by_path, found, searchable, village
+from threshr import Crawl, ThreshrError, UsageError
 from threshr.store.folder import CrawlFolder, commit_name
 from threshr.store.manifest import FORMAT_VERSION
 
 
-def old_crawl(folder):
-    with tarfile.open(Path(__file__).with_name("fixtures") / "format-1.tar.xz") as stored:
+def old_crawl(folder, format=1):
+    with tarfile.open(Path(__file__).with_name("fixtures") / f"format-{format}.tar.xz") as stored:
         stored.extraction_filter = getattr(tarfile, "data_filter", None)
         stored.extractall(folder)
     return Crawl(folder / "crawl")
@@ -34,10 +34,21 @@ def checksums(folder):
 def test_readers_open_an_old_crawl_without_writing_to_it(tmp_path):
     crawl = old_crawl(tmp_path)
     before = checksums(crawl.folder)
-    assert crawl.status().pages == len(found(crawl, "on")) == crawl.export(io.BytesIO(), "markdown") > 3
+    assert crawl.status().pages == crawl.export(io.BytesIO(), "markdown") > 3
     assert crawl.status().pending[0] == "upgrade the crawl from format 1"
     assert crawl.explain("http://village.invalid/p1").blocks and crawl.sql("from fetches")
     assert Crawl.verify(crawl.folder).problems == () and checksums(crawl.folder) == before
+
+
+@pytest.mark.parametrize("format", [1, 2])
+def test_an_old_index_is_not_searched_until_it_is_built_anew(tmp_path, format):
+    crawl = old_crawl(tmp_path, format)
+    with pytest.raises(ThreshrError, match=r"another version.*\n.*run `threshr index`"):
+        crawl.search("on")
+    assert "build the index anew, since another version of threshr built it" in crawl.status().pending
+    crawl.run_stage("index")
+    assert found(crawl, "on") == searchable(crawl) != set()
+    assert not (crawl.folder / "ledgers").exists() and len(list((crawl.folder / "index").iterdir())) == 1
 
 
 UPGRADE_AND_DIE = """

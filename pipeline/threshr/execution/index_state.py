@@ -1,34 +1,28 @@
-"""What a crawl knows of its index: how far it has read the log of changes, and whether it is still the same index.
+"""Read and write an index's record, and work out from it what the index lacks.
 
-Each publish writes a new stamp to both the index and the ledger. If either side is restored from an older copy, the
-two differ, and the index is built anew. A stamp also names the crawl and its folder, so a copy cannot write there.
+The record names a commit by its stamp. If that commit is in the crawl's past, the index needs only the changes since,
+even if it was restored. If not, the crawl was restored or replaced, and the index is built anew.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from msgspec.structs import replace
-
-from threshr.errors import DamagedCrawlError
-from threshr.execution.index_owner import new_stamp, refuse_other_writers
-from threshr.execution.workspace import Workspace, fingerprint
-from threshr.records.search import StampedIndex
-from threshr.search import open_backend
+from threshr.execution.index_owner import folder_hashes, has_had_pages, refuse_other_writers
+from threshr.execution.workspace import Workspace
+from threshr.records.search import IndexDocument, IndexRecord
+from threshr.search import index_version, open_backend
 from threshr.search.backend import Backend
-from threshr.store import ledgers
-from threshr.store.ledgers import Ledger
-from threshr.store.sql_files import Relation, union
+from threshr.store.sql_files import Relation
+from threshr.store.stamps import past_stamp, stamp_of
 from threshr.store.tables import Tables
 
-MAX_REFUSED = 10_000  # past this many, the cursor stays where it was and the whole pass is repeated
-_VERDICTS = {"url": "text", "topic": "text", "relevance": "double", "is_relevant": "boolean"}
+MAX_REFUSED = 10_000  # past this many, the record stays where it was and the whole pass is repeated
 
 
 @dataclass(frozen=True)
 class IndexChanges:
     rows: Relation  # of sql/index/index_changes.sql
-    is_complete: bool  # whether boosts and anchors are among them
     upserts: int
     boosts: int
     deletes: int
@@ -40,142 +34,101 @@ class IndexChanges:
 
 
 class IndexState:
+    """All but `all_pages` ask the back end, and raise IndexUnavailableError if it is out of reach."""
+
     def __init__(self, workspace: Workspace, tables: Tables) -> None:
-        self._workspace, self._folder, self._tables = workspace, workspace.folder, tables
-        own = workspace.settings.index
-        self._key = own.backend if own.backend == "embedded" else fingerprint(own.backend, own.url, own.name)
-        self._is_ledger_damaged = False
-        self._ledger = self._read_ledger()
+        self._settings, self._folder = workspace.settings, workspace.folder
+        self._tables, self._commit = tables, tables.commit
 
     @cached_property
     def backend(self) -> Backend:
-        return open_backend(self._workspace.settings, self._folder.index)
+        return open_backend(self._settings, self._folder.index)
 
-    def stamp(self) -> str | None:
-        """None if the index is missing or damaged. A back end that keeps no stamp always gives ""."""
-        return self.backend.stamp() if isinstance(self.backend, StampedIndex) else ""
+    @cached_property
+    def record(self) -> IndexRecord | None:
+        return self.backend.record()
+
+    @property
+    def applied(self) -> int | None:
+        """The commit after which the index needs the changes, or None if it must be built anew."""
+        return self.record.applied if self.record and not self.mismatch() and not self.outdated() else None
+
+    def check_owner(self) -> None:
+        if self.record:
+            refuse_other_writers(self.record, self._folder, self._commit, self._settings.index)
 
     def mismatch(self) -> str:
-        """Why the ledger does not describe the index, or "" if it does. It asks the back end, and writes nothing."""
-        ledger, stamp = self._ledger, self.stamp()
-        if self._is_ledger_damaged:
-            return "the record of what it holds is damaged"
-        if ledger is None:
-            return "the record of what it holds is missing" if stamp else ""
-        if stamp is None:
-            return "it is missing or damaged"
-        if stamp not in ledger.stamps or ledger.pages_through > self._tables.commit.number:
-            return "it or the crawl's folder was restored or copied, and the two no longer agree"
-        return ""
+        """Why the index cannot be trusted, or "" if it can."""
+        if (record := self.record) is None:
+            return "it is missing or damaged, or was never built" if has_had_pages(self._commit) else ""
+        if self.outdated():
+            return ""
+        if record.crawl != self._commit.crawl_id or record.stamp != past_stamp(
+            self._folder, self._commit, record.commit
+        ):
+            return "the crawl's folder was restored or copied, and the two no longer agree"
+        return "it was not built whole" if record.applied is None else ""
 
     def outdated(self) -> str:
         """Why a sound index cannot just be sent the changes, or "" if it can."""
-        if self._ledger and self._ledger.version != self._version:
+        if self.record and self.record.version != index_version(self.backend):
             return "another version of threshr built it"
-        if self._ledger and 0 <= self._ledger.pages_through < self._tables.commit.changes_after:
+        if self.record and self.record.applied is not None and self.record.applied < self._commit.changes_after:
             return "the log of changes no longer goes back to when it was last written"
         return ""
 
-    def check_owner(self) -> None:
-        refuse_other_writers(self.stamp(), self._folder, self._tables.commit, self._workspace.settings.index)
-
-    def open_for_writing(self) -> str:
-        """Create the index if need be, and return why it must be built anew, if it must."""
-        was_there = self.stamp() is not None
-        identity = fingerprint(self.backend.identity())
-        if not self.stamp() and (not was_there or (self._ledger and self._ledger.identity != identity)):
-            self._ledger, self._is_ledger_damaged = None, False  # it is new and empty, so there is nothing to protect
-        self.check_owner()
-        return self.mismatch() or self.outdated()
-
-    def changes(self, *, include_boosts_and_anchors: bool = True) -> IndexChanges:
-        """What the index lacks, going by the ledger."""
-        return self._changes_since(self._ledger or Ledger(""), include_boosts_and_anchors)
+    def changes(self) -> IndexChanges:
+        """What the index lacks: every page, if it must be built anew."""
+        if (applied := self.applied) is None or self.record is None:
+            return self.all_pages()
+        return self._changes_after(applied, self.record.refused)
 
     def all_pages(self) -> IndexChanges:
-        return self._changes_since(Ledger(""), True)
+        return self._changes_after(None, ())
 
     def acknowledged_urls(self) -> tuple[set[str], set[str]]:
         """The URLs that the index must hold, and those that it may."""
-        pending = set(self._tables.column(self.changes(include_boosts_and_anchors=False).rows, "url"))
+        pending = set(self._tables.column(self.changes().rows, "url", "action != 'boost'"))
         return set(self._tables.column("documents", "url", "searchable")) - pending, pending
 
-    def begin_publishing(self) -> None:
-        """Renew the stamp first, so that a copy of the index from before these changes is told from this one."""
-        self._write(self._ledger or Ledger(""))
+    def rebuild(self, pages: Iterable[IndexDocument], median_boost: float) -> dict[str, str]:
+        record = self._new_record(None, ())
+        failures = self.backend.rebuild(pages, median_boost, record)
+        self.record = record
+        return failures
 
-    def confirm(self, changes: IndexChanges, refused: Collection[str], *, is_rebuilt: bool = False) -> None:
-        ledger, number = Ledger("") if is_rebuilt or not self._ledger else self._ledger, self._tables.commit.number
+    def begin_sending(self) -> None:
+        """Name the commit first. Or after a kill, a crawl restored to before it would trust pages that it never had."""
+        assert self.record is not None
+        self._store(self._new_record(self.record.applied, self.record.refused))
+
+    def confirm(self, refused: Collection[str]) -> None:
         if len(refused) <= MAX_REFUSED:
-            if changes.count and self._sent_verdicts is not None:
-                sent = self._tables.run(
-                    "index/next_sent_verdicts", sent_verdicts=self._sent_verdicts, changes=changes.rows
-                )
-                ledgers.write_verdicts(self._folder, self._key, sent.fetchall())
-            if changes.is_complete:
-                ledger = replace(ledger, boosts_through=number, passes=())
-            ledger = replace(ledger, passes=(*ledger.passes, number), refused=tuple(refused))
-        self._write(ledger, renew_stamp=bool(changes.count or is_rebuilt or ledger.stamps == ("",)))
+            self._store(self._new_record(self._commit.number, refused))
 
-    def is_current(self) -> bool:
-        """Whether the ledger already says that the index has every change."""
-        return bool(self._ledger and self._ledger.boosts_through == self._tables.commit.number)
+    def _new_record(self, applied: int | None, refused: Iterable[str]) -> IndexRecord:
+        return IndexRecord(
+            crawl=self._commit.crawl_id,
+            folder=folder_hashes(self._folder),
+            version=index_version(self.backend),
+            commit=self._commit.number,
+            stamp=stamp_of(self._commit),
+            applied=applied,
+            refused=sorted(refused),
+        )
 
-    @property
-    def _version(self) -> int:
-        return int(getattr(self.backend, "version", 1))
+    def _store(self, record: IndexRecord) -> None:
+        if record != self.record:
+            self.backend.set_record(record)
+            self.record = record
 
-    @cached_property
-    def _sent_verdicts(self) -> Relation | None:
-        """None if the crawl never had a focus. A verdict changes without its page, so no log names it."""
-        sent = ledgers.read_verdicts(self._folder, self._key)
-        return self._tables.put(_VERDICTS, sent) if sent or self._tables.commit.files.get("focus_pages") else None
-
-    def _changes_since(self, ledger: Ledger, include_boosts_and_anchors: bool) -> IndexChanges:
-        tables, since = self._tables, ledger.boosts_through
-        is_new = not ledger.identity  # or else a killed first pass may have sent what is now deleted
-        resent, has_resent = tables.put({"url": "text"}, [(url,) for url in ledger.refused]), bool(ledger.refused)
-        if self._sent_verdicts is None:
-            tables.bind("verdicts", tables.put(_VERDICTS, []))
-        else:
-            tables.make("index/verdicts")
-            if include_boosts_and_anchors:
-                changed = tables.make("index/changed_verdicts", sent_verdicts=self._sent_verdicts)
-                resent, has_resent = union(resent, changed), has_resent or tables.has_rows(changed)
-
-        def recent(table: str) -> Relation:
-            files = tables.commit.files.get(table, ())
-            return tables.scan(table, [file for file in files if file.generation > since or has_resent])
-
+    def _changes_after(self, applied: int | None, refused: Iterable[str]) -> IndexChanges:
+        tables = self._tables
+        log_files = self._commit.files.get("change_log", ()) if applied is not None else ()
         rows = tables.make(
             "index/index_changes",
-            recent_changes=recent("change_log"),
-            recent_documents=tables.relation("documents", range_documents=recent("range_documents")),
-            resent=resent,
-            sends_all=since < 0,
-            may_hold_others=not is_new,
-            boosts_through=since,
-            pages_through=ledger.pages_through,
-            passes=list(ledger.passes),
-            include_boosts_and_anchors=include_boosts_and_anchors,
+            recent_changes=tables.scan("change_log", [file for file in log_files if file.generation > (applied or 0)]),
+            refused=tables.put({"url": "text"}, [(url,) for url in refused]),
+            applied=applied,
         )
-        return IndexChanges(rows, include_boosts_and_anchors or since < 0, **tables.row("index/change_counts"))
-
-    def _write(self, ledger: Ledger, *, renew_stamp: bool = True) -> None:
-        """Write the ledger and a new stamp. Until both are written, the ledger accepts the old stamp too."""
-        backend = self.backend
-        ledger = replace(ledger, identity=fingerprint(backend.identity()), version=self._version)
-        if renew_stamp and isinstance(backend, StampedIndex):
-            stamp = new_stamp(self._folder, self._tables.commit)
-            ledgers.write_ledger(self._folder, self._key, replace(ledger, stamps=(backend.stamp() or "", stamp)))
-            backend.set_stamp(stamp)
-            ledger = replace(ledger, stamps=(stamp,))
-        self._ledger = ledger
-        ledgers.write_ledger(self._folder, self._key, ledger)
-
-    def _read_ledger(self) -> Ledger | None:
-        try:
-            return ledgers.read_ledger(self._folder, self._key)
-        except DamagedCrawlError:
-            self._is_ledger_damaged = True
-            return None
+        return IndexChanges(rows, **tables.row("index/change_counts", changes=rows))

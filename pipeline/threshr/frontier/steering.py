@@ -72,7 +72,9 @@ def steer(workspace: Workspace, tables: Tables, commit: PendingCommit, inputs: F
     tables.make("focus/followable_links", stored_documents=documents, focus_outlinks=commit.read("outlinks"))
     learnt = _learn(workspace, tables, taxonomy, urls, parses) if focus.has_topic else _Learnt([], [], [])
     classifications = tables.put(_CLASSIFICATIONS, learnt.classifications)
-    pages = tables.make("focus/next_focus_pages", classifications=classifications, has_topic=focus.has_topic)
+    pages = tables.make(
+        "focus/next_focus_pages", classifications=classifications, has_topic=focus.has_topic, commit=commit.number
+    )
     hard_language = bool(focus.language) and focus.mode != "soft"
     tables.make(
         "focus/focus_order",

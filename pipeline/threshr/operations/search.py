@@ -3,26 +3,27 @@
 from collections.abc import Iterable
 
 from threshr.errors import IndexUnavailableError, UsageError
-from threshr.execution.index_owner import check_index_place, refuse_other_crawls
-from threshr.records.search import StampedIndex
-from threshr.search import Searcher, open_backend
+from threshr.execution.index_owner import check_index_place, has_had_pages, refuse_other_crawls
+from threshr.search import Searcher, index_version, open_backend
 from threshr.search.backend import Backend
 from threshr.settings import Settings
 from threshr.store.folder import CrawlFolder
-from threshr.store.ledgers import has_ledger
+from threshr.store.lease import current_holder
 
 
 def open_searcher(folder: CrawlFolder, settings: Settings) -> Searcher:
     def check(backend: Backend) -> None:
-        if not isinstance(backend, StampedIndex):
+        if (record := backend.record()) is None:
+            # A first run has pages for some seconds before it builds the index.
+            if has_had_pages(folder.head()) and not current_holder(folder):
+                cause = "the index is missing or damaged, or was never built."
+                raise IndexUnavailableError(cause, "run `threshr index`.", str(folder.location))
             return
-        stamp = backend.stamp()
-        if stamp is None and has_ledger(folder):
-            raise IndexUnavailableError(
-                "the index is missing or damaged.", "run `threshr index`.", str(folder.location)
-            )
-        if stamp and settings.index.backend != "embedded":
-            refuse_other_crawls(stamp, folder.head(), settings.index)
+        if settings.index.backend != "embedded":
+            refuse_other_crawls(record, folder.head(), settings.index)
+        if record.version != index_version(backend):
+            fix = "run `threshr index`, which builds it anew and fetches nothing."
+            raise IndexUnavailableError("another version of threshr built the index.", fix, str(folder.location))
 
     check_index_place(folder, settings)
     return Searcher(open_backend(settings, folder.index), settings, folder.storage, check)

@@ -7,7 +7,6 @@ from threshr.execution.index_owner import check_index_place
 from threshr.execution.index_state import IndexState
 from threshr.execution.workspace import Workspace
 from threshr.frontier.marks import read_marks
-from threshr.records.search import StampedIndex
 from threshr.store.folder import LATEST_COMMIT, VIEWS, CrawlFolder
 from threshr.store.lease import current_holder
 from threshr.store.manifest import FORMAT_VERSION, Commit, Files
@@ -73,7 +72,7 @@ def index_problems(workspace: Workspace, tables: Tables) -> Iterator[str]:
         state.check_owner()
         if mismatch := state.mismatch():
             yield f"the index cannot be trusted: {mismatch}"
-        elif isinstance(state.backend, StampedIndex) and not state.outdated():
+        elif not state.outdated():
             held, (confirmed, unconfirmed) = set(state.backend.page_urls()), state.acknowledged_urls()
             if lacking := confirmed - held:
                 yield f"the index lacks {len(lacking):,} pages that it had acknowledged, e.g. {min(lacking)}"

@@ -1,9 +1,9 @@
 """What the index stage hands to a search back end."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, NamedTuple, Protocol, TypeVar, runtime_checkable
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 Result = TypeVar("Result")
 
@@ -50,38 +50,17 @@ class PageBatches(ABC):
         """The result of `function` for each batch, or None if the pages are too few to be worth the workers."""
 
 
-class IndexWriter(Protocol):
-    """The writing half of a search back end. Each method raises IndexUnavailableError if it is out of reach."""
+@dataclass(frozen=True, slots=True)
+class IndexRecord:
+    """Whose an index is, and how far it has got. A back end keeps it inside the index, so both are restored together.
 
-    def identity(self) -> str:
-        """Create the index if need be, and return a token that changes whenever it is created anew."""
-
-    def apply(
-        self, upserts: Iterable[IndexDocument], boosts: Mapping[str, float], deletes: Sequence[str], median_boost: float
-    ) -> dict[str, str]:
-        """Make the changes durable and searchable, and return why each URL that failed did. Safe to repeat."""
-
-    def rebuild(self, documents: Iterable[IndexDocument], median_boost: float) -> dict[str, str]:
-        """Replace the whole index with no moment of emptiness, and return the failures as `apply` does.
-
-        If pages were refused for a cause that may pass, raise IndexUnavailableError and keep the old index.
-        """
-
-
-@runtime_checkable
-class StampedIndex(Protocol):
-    """Optional abilities of a back end, by which a crawl notices an index that was lost, restored or is another's.
-
-    Each method raises IndexUnavailableError if the back end is out of reach.
+    Every field is plain JSON: store `dataclasses.asdict(record)`, and give back `IndexRecord(**stored)`.
     """
 
-    version: ClassVar[int]  # of the code that analyses and stores text; the index is rebuilt when it changes
-
-    def stamp(self) -> str | None:
-        """Return the last stamp set: "" if none has been, or None if the index is missing or damaged. Only reads."""
-
-    def set_stamp(self, stamp: str) -> None:
-        """Store a stamp durably inside the index, so that it is restored with it. `apply` and `rebuild` keep it."""
-
-    def page_urls(self) -> Iterator[str]:
-        """Yield every URL that the index holds, in any order. A missing index holds none."""
+    crawl: str = ""  # the crawl's id; empty if it is known only to be this folder's
+    folder: str = ""  # hashes of the path and the inode of the folder that last wrote it
+    version: int = 0  # the back end's, when it was built
+    commit: int = 0  # the newest commit of which it may hold anything
+    stamp: str = ""  # of that commit
+    applied: int | None = None  # the newest commit that it holds in full, but for `refused`; None if there is none
+    refused: Sequence[str] = field(default_factory=list)  # URLs, to be sent again

@@ -176,7 +176,7 @@ class Run:
         if step is Step.FINAL_INDEX:
             self._on_progress(Progress(self._workspace.folder.head().rounds, "index", self.state.answered, 0))
             self._exhaust(step)
-        self.indexed = index(self._workspace, include_boosts_and_anchors=is_full)
+        self.indexed = index(self._workspace, embed=is_full)
         self.state = replace(
             self.state,
             indexed_rounds=self.state.rounds,

@@ -100,7 +100,8 @@ class PendingWork:
 
     @cached_property
     def index_changes(self) -> int:
-        return 0 if self._index.outdated() else self._index.changes().count
+        """Every page counts if the index must be built anew, or cannot be asked."""
+        return (self._index.all_pages() if self.index_problem else self._index.changes()).count
 
     @cached_property
     def index_problem(self) -> str:

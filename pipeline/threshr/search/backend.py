@@ -1,10 +1,10 @@
 """The interface of a search back end. Text is analysed before it gets here, so every back end sees the same terms."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Protocol, runtime_checkable
+from typing import Any, ClassVar, NamedTuple, Protocol
 
-from threshr.records.search import IndexWriter, Section
+from threshr.records.search import IndexDocument, IndexRecord, Section
 from threshr.settings.searching import BoostMode
 
 
@@ -26,7 +26,7 @@ class TagRange(NamedTuple):
 
 
 class Prefix(NamedTuple):
-    """Any term of a field that starts with `start`. It scores `weight`. Only a `PrefixIndex` is given one."""
+    """Any term of a field that starts with `start`. It scores `weight`."""
 
     field: str
     start: str
@@ -70,8 +70,34 @@ class Overview:
     field_names: Collection[str]
 
 
-class Backend(IndexWriter, Protocol):
-    """A search index. It is built as `Backend(settings, folder)`, and may be read from several threads."""
+class Backend(Protocol):
+    """A search index. It is built as `Backend(settings, folder)`, and may be read from several threads.
+
+    Each method raises IndexUnavailableError if the index is out of reach.
+    """
+
+    version: ClassVar[int]  # from 1; raise it when the way of storing pages changes, and every index is rebuilt
+
+    def record(self) -> IndexRecord | None:
+        """Return the record last stored, or None if the index is missing or damaged. Only reads."""
+
+    def set_record(self, record: IndexRecord) -> None:
+        """Replace the record of an existing index, atomically and durably."""
+
+    def rebuild(self, documents: Iterable[IndexDocument], median_boost: float, record: IndexRecord) -> dict[str, str]:
+        """Create or replace the whole index, with no moment of emptiness, and return why each URL that failed did.
+
+        The new pages must never be under the old record. If pages were refused for a cause that may pass, raise
+        IndexUnavailableError and keep the old index.
+        """
+
+    def apply(
+        self, upserts: Iterable[IndexDocument], boosts: Mapping[str, float], deletes: Sequence[str], median_boost: float
+    ) -> dict[str, str]:
+        """Make changes to an existing index durable and searchable, and return the failures. Safe to repeat."""
+
+    def page_urls(self) -> Iterator[str]:
+        """Yield every URL that the index holds, in any order. A missing index holds none."""
 
     def overview(self) -> Overview:
         """Describe the index as it is now. Every search starts with this call."""
@@ -82,6 +108,12 @@ class Backend(IndexWriter, Protocol):
     def count_tags(self, plan: Plan, prefix: str, limit: int) -> dict[str, int]:
         """Count the matching pages under each of the commonest tags that start with `prefix`."""
 
+    def first_tags(self, plan: Plan, prefix: str, limit: int, *, descending: bool) -> dict[str, int]:
+        """Count the matching pages under each of the lowest, or highest, tags that start with `prefix`."""
+
+    def has_prefix(self, field: str, start: str) -> bool:
+        """Whether any term of the field starts so."""
+
     def frequencies(self, terms: Collection[tuple[str, str]]) -> dict[tuple[str, str], int]:
         """Count the pages that hold each (field, term)."""
 
@@ -90,19 +122,3 @@ class Backend(IndexWriter, Protocol):
 
     def similar_words(self, word: str) -> dict[str, int]:
         """Count the pages that hold each word within two edits. It may stop at one edit, if that gives a word."""
-
-
-@runtime_checkable
-class PrefixIndex(Protocol):
-    """An optional ability of a back end: its plans may hold a `Prefix`."""
-
-    def has_prefix(self, field: str, start: str) -> bool:
-        """Whether any term of the field starts so."""
-
-
-@runtime_checkable
-class SortingIndex(Protocol):
-    """An optional ability of a back end, which makes sorting faster than by `count_tags`."""
-
-    def first_tags(self, plan: Plan, prefix: str, limit: int, *, descending: bool) -> dict[str, int]:
-        """Count the matching pages under each of the lowest, or highest, tags that start with `prefix`."""

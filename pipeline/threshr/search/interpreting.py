@@ -97,6 +97,4 @@ def _notices(typed: TypedQuery, vocabulary: Vocabulary) -> list[str]:
     notices = [f'No page has a field called "{name}", so it was searched for as words.' for name in typed.unknown_names]
     absent = [name for name in typed.filters if name in AUTOMATIC and name not in vocabulary.field_names]
     notices += [f'No page has a field called "{name}", so none matches its filter.' for name in absent]
-    if typed.prefixes and not vocabulary.matches_prefixes:
-        notices.append("This back end cannot match prefixes, so they were searched for as whole words.")
     return list(dict.fromkeys(notices))[:_MAX_NOTICES]

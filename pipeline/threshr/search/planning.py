@@ -104,7 +104,7 @@ class Planner:
         return phrase_clause(phrase, self._vocabulary, _CONTENT)
 
     def _holding(self, phrase: str) -> Clause:
-        return self._phrase(phrase) + (holding_prefix(phrase, self._vocabulary) if is_prefix(phrase) else ())
+        return self._phrase(phrase) + (holding_prefix(phrase) if is_prefix(phrase) else ())
 
     def _synonyms_of(self, word: str) -> Clause:
         found = tokens(word)

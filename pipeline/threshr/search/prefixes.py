@@ -16,7 +16,7 @@ LONE_TITLE_WEIGHT = 2.0  # the query is only the prefix
 
 def prefix_clauses(meant: Interpretation, vocabulary: Vocabulary) -> list[Clause]:
     prefixes, found = meant.typed.prefixes, [fold(token) for token in tokens(meant.typed.text)]
-    if not prefixes or not vocabulary.matches_prefixes:
+    if not prefixes:
         return []
     parts = []
     for prefix in prefixes:
@@ -31,10 +31,10 @@ def prefix_clauses(meant: Interpretation, vocabulary: Vocabulary) -> list[Clause
     return [(Prefix(field, start, weight * vocabulary.idf(1)),) for field, start, weight in parts]
 
 
-def holding_prefix(prefix: str, vocabulary: Vocabulary) -> Clause:
+def holding_prefix(prefix: str) -> Clause:
     """A clause for the pages that have a word which starts so."""
     word = _as_written(prefix)
-    return (Prefix("words", word),) if word and vocabulary.matches_prefixes else ()
+    return (Prefix("words", word),) if word else ()
 
 
 def _as_written(prefix: str) -> str:

@@ -3,20 +3,15 @@
 from dataclasses import replace
 from itertools import accumulate
 
-from threshr.search.backend import Backend, Plan, SortingIndex, StoredPage, TagRange
+from threshr.search.backend import Backend, Plan, StoredPage, TagRange
 from threshr.search.tags import LAST, SORT_MARK, sort_tag
-
-_MAX_VALUES = 1_000_000  # that are asked of a back end which cannot sort its tags
 
 
 def sorted_pages(backend: Backend, plan: Plan, sort: str, limit: int) -> tuple[list[StoredPage], bool]:
     """The first pages by `sort`, a field's name with `-` before it to descend, and whether any has a value."""
     name, descending = sort.removeprefix("-"), sort.startswith("-")
     prefix = name + SORT_MARK
-    if isinstance(backend, SortingIndex):
-        counts = backend.first_tags(plan, prefix, max(limit, 1), descending=descending)
-    else:
-        counts = backend.count_tags(plan, prefix, _MAX_VALUES)
+    counts = backend.first_tags(plan, prefix, max(limit, 1), descending=descending)
     tags = sorted(counts, reverse=descending)
     # Any number of pages may share the last value that is shown, so they are asked for apart.
     whole = [tag for tag, pages in zip(tags, accumulate(map(counts.__getitem__, tags)), strict=True) if pages <= limit]

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 
 from threshr.search.analysis import is_stop_word, stem, stemming_language
-from threshr.search.backend import Backend, Plan, PrefixIndex
+from threshr.search.backend import Backend, Plan
 
 
 class Vocabulary:
@@ -12,7 +12,6 @@ class Vocabulary:
         overview = backend.overview()
         self.backend, self.pages, self.field_names = backend, overview.pages, overview.field_names
         self.languages = list(dict.fromkeys(map(stemming_language, overview.languages))) or ["en"]
-        self.matches_prefixes = isinstance(backend, PrefixIndex)
         self._frequencies: dict[tuple[str, str], int] = {}
 
     def look_up(self, terms: Iterable[tuple[str, str]]) -> None:
@@ -26,7 +25,7 @@ class Vocabulary:
         return min(self._frequencies[field, term], self.pages)
 
     def has_prefix(self, field: str, start: str) -> bool:
-        return isinstance(self.backend, PrefixIndex) and self.backend.has_prefix(field, start)
+        return self.backend.has_prefix(field, start)
 
     def count(self, plan: Plan) -> int:
         return self.backend.retrieve(plan, 0, with_text=False)[1]

@@ -16,24 +16,23 @@ _MAX_REPORTED = 10
 log = logging.getLogger(__name__)
 
 
-def index(workspace: Workspace, *, include_boosts_and_anchors: bool = True) -> IndexReport:
-    """In mid-crawl most pages gain anchors or boost in every round, so the caller may leave those for later.
-
-    Embedding waits with them, since a page's text may change until its host's template is learnt.
-    """
+def index(workspace: Workspace, *, embed: bool = True) -> IndexReport:
+    """In mid-crawl a page's text may change until its host's template is learnt, so embedding may be left for later."""
     with CpuMeter() as meter, workspace.tables() as tables:
         try:
             state = IndexState(workspace, tables)
-            if reason := state.open_for_writing():
-                log.warning("Building the index anew, from the stored pages: %s.", reason)
-                report = _rebuild(workspace, state, tables)
+            state.check_owner()
+            if state.applied is not None:
+                report = _send_changes(workspace, state, tables)
             else:
-                changes = state.changes(include_boosts_and_anchors=include_boosts_and_anchors)
-                report = _send_changes(workspace, state, tables, changes)
+                if state.record:
+                    why = state.mismatch() or state.outdated()
+                    log.warning("Building the index anew, from the stored pages: %s.", why)
+                report = _rebuild(workspace, state, tables)
         except IndexUnavailableError as error:
             log.info("The index cannot be written now: %s", error)
             return IndexReport(unavailable=str(error), cpu_seconds=meter.seconds)
-        if include_boosts_and_anchors:
+        if embed:
             report = _with_embeddings(workspace, tables, report)
         log.debug("index took %.2f CPU s.", meter.seconds)
         return replace(report, cpu_seconds=meter.seconds)
@@ -57,24 +56,25 @@ def _with_embeddings(workspace: Workspace, tables: Tables, report: IndexReport) 
     return replace(report, embedded=update_embeddings(workspace, tables))
 
 
-def _send_changes(workspace: Workspace, state: IndexState, tables: Tables, changes: IndexChanges) -> IndexReport:
+def _send_changes(workspace: Workspace, state: IndexState, tables: Tables) -> IndexReport:
+    changes = state.changes()
     if not changes.count:
-        if not state.is_current():
-            state.confirm(changes, ())
+        state.confirm(())
         return IndexReport()
     boosts = dict(tables.select(changes.rows, "url, boost", "action = 'boost'"))
     deletes = tables.column(changes.rows, "url", "action = 'delete'")
     upserts = StoredPages(tables, workspace.workers, changes.rows) if changes.upserts else ()
-    state.begin_publishing()
+    state.begin_sending()
     failures = state.backend.apply(upserts, boosts, deletes, changes.median_boost)
-    state.confirm(changes, failures)
+    state.confirm(failures)
     return _report(changes, failures)
 
 
 def _rebuild(workspace: Workspace, state: IndexState, tables: Tables) -> IndexReport:
     changes = state.all_pages()
-    failures = state.backend.rebuild(StoredPages(tables, workspace.workers, changes.rows), changes.median_boost)
-    state.confirm(changes, failures, is_rebuilt=True)
+    failures = state.rebuild(StoredPages(tables, workspace.workers, changes.rows), changes.median_boost)
+    state.confirm(failures)
+    workspace.folder.storage.delete("ledgers")  # where earlier releases noted what an index held
     return _report(changes, failures)
 
 

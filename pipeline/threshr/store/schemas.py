@@ -183,6 +183,7 @@ STATE: dict[str, dict[str, str]] = {
         "topic": "text",
         "layer": "integer",
         "hub": "double",
+        "verdict_commit": "integer",  # the last that changed what the index holds of this row
     },
     "focus_weights": {"term": "text", "weight": "double"},
     # sql/update/patterns/next_patterns.sql explains the columns.

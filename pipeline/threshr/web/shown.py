@@ -11,12 +11,11 @@ from fastapi import Depends, Request
 
 from threshr.crawl import Crawl
 from threshr.execution.workspace import Workspace
-from threshr.operations.monitoring import Figures, figures_of
+from threshr.operations.monitoring import Figures, figures_of, index_record
 from threshr.operations.screens import IndexContents
 from threshr.store.faults import read_steadily
 from threshr.store.folder import SETTINGS, CrawlFolder
 from threshr.store.lease import current_holder
-from threshr.store.ledgers import ledger_versions
 from threshr.store.location import Location
 from threshr.store.pause import paused_since
 
@@ -64,7 +63,9 @@ def known_figures(
 
 
 def current_figures(folder: CrawlFolder, settings: Mapping[str, Any] | None = None) -> Figures:
-    if figures := known_figures(folder, settings):
+    figures = known_figures(folder, settings)
+    # An index can catch up with no change to the crawl's files.
+    if figures and (not figures.index_lag or figures.index_record == index_record(Workspace.open(folder, settings))):
         return figures
     stamp, workspace = _stamp(folder), Workspace.open(folder, settings)
     figures = read_steadily(folder, lambda: figures_of(workspace))
@@ -80,7 +81,7 @@ def _key(folder: CrawlFolder, settings: Mapping[str, Any] | None) -> Hashable:
 
 def _stamp(folder: CrawlFolder) -> Hashable:
     head, settings = folder.head(), folder.storage.info(SETTINGS)
-    return head.crawl_id, head.number, settings, current_holder(folder), paused_since(folder), ledger_versions(folder)
+    return head.crawl_id, head.number, settings, current_holder(folder), paused_since(folder)
 
 
 @lru_cache(maxsize=_MAX_OPEN)

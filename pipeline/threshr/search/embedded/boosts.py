@@ -1,7 +1,7 @@
 """Every page's boost, in a file of its own: boosts move far more often than text, and tantivy cannot update a field.
 
 The file is a header with the length of the rest, the median, the sorted page keys, and then their boosts: eight bytes
-each. Release 0.1.0 wrote no header.
+each.
 """
 
 import os
@@ -16,8 +16,7 @@ _HEADER, _MAGIC = Struct("<8sQ"), b"boosts\0\0"
 
 class Boosts:
     def __init__(self, path: Path) -> None:
-        data = path.read_bytes() if path.exists() else encode_boosts({}, 1.0)
-        data = data[_HEADER.size :] if data.startswith(_MAGIC) else data
+        data = (path.read_bytes() if path.exists() else encode_boosts({}, 1.0))[_HEADER.size :]
         middle = 8 + (len(data) - 8) // 2
         self.median = array("d", data[:8])[0]
         self.keys, self.values = array("Q", data[8:middle]), array("d", data[middle:])
@@ -37,4 +36,4 @@ def encode_boosts(boosts: Mapping[int, float], median: float) -> bytes:
 def are_boosts_whole(path: Path) -> bool:
     with path.open("rb") as file:
         header, size = file.read(_HEADER.size), os.fstat(file.fileno()).st_size
-    return header == _HEADER.pack(_MAGIC, max(size - _HEADER.size, 0)) if header.startswith(_MAGIC) else size % 16 == 8
+    return header == _HEADER.pack(_MAGIC, max(size - _HEADER.size, 0))

@@ -1,4 +1,4 @@
-"""Open the embedded index's files, and check that they are whole: tantivy's own, its identity, stamp and boosts."""
+"""Open the embedded index's files, and check that they are whole: tantivy's own, its record and its boosts."""
 
 import json
 import os
@@ -9,17 +9,18 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import ClassVar
 
+import msgspec
 from tantivy import Index, Schema, SchemaBuilder, Searcher, TextAnalyzerBuilder, Tokenizer
 
 from threshr.errors import IndexUnavailableError
+from threshr.records.search import IndexRecord
 from threshr.search.embedded.boosts import are_boosts_whole
-from threshr.search.fields import ANALYSIS_VERSION, COUNTED_FIELDS, ORDERED_FIELDS
+from threshr.search.fields import COUNTED_FIELDS, ORDERED_FIELDS
 from threshr.settings import Settings
 
-IDENTITY_CHARS = 16
 _SEGMENT_PARTS = ("fast", "fieldnorm", "idx", "pos", "store", "term")
 _FOOTER_END = (1337).to_bytes(4, "little")  # the last bytes of each file of a tantivy segment
-FORMAT = 1  # a new schema takes a new number, and so starts a new index
+FORMAT = 2  # a new schema or set of files takes a new number, and so starts a new index
 
 
 def _schema() -> Schema:
@@ -51,24 +52,27 @@ def open_index(path: Path) -> Index:
 
 
 class IndexFolder:
-    version: ClassVar[int] = ANALYSIS_VERSION
+    version: ClassVar[int] = 1
 
     def __init__(self, settings: Settings, folder: Path) -> None:
         self._path = folder / f"tantivy-{FORMAT}"
         self._meta_path, self._boosts_path = self._path / "meta.json", self._path / "boosts"
-        self._identity_path, self._stamp_path = self._path / "identity", self._path / "stamp.json"
+        self._record_path = self._path / "record.json"
 
-    def stamp(self) -> str | None:
+    def record(self) -> IndexRecord | None:
+        if not self._record_path.exists() and self._other_formats():
+            return IndexRecord()  # of no version, so it is rebuilt and never read
         try:
             with self._explained():
                 self._open_searcher()
-                stamp = json.loads(self._stamp_path.read_bytes()) if self._stamp_path.exists() else ""
-                is_whole = len(self._identity_path.read_bytes()) == IDENTITY_CHARS
+                return msgspec.json.decode(self._record_path.read_bytes(), type=IndexRecord)
         except IndexUnavailableError as error:
             if isinstance(error.__cause__, OSError) and not isinstance(error.__cause__, FileNotFoundError):
                 raise  # it cannot be read, which says nothing about damage
             return None
-        return stamp if is_whole and isinstance(stamp, str) else None
+
+    def _other_formats(self) -> list[Path]:
+        return [path for path in self._path.parent.glob("tantivy-*") if path.stem != self._path.name]
 
     def _open_searcher(self) -> Searcher:
         """Check and open the latest commit, again if a writer has replaced it meanwhile."""
@@ -108,7 +112,7 @@ class IndexFolder:
             yield
         except BaseException as error:
             is_panic = type(error).__name__ == "PanicException"  # not importable
-            if not (is_panic or isinstance(error, ValueError | OSError)):
+            if not (is_panic or isinstance(error, ValueError | OSError | msgspec.MsgspecError)):
                 raise
             fix = "check that its disk has room and can be written to; if it is damaged, run `threshr reindex`."
             if isinstance(error, PermissionError):

@@ -123,8 +123,8 @@ def _page(searcher: tantivy.Searcher, address: DocAddress, score: float, with_te
     url, title, language, fields = msgspec.json.decode(document["summary"][0])
     if not with_text:
         return StoredPage(url, title, "", language, fields, score)
-    text, *more = document["content"]  # an index of an earlier version has no sections
-    sections = [Section(*section) for stored in more for section in msgspec.json.decode(stored)]
+    text, stored_sections = document["content"]
+    sections = [Section(*section) for section in msgspec.json.decode(stored_sections)]
     return StoredPage(url, title, text.decode(), language, fields, score, sections)
 
 

@@ -1,38 +1,30 @@
 """Write the embedded index. tantivy's commit and the boosts' rename are each atomic, so a kill leaves it whole."""
 
-import json
 import os
 import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
-from secrets import token_hex
 from typing import Any, NamedTuple
 
 import msgspec
 from tantivy import Document, Index, Query
 
-from threshr.records.search import IndexDocument, PageBatches, Section
+from threshr.records.search import IndexDocument, IndexRecord, PageBatches, Section
 from threshr.search.embedded.boosts import Boosts, encode_boosts
-from threshr.search.embedded.layout import IDENTITY_CHARS, SCHEMA, IndexFolder, open_index, page_key
+from threshr.search.embedded.layout import SCHEMA, IndexFolder, open_index, page_key
 from threshr.search.fields import MAX_CHARS, searchable_fields
 from threshr.search.priors import listing_factor
 from threshr.search.tags import page_tags, simple_fields
 
 
 class EmbeddedWriter(IndexFolder):
-    def identity(self) -> str:
-        if self.stamp() is None:
-            self._create()
-        return self._identity_path.read_text()
-
-    def set_stamp(self, stamp: str) -> None:
-        self._replace(self._stamp_path, json.dumps(stamp).encode())
+    def set_record(self, record: IndexRecord) -> None:
+        self._replace(self._record_path, msgspec.json.encode(record))
 
     def apply(
         self, upserts: Iterable[IndexDocument], boosts: Mapping[str, float], deletes: Sequence[str], median_boost: float
     ) -> dict[str, str]:
-        self.identity()
         stored = Boosts(self._boosts_path)
         kept = dict(zip(stored.keys, stored.values, strict=True))
         kept.update((page_key(url), boost) for url, boost in boosts.items())
@@ -47,11 +39,20 @@ class EmbeddedWriter(IndexFolder):
         self._replace(self._boosts_path, encode_boosts(kept, median_boost))
         return failures
 
-    def rebuild(self, documents: Iterable[IndexDocument], median_boost: float) -> dict[str, str]:
-        self.identity()
+    def rebuild(self, documents: Iterable[IndexDocument], median_boost: float, record: IndexRecord) -> dict[str, str]:
+        if not (self._record_path.exists() and self.record()):
+            self._create()
+
+        def pages() -> Iterator[_Analysed]:
+            yield from _analysed(documents)
+            self.set_record(record)  # before the commit, and after the reading that may fail
+
         boosts: dict[int, float] = {}
-        failures = self._commit(Query.all_query(), _analysed(documents), boosts)
+        failures = self._commit(Query.all_query(), pages(), boosts)
         self._replace(self._boosts_path, encode_boosts(boosts, median_boost))
+        with self._explained():
+            for old in self._other_formats():
+                shutil.rmtree(old)
         return failures
 
     def _commit(
@@ -80,20 +81,19 @@ class EmbeddedWriter(IndexFolder):
         finally:
             with self._explained():
                 writer.wait_merging_threads()  # which also frees the lock, and drops whatever is not committed
-                shutil.copymode(self._identity_path, self._meta_path)  # tantivy makes it readable by its owner alone
+                shutil.copymode(self._boosts_path, self._meta_path)  # tantivy makes it readable by its owner alone
         return failures
 
     def _create(self) -> None:
-        """Replace a missing or damaged index with an empty one, whose new identity has every page sent again."""
+        """Replace a missing or damaged index with an empty one, which has no record yet."""
         aside = self._path.with_suffix(".new")
         with self._explained():
-            for old in self._path.parent.glob("tantivy-*"):
+            for old in filter(Path.exists, (self._path, aside)):
                 shutil.rmtree(old)
             aside.mkdir(parents=True)
             Index(SCHEMA, str(aside)).config_reader("manual")
-            self._replace(aside / self._identity_path.name, token_hex(IDENTITY_CHARS // 2).encode())
             self._replace(aside / self._boosts_path.name, encode_boosts({}, 1.0))
-            shutil.copymode(aside / self._identity_path.name, aside / self._meta_path.name)
+            shutil.copymode(aside / self._boosts_path.name, aside / self._meta_path.name)
             aside.rename(self._path)
 
     def _replace(self, path: Path, content: bytes) -> None:

@@ -5,6 +5,7 @@ import time
 from base64 import b64encode
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
@@ -15,6 +16,7 @@ from opensearchpy import OpenSearch, exceptions
 from opensearchpy.helpers import ScanError
 
 from threshr.errors import IndexUnavailableError
+from threshr.records.search import IndexRecord
 from threshr.settings import Settings
 
 FIRST_BACK_OFF = 0.5
@@ -33,7 +35,7 @@ def writing_alias(index: str) -> str:
 
 class Connection:
     def __init__(self, settings: Settings, folder: Path) -> None:
-        self._settings, self._token_path = settings, folder / "opensearch-owner"
+        self._settings, self._folder = settings, folder
         self._alias = settings.index.name
         self._read_at = -float("inf")  # when the reading half last looked at the index as a whole
 
@@ -83,16 +85,26 @@ class Connection:
             raise self._not_opensearch()
         return {name: index["mappings"].get("_meta", {}) for name, index in mappings.items()}
 
-    def _has_writing_alias(self, index: str) -> bool:
-        return bool(self._request("GET", f"/{index}/_alias/{writing_alias(index)}", ignore=404))
+    def record(self) -> IndexRecord | None:
+        records = [self._record_in(meta) for meta in self._indexes().values()]
+        if len(records) < 2:
+            return records[0] if records else None
+        # A restore can put a second index behind the alias. Both are then replaced, if both are one crawl's.
+        crawls = {record.crawl for record in records}
+        return replace(records[0], crawl="+".join(sorted(crawls)), applied=None)
 
-    def _is_anothers(self, meta: dict[str, Any]) -> bool:
-        """Whether another crawl's folder last wrote the index. Once it has a stamp, that decides instead."""
-        return not self._token_path.exists() or meta["owner"] != self._token_path.read_text().strip()
-
-    def _belongs_to_another(self) -> IndexUnavailableError:
-        fix = "give this one another index.name, or replace it: `threshr reindex --set index.take_over=true`."
-        return IndexUnavailableError(f'the OpenSearch index "{self._alias}" belongs to another crawl.', fix)
+    def _record_in(self, meta: dict[str, Any]) -> IndexRecord:
+        if "record" in meta:
+            return IndexRecord(**meta["record"])
+        if "owner" not in meta:
+            cause = f'OpenSearch has an index called "{self._alias}" that threshr did not make.'
+            raise IndexUnavailableError(cause, "give this crawl another index.name.")
+        # An earlier release wrote it. Only its owner matters, since an index of no version is rebuilt.
+        if meta.get("stamp"):
+            crawl, *folder, _ = meta["stamp"].split(":")
+            return IndexRecord(crawl, " ".join(folder))
+        token = self._folder / "opensearch-owner"
+        return IndexRecord("" if token.exists() and token.read_text().strip() == meta["owner"] else meta["owner"])
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

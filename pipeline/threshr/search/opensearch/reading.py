@@ -30,14 +30,12 @@ class OpenSearchReader(Connection):
     def overview(self) -> Overview:
         if time.monotonic() - self._read_at > _OVERVIEW_SECONDS:
             meta = list(self._indexes().values())
-            if not meta or "owner" not in meta[0]:
+            if not meta or "record" not in meta[0]:
                 cause = f'OpenSearch at {self._settings.index.url} has no threshr index called "{self._alias}".'
                 raise IndexUnavailableError(cause, "run `threshr reindex`, or correct index.name.")
             if len(meta) > 1:
                 cause = f'"{self._alias}" stands for {len(meta)} indexes in OpenSearch, as after a restore.'
                 raise IndexUnavailableError(cause, "run `threshr reindex`.")
-            if not meta[0].get("stamp") and self._is_anothers(meta[0]):
-                raise self._belongs_to_another()
             groups = {"languages": {"terms": {"field": "language", "size": 300}}, "names": _tags(FIELD_NAMES, 1000)}
             answer = self._search({"size": 0, "aggs": groups})
             languages, names = ([b["key"] for b in answer["aggregations"][group]["buckets"]] for group in groups)
@@ -94,12 +92,6 @@ class OpenSearchReader(Connection):
                 f"OpenSearch could not read a page: {failed[0].get('reason')}", "check its log."
             )
         return [_page(page["_source"], self._median) for page in answer["docs"] if page.get("found")]
-
-    def stamp(self) -> str | None:
-        match list(self._indexes().items()):
-            case [(name, meta)] if "owner" in meta and self._has_writing_alias(name):
-                return str(meta.get("stamp", ""))
-        return None
 
     def page_urls(self) -> Iterator[str]:
         if self._indexes():

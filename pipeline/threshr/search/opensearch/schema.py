@@ -10,20 +10,9 @@ from threshr.search.priors import listing_factor
 from threshr.search.tags import MAX_VALUE_CHARS, page_tags, simple_fields
 from threshr.settings.searching import IndexSettings
 
-FORMAT = 1  # a mapping that the old index cannot serve takes a new number, and so starts a new, empty index
-REVISION = 2  # any other change to the mapping raises this, and the index is rebuilt while the old one serves
+MAPPING_VERSION = 1  # raise it with any change to the mapping, so that every index is rebuilt
 UNINDEXED_FIELDS = "unindexed_fields"  # a page's `fields`, if their types or number do not fit the mapping
 MAX_QUERY_TERMS = 40  # the search template makes about 20 clauses of each, and a server takes 1,024
-
-
-def added_properties() -> dict[str, Any]:
-    """The part of the mapping that an index of an earlier revision may lack, and can be given while it is open."""
-    return {
-        UNINDEXED_FIELDS: {"type": "object", "enabled": False},
-        "sections": {"type": "object", "enabled": False},
-        # Mustache has no conditions, so the search template asks whether `stemmers.LANGUAGE` exists.
-        "stemmers": {"properties": {code: {"type": "alias", "path": "boost"} for code in STEMMERS}},
-    }
 
 
 def replica_settings(settings: IndexSettings) -> dict[str, str]:
@@ -55,7 +44,10 @@ def index_definition(settings: IndexSettings) -> dict[str, Any]:
                 "listing_factor": {"type": "double"},
                 "fields": {"type": "object", "dynamic": True},
                 "terms": {"properties": terms},
-                **added_properties(),
+                UNINDEXED_FIELDS: {"type": "object", "enabled": False},
+                "sections": {"type": "object", "enabled": False},
+                # Mustache has no conditions, so the search template asks whether `stemmers.LANGUAGE` exists.
+                "stemmers": {"properties": {code: {"type": "alias", "path": "boost"} for code in STEMMERS}},
             },
         },
     }

@@ -1,54 +1,41 @@
-"""Write the OpenSearch index. Its mapping's `_meta` holds the stamp, and the token of the folder that last wrote."""
+"""Write the OpenSearch index. Its mapping's `_meta` holds its record and the median boost."""
 
 import itertools
 import logging
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import asdict
 from itertools import chain
 from secrets import token_hex
 from typing import Any, ClassVar
 
 from threshr.errors import IndexUnavailableError
-from threshr.records.search import IndexDocument, PageBatches
+from threshr.records.search import IndexDocument, IndexRecord, PageBatches
 from threshr.search.analysis import stemming_language
-from threshr.search.fields import ANALYSIS_VERSION
 from threshr.search.opensearch.bulk import BulkSender, Change, Failure
 from threshr.search.opensearch.connection import writing_alias
 from threshr.search.opensearch.feeding import SendBatch, indexing
 from threshr.search.opensearch.queries import search_template
-from threshr.search.opensearch.schema import (
-    FORMAT,
-    REVISION,
-    added_properties,
-    index_definition,
-    replica_settings,
-)
+from threshr.search.opensearch.schema import MAPPING_VERSION, index_definition, replica_settings
 
 _DRAIN_SECONDS = 1.0  # searches that began on the old index fail if it is deleted under them
 log = logging.getLogger(__name__)
 
 
 class OpenSearchWriter(BulkSender):
-    version: ClassVar[int] = ANALYSIS_VERSION + REVISION
+    version: ClassVar[int] = MAPPING_VERSION
 
-    def identity(self) -> str:
-        """The name of the index behind the alias, which ends in a random token."""
-        return self._writable()[0]
-
-    def set_stamp(self, stamp: str) -> None:
-        indexes = self._replaceable()
-        if not indexes:
-            raise IndexUnavailableError(f'the OpenSearch index "{self._alias}" is missing.', "run `threshr reindex`.")
-        for name, meta in indexes.items():
-            self._request("PUT", f"/{name}/_mapping", {"_meta": meta | {"stamp": stamp}})
+    def set_record(self, record: IndexRecord) -> None:
+        index, meta = self._existing()
+        self._request("PUT", f"/{index}/_mapping", {"_meta": meta | {"record": asdict(record)}})
 
     def apply(
         self, upserts: Iterable[IndexDocument], boosts: Mapping[str, float], deletes: Sequence[str], median_boost: float
     ) -> dict[str, str]:
-        index, meta = self._writable()
-        if meta.get("revision", 0) < REVISION:
-            self._request("PUT", f"/{index}/_mapping", {"properties": added_properties()})
+        index, meta = self._existing()
+        if not self._request("GET", f"/{index}/_alias/{writing_alias(index)}", ignore=404):
+            self._request("PUT", f"/{index}/_alias/{writing_alias(index)}")
         changes = chain(
             (Change(url, "delete") for url in deletes),
             (Change(url, "update", {"doc": {"boost": boost}}) for url, boost in boosts.items()),
@@ -59,16 +46,18 @@ class OpenSearchWriter(BulkSender):
         self._store_template(index, median_boost)
         return failures
 
-    def rebuild(self, documents: Iterable[IndexDocument], median_boost: float) -> dict[str, str]:
-        old = self._replaceable()
-        self._delete_abandoned(old)
-        index = f"{self._alias}-{self._token()}-{token_hex(4)}"
+    def rebuild(self, documents: Iterable[IndexDocument], median_boost: float, record: IndexRecord) -> dict[str, str]:
+        old, prefix = self._indexes(), f"{self._alias}-{record.crawl[:8]}-"
+        for meta in old.values():
+            self._record_in(meta)  # which refuses an index that threshr did not make
+        self._delete_abandoned(prefix, old)
+        index = prefix + token_hex(4)
         self._request(
             "PUT", f"/{index}", index_definition(self._settings.index) | {"aliases": {writing_alias(index): {}}}
         )
         try:
             failures = self._fill(index, documents, replaces=bool(old))
-            self._publish(index, {"revision": REVISION, "stamp": self._stamp_to_keep(old)}, median_boost)
+            self._publish(index, {"record": asdict(record)}, median_boost)
             if self._indexes().keys() != old.keys():
                 cause = f'another crawl wrote to "{self._alias}" meanwhile.'
                 raise IndexUnavailableError(cause, "use another index.name.")
@@ -86,14 +75,14 @@ class OpenSearchWriter(BulkSender):
         return failures
 
     def _fill(self, index: str, pages: Iterable[IndexDocument], *, replaces: bool) -> dict[str, str]:
-        """Fill a new index, and raise unless it then holds every page that it ever could."""
+        """Fill a new index, and raise if it lacks pages that the one it `replaces` may hold."""
         (count, refused), failures = self._send_pages(pages, index), {}
 
         def incomplete(why: str, fix: str) -> IndexUnavailableError:
             return IndexUnavailableError(f"the index was left as it was, since OpenSearch {why}", fix)
 
         for failure in refused:
-            if failure.is_temporary:
+            if replaces and failure.is_temporary:
                 raise incomplete(
                     f"refused {failure.change.url} with {failure.status}: {failure.reason}", "try again later."
                 )
@@ -130,8 +119,7 @@ class OpenSearchWriter(BulkSender):
 
     def _publish(self, index: str, meta: dict[str, Any], median_boost: float) -> None:
         """Make the changes searchable, and bring `_meta` and the number of replicas up to date."""
-        meta = {"revision": 0} | meta | {"owner": self._token(), "format": FORMAT, "median_boost": median_boost}
-        self._request("PUT", f"/{index}/_mapping", {"_meta": meta})
+        self._request("PUT", f"/{index}/_mapping", {"_meta": meta | {"median_boost": median_boost}})
         self._request("PUT", f"/{index}/_settings", replica_settings(self._settings.index))
         self._request("POST", f"/{index}/_refresh")
 
@@ -143,49 +131,14 @@ class OpenSearchWriter(BulkSender):
         template = search_template(self._settings.search, median_boost, language)
         self._request("PUT", f"/_scripts/{self._alias}", {"script": {"lang": "mustache", "source": template}})
 
-    def _writable(self) -> tuple[str, dict[str, Any]]:
-        """The name and `_meta` of the index to write to, which is created or mended if need be."""
-        match list(self._replaceable().items()):
-            case [(name, meta)] if meta["format"] == FORMAT and (meta.get("stamp") or not self._is_anothers(meta)):
-                if not self._has_writing_alias(name):
-                    self._request("PUT", f"/{name}/_alias/{writing_alias(name)}")
+    def _existing(self) -> tuple[str, dict[str, Any]]:
+        """The name and the `_meta` of the one index behind the alias."""
+        match list(self._indexes().items()):
+            case [(name, meta)] if "record" in meta:
                 return name, meta
-        self.rebuild((), 1.0)
-        name, meta = next(iter(self._indexes().items()))
-        if meta.pop("stamp", ""):  # it described the pages that are now gone
-            self._request("PUT", f"/{name}/_mapping", {"_meta": meta})
-        return name, meta
+        raise IndexUnavailableError(f'the OpenSearch index "{self._alias}" is missing.', "run `threshr index`.")
 
-    def _replaceable(self) -> dict[str, dict[str, Any]]:
-        """The indexes behind the alias, if this crawl may write there. The caller judges one by its stamp."""
-        indexes = self._indexes()
-        for meta in indexes.values():
-            if "owner" not in meta:
-                cause = f'OpenSearch has an index called "{self._alias}" that threshr did not make.'
-                raise IndexUnavailableError(cause, "give this crawl another index.name.")
-            shows_stamp = meta.get("stamp") and len(indexes) == 1
-            if not shows_stamp and self._is_anothers(meta) and not self._settings.index.take_over:
-                raise self._belongs_to_another()
-        return indexes
-
-    def _stamp_to_keep(self, old: dict[str, dict[str, Any]]) -> str:
-        """The old index's stamp, so that searches go on until the next is set. Not that of a crawl being replaced."""
-        match list(old.values()):
-            case [meta] if not (self._settings.index.take_over and self._is_anothers(meta)):
-                return str(meta.get("stamp", ""))
-        return ""
-
-    def _delete_abandoned(self, live: dict[str, dict[str, Any]]) -> None:
-        """Delete what interrupted rebuilds left, under this folder's token or the one that it had before."""
-        for token in {self._token(), *(meta["owner"] for meta in live.values())}:
-            for name in self._request("GET", f"/{self._alias}-{token}-*/_alias").keys() - live.keys():
-                self._request("DELETE", f"/{name}")
-
-    def _token(self) -> str:
-        path = self._token_path
-        if not path.exists() or len(path.read_text().strip()) != 8:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            aside = path.with_suffix(".new")
-            aside.write_text(token_hex(4))
-            aside.replace(path)
-        return path.read_text().strip()
+    def _delete_abandoned(self, prefix: str, live: Collection[str]) -> None:
+        """Delete what this crawl's interrupted rebuilds left."""
+        for name in self._request("GET", f"/{prefix}*/_alias").keys() - set(live):
+            self._request("DELETE", f"/{name}")

@@ -1,7 +1,6 @@
-"""Extensions as their authors wrote them for release 0.1.0. Never edit them to suit a change in threshr."""
+"""Extensions as a user would write them from the manual: they import only from `threshr.plugin`."""
 
 import json
-import uuid
 from dataclasses import asdict
 
 from threshr.plugin import (
@@ -9,6 +8,7 @@ from threshr.plugin import (
     Box,
     ChunkOptions,
     IndexDocument,
+    IndexRecord,
     Layout,
     Link,
     Match,
@@ -67,29 +67,32 @@ class EveryHook(ScoringFilter):
 
 
 class JsonBackend:
-    """An index in one JSON file, with only the methods of release 0.1.0. A term matches any word that it begins."""
+    """An index in one JSON file. A term matches any word that it begins."""
+
+    version = 1
 
     def __init__(self, settings: Settings, folder) -> None:
         self.path = folder / "pages.json"
 
-    def identity(self):
-        if not self.path.exists():
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            self.path.write_text(json.dumps({"identity": uuid.uuid4().hex, "pages": {}}))
-        return json.loads(self.path.read_text())["identity"]
+    def record(self):
+        return IndexRecord(**json.loads(self.path.read_text())["record"]) if self.path.exists() else None
+
+    def set_record(self, record):
+        self._write(record, self._stored())
 
     def apply(self, upserts, boosts, deletes, median_boost):
-        identity = self.identity()
         pages = self._stored() | {page.url: asdict(page) for page in upserts}
         for url, boost in boosts.items():
             pages[url]["boost"] = boost
-        kept = {url: page for url, page in pages.items() if url not in deletes}
-        self.path.write_text(json.dumps({"identity": identity, "pages": kept}))
+        self._write(self.record(), {url: page for url, page in pages.items() if url not in deletes})
         return {}
 
-    def rebuild(self, documents, median_boost):
-        self.path.unlink(missing_ok=True)
-        return self.apply(documents, {}, [], median_boost)
+    def rebuild(self, documents, median_boost, record):
+        self._write(record, {page.url: asdict(page) for page in documents})
+        return {}
+
+    def page_urls(self):
+        return iter(self._stored())
 
     def overview(self):
         return Overview(len(self._stored()), ["en"], ())
@@ -104,6 +107,12 @@ class JsonBackend:
     def count_tags(self, plan, prefix, limit):
         return {}
 
+    def first_tags(self, plan, prefix, limit, *, descending):
+        return {}
+
+    def has_prefix(self, field, start):
+        return any(self._holds(page, start) for page in self._stored().values())
+
     def frequencies(self, terms):
         return {
             (field, term): sum(self._holds(page, term) for page in self._stored().values()) for field, term in terms
@@ -116,6 +125,10 @@ class JsonBackend:
 
     def similar_words(self, word):
         return {}
+
+    def _write(self, record, pages):
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        self.path.write_text(json.dumps({"record": asdict(record), "pages": pages}))
 
     def _stored(self):
         return json.loads(self.path.read_text())["pages"] if self.path.exists() else {}

@@ -1,4 +1,4 @@
-"""Real crawls with extensions that were written for the first release."""
+"""Real crawls with a user's own chunker, scoring filter and back end."""
 
 import shutil
 from pathlib import Path
@@ -9,22 +9,22 @@ from sites import article, by_path, found, village
 
 ENTRY_POINTS = """
 [threshr.chunkers]
-paragraphs = first_release_extensions:ParagraphChunker
+paragraphs = own_extensions:ParagraphChunker
 [threshr.scoring]
-every-hook = first_release_extensions:EveryHook
+every-hook = own_extensions:EveryHook
 [threshr.backends]
-json = first_release_extensions:JsonBackend
+json = own_extensions:JsonBackend
 """
 
 
 @pytest.fixture(autouse=True)
 def installed(tmp_path, monkeypatch):
     """Lay the module out as pip would install it."""
-    metadata = tmp_path / "lib" / "first_release_extensions-1.0.dist-info"
+    metadata = tmp_path / "lib" / "own_extensions-1.0.dist-info"
     metadata.mkdir(parents=True)
-    (metadata / "METADATA").write_text("Metadata-Version: 2.1\nName: first-release-extensions\nVersion: 1.0\n")
+    (metadata / "METADATA").write_text("Metadata-Version: 2.1\nName: own-extensions\nVersion: 1.0\n")
     (metadata / "entry_points.txt").write_text(ENTRY_POINTS)
-    shutil.copy(Path(__file__).with_name("first_release_extensions.py"), metadata.parent)
+    shutil.copy(Path(__file__).with_name("own_extensions.py"), metadata.parent)
     monkeypatch.syspath_prepend(metadata.parent)
 
 
