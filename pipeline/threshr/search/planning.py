@@ -7,6 +7,7 @@ from typing import Any
 from threshr.search.analysis import tokens
 from threshr.search.backend import Clause, Match, Plan, StoredPage
 from threshr.search.interpreting import Interpretation
+from threshr.search.models import optional_model
 from threshr.search.models.feedback import Evidence, Feedback
 from threshr.search.models.likeness import likeness_clauses
 from threshr.search.prefixes import holding_prefix, prefix_clauses
@@ -68,10 +69,11 @@ class Planner:
     ) -> list[Clause]:
         meant, settings, vocabulary = self._meant, self._settings, self._vocabulary
         feedback = Feedback(vocabulary, Evidence.of(good), Evidence.of(bad))
-        added = feedback.expansion(settings.expansion_terms, constant=settings.model == "bim")
+        is_bm25 = settings.model == "bm25"
+        added = feedback.expansion(settings.expansion_terms, constant=not is_bm25)
         added += prefix_clauses(meant, vocabulary) + synonym_clauses(meant.typed.text, meant.synonyms, vocabulary)
-        if settings.model == "bim":
-            return feedback.bim_clauses(terms) + added
+        if not is_bm25:
+            return [*optional_model(settings.model)(terms, feedback, vocabulary), *added]
         weights = feedback.reweighted(terms) if good or bad else terms
         clauses = bm25_clauses(meant.typed.text, weights, vocabulary, settings.excluded_weight)
         return (self._cheap(clauses) if meant.is_keystroke else clauses) + added

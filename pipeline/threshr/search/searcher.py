@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from threshr.errors import UsageError, suggest
 from threshr.search.backend import Backend, Plan, StoredPage
 from threshr.search.interpreting import Interpretation, interpret
-from threshr.search.models.diversity import diversify
+from threshr.search.models import optional_model
 from threshr.search.models.personal import personalise, profile_evidence
 from threshr.search.models.profiles import Profiles
 from threshr.search.models.refinements import refining_words
@@ -107,7 +107,7 @@ class Searcher:
             evidence = profile_evidence(self.profiles, profile, vocabulary)
             pages[:RERANKED] = personalise(pages[:RERANKED], evidence, vocabulary)
         if diverse:
-            pages[:RERANKED] = diversify(pages[:RERANKED], vocabulary)
+            pages[:RERANKED] = optional_model("diverse")(pages[:RERANKED], vocabulary)
 
         sought = sought_by(meant, terms, vocabulary)
         if passages:

@@ -1,4 +1,4 @@
-"""The Binary Independence Model, and relevance feedback (Robertson and Spärck Jones, 1976)."""
+"""Relevance feedback (Robertson and Spärck Jones, 1976)."""
 
 import math
 from collections import Counter
@@ -73,18 +73,7 @@ class Feedback:
 
     def reweighted(self, terms: Mapping[str, float]) -> dict[str, float]:
         """Scale each token so that BM25 uses its relevance weight where it would have used its idf."""
-        return {token: weight * self._scale(term) for token, weight, term in self._stemmed(terms)}
-
-    def bim_clauses(self, terms: Mapping[str, float]) -> list[Clause]:
-        """The retrieval status value: the sum of the weights of the query's terms that a page holds."""
-        return [
-            tuple(
-                Match(name, reading, max(self.weight(term), 0.01), constant=True)
-                for reading in self._vocabulary.readings([token])
-                for name in ("text", "title")
-            )
-            for token, _, term in self._stemmed(terms)
-        ]
+        return {token: weight * self._scale(term) for token, weight, term in self.stemmed(terms)}
 
     def expansion(self, count: int, *, constant: bool = False) -> list[Clause]:
         """The terms with the best offer weight, `r * w` (Robertson, 1990)."""
@@ -100,7 +89,7 @@ class Feedback:
         idf = self._vocabulary.idf(self._vocabulary.frequency(term))
         return min(max(self.weight(term) / idf, 0.1), 5.0)
 
-    def _stemmed(self, terms: Mapping[str, float]) -> list[tuple[str, float, str]]:
+    def stemmed(self, terms: Mapping[str, float]) -> list[tuple[str, float, str]]:
         """Each token with its weight and its commonest stem."""
         vocabulary = self._vocabulary
         vocabulary.look_up(("text", term) for reading in vocabulary.readings(list(terms)) for term in reading)

@@ -12,11 +12,9 @@ from typing import Any, ClassVar
 
 from threshr.errors import IndexUnavailableError
 from threshr.records.search import IndexDocument, IndexRecord, PageBatches
-from threshr.search.analysis import stemming_language
 from threshr.search.opensearch.bulk import BulkSender, Change, Failure
 from threshr.search.opensearch.connection import writing_alias
 from threshr.search.opensearch.feeding import SendBatch, indexing
-from threshr.search.opensearch.queries import search_template
 from threshr.search.opensearch.schema import MAPPING_VERSION, index_definition, replica_settings
 
 _DRAIN_SECONDS = 1.0  # searches that began on the old index fail if it is deleted under them
@@ -43,7 +41,7 @@ class OpenSearchWriter(BulkSender):
         refused = [*self.send(changes, writing_alias(index)), *self._send_pages(upserts, index)[1]]
         failures = {failure.change.url: failure.reason for failure in refused}
         self._publish(index, meta, median_boost)
-        self._store_template(index, median_boost)
+        self._after_writing(index, median_boost)
         return failures
 
     def rebuild(self, documents: Iterable[IndexDocument], median_boost: float, record: IndexRecord) -> dict[str, str]:
@@ -68,7 +66,7 @@ class OpenSearchWriter(BulkSender):
         swap = [{"add": {"index": index, "alias": self._alias}}]
         swap += [{"remove": {"index": name, "alias": self._alias}} for name in old]
         self._request("POST", "/_aliases", {"actions": swap})
-        self._store_template(index, median_boost)
+        self._after_writing(index, median_boost)
         for name in old:
             time.sleep(_DRAIN_SECONDS)
             self._request("DELETE", f"/{name}", ignore=404)
@@ -123,13 +121,9 @@ class OpenSearchWriter(BulkSender):
         self._request("PUT", f"/{index}/_settings", replica_settings(self._settings.index))
         self._request("POST", f"/{index}/_refresh")
 
-    def _store_template(self, index: str, median_boost: float) -> None:
+    def _after_writing(self, index: str, median_boost: float) -> None:
+        """Called once the pages can be searched under the alias."""
         self._read_at = -float("inf")
-        commonest = {"size": 0, "aggs": {"language": {"terms": {"field": "language", "size": 1}}}}
-        buckets = self._request("POST", f"/{index}/_search", commonest)["aggregations"]["language"]["buckets"]
-        language = stemming_language(buckets[0]["key"] if buckets else "")
-        template = search_template(self._settings.search, median_boost, language)
-        self._request("PUT", f"/_scripts/{self._alias}", {"script": {"lang": "mustache", "source": template}})
 
     def _existing(self) -> tuple[str, dict[str, Any]]:
         """The name and the `_meta` of the one index behind the alias."""
