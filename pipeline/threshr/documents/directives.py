@@ -50,8 +50,8 @@ def apply_directives(document: Document, directives: set[str]) -> None:
         if name == _UNAVAILABLE_AFTER and (expiry := parse_date(value.upper())):
             document.noindex |= expiry <= datetime.now(UTC)
             # Stored, so that the page can be dropped when the time comes, without another parse.
-            stamp = expiry.replace(microsecond=0).isoformat()
-            document.fields[name] = min(stamp, str(document.fields.get(name, stamp)))
+            timestamp = expiry.replace(microsecond=0).isoformat()
+            document.fields[name] = min(timestamp, str(document.fields.get(name, timestamp)))
 
 
 def refresh_target(value: str) -> str:

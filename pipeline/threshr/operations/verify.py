@@ -73,10 +73,10 @@ def index_problems(workspace: Workspace, tables: Tables) -> Iterator[str]:
         if mismatch := state.mismatch():
             yield f"the index cannot be trusted: {mismatch}"
         elif not state.outdated():
-            held, (confirmed, unconfirmed) = set(state.backend.page_urls()), state.acknowledged_urls()
-            if lacking := confirmed - held:
+            indexed, (confirmed, unconfirmed) = set(state.backend.page_urls()), state.acknowledged_urls()
+            if lacking := confirmed - indexed:
                 yield f"the index lacks {len(lacking):,} pages that it had acknowledged, e.g. {min(lacking)}"
-            if strays := held - confirmed - unconfirmed:
+            if strays := indexed - confirmed - unconfirmed:
                 yield f"the index holds {len(strays):,} pages that it was not sent, e.g. {min(strays)}"
     except (IndexUnavailableError, UsageError) as error:
         yield f"the index cannot be checked: {error.cause.rstrip('.')}"

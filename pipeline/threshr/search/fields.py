@@ -11,18 +11,18 @@ from threshr.search.letters import fold
 from threshr.search.priors import LISTING_FACTOR, listing_factor
 from threshr.search.tags import simple_fields, values_of
 
-ANALYSIS_VERSION = 3  # raise it when the terms or tags of a page change, so that every index is rebuilt
+ANALYSIS_VERSION = 4  # raise it when the terms or tags of a page change, so that every index is rebuilt
 ORDERED_FIELDS = ("title", "headings", "anchors", "text", "url", "metadata", "excluded")  # phrases work here
-COUNTED_FIELDS = ("words", "names", "leads")
+COUNTED_FIELDS = ("words", "names", "line_starts")
 MAX_CHARS = 5_000_000  # of one page's text
 MAX_NAME_TERMS = 8  # in terms
-# The field `leads` also holds the words of the title and headings as written, each behind a mark, for prefixes.
+# The field `line_starts` also holds the words of the title and headings as written, each behind a mark, for prefixes.
 TITLE_WORD, HEADING_WORD, TITLE_START = "title>", "heading>", "start>"
 _GAP = " | "  # keeps a phrase from running out of one heading or anchor into the next
 _MAX_TITLE_CHARS = 200
 _SECTION_NUMBER = re.compile(r"^\s*(?:\w+ )?(?:\d+|[A-Z])(?:\.\d+)*\.\s+|^\s*\d+(?:\.\d+)+\s+")
 _TITLE_BREAK = re.compile(r" [-–—|·»:]+ ")
-_LEAD = re.compile(r"\n[ \t]*(\S+(?: \S+)?)")
+_LINE_START = re.compile(r"\n[ \t]*(\S+(?: \S+)?)")
 _FILE_ENDING = re.compile(r"(?:\bindex)?\.(?:[sx]?html?|php|aspx?)$")
 
 
@@ -44,7 +44,9 @@ def searchable_fields(page: IndexDocument) -> dict[str, str]:
         "headings": _joined(page.headings, language),
         "anchors": _joined(anchors, language),
         "text": stems(chunks, language) + part_stems(distinct, language),
-        "leads": " ".join([words(" ".join(set(_LEAD.findall("\n" + text)))), *_marked_words(page, titles[0])]).strip(),
+        "line_starts": " ".join(
+            [words(" ".join(set(_LINE_START.findall("\n" + text)))), *_marked_words(page, titles[0])]
+        ).strip(),
         "url": stems(_url_words(page.url), language),
         "metadata": _joined(metadata, language),
         "excluded": _stems_of_template(page.excluded_text[:MAX_CHARS], language),

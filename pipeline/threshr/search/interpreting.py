@@ -34,18 +34,18 @@ def interpret(
     typed = parse_query(query, vocabulary.field_names, plain=plain)
     if _is_an_option(typed, vocabulary):
         typed = TypedQuery(query)
-    meant = Interpretation(typed, typed.text, as_you_type, notices=_notices(typed, vocabulary))
+    interpreted = Interpretation(typed, typed.text, as_you_type, notices=_notices(typed, vocabulary))
     if as_you_type and (last := _unfinished_word(query, typed, vocabulary)):
         typed.prefixes.append(last)
-        meant.is_unfinished = True
-    _correct(meant, query, vocabulary, synonyms, applies=correct)
-    meant.synonyms = list(synonyms.of(tokens(typed.text)))
-    for start, end, alternatives, replaces in reversed(meant.synonyms):
+        interpreted.is_unfinished = True
+    _correct(interpreted, query, vocabulary, synonyms, applies=correct)
+    interpreted.synonyms = list(synonyms.of(tokens(typed.text)))
+    for start, end, alternatives, replaces in reversed(interpreted.synonyms):
         if replaces:
             found = tokens(typed.text)
             typed.text = " ".join([*found[:start], *alternatives[0], *found[end:]])
-    meant.synonyms = _after_replacing(meant.synonyms)
-    return meant
+    interpreted.synonyms = _after_replacing(interpreted.synonyms)
+    return interpreted
 
 
 def _after_replacing(synonyms: list[Synonym]) -> list[Synonym]:
@@ -58,20 +58,22 @@ def _after_replacing(synonyms: list[Synonym]) -> list[Synonym]:
     return moved
 
 
-def _correct(meant: Interpretation, query: str, vocabulary: Vocabulary, synonyms: Synonyms, *, applies: bool) -> None:
+def _correct(
+    interpreted: Interpretation, query: str, vocabulary: Vocabulary, synonyms: Synonyms, *, applies: bool
+) -> None:
     """A quoted word is searched for as it is, and only gets a suggestion."""
-    typed = meant.typed
+    typed = interpreted.typed
     text = " ".join([typed.text, *(word for word in typed.required if word not in typed.text.split())])
     found = tokens(text)
     listed = {token for one in synonyms.of(found) for token in found[one.start : one.end]}
     leave = {*typed.prefixes, *(word for word in re.findall(r"\w+", text) if listed.issuperset(tokens(word)))}
     better = corrections_for(text, vocabulary, leave)
-    meant.suggestion = respelt(query, better) if better else None
+    interpreted.suggestion = respelt(query, better) if better else None
     quoted = set(re.findall(r"\w+", " ".join(typed.phrases)))
-    meant.corrections = {word: other for word, other in better.items() if applies and word not in quoted}
-    typed.text = respelt(typed.text, meant.corrections)
-    typed.required = [respelt(word, meant.corrections) for word in typed.required]
-    typed.prefixes[:0] = [other[:-1] for other in meant.corrections.values() if other.endswith("*")]
+    interpreted.corrections = {word: other for word, other in better.items() if applies and word not in quoted}
+    typed.text = respelt(typed.text, interpreted.corrections)
+    typed.required = [respelt(word, interpreted.corrections) for word in typed.required]
+    typed.prefixes[:0] = [other[:-1] for other in interpreted.corrections.values() if other.endswith("*")]
 
 
 def _unfinished_word(query: str, typed: TypedQuery, vocabulary: Vocabulary) -> str | None:
@@ -81,7 +83,7 @@ def _unfinished_word(query: str, typed: TypedQuery, vocabulary: Vocabulary) -> s
         return None
     if is_unspaced(written[-1]):
         return None
-    may_go_on = len(written[0]) < MIN_PREFIX_CHARS or vocabulary.has_prefix("leads", TITLE_WORD + written[0])
+    may_go_on = len(written[0]) < MIN_PREFIX_CHARS or vocabulary.has_prefix("line_starts", TITLE_WORD + written[0])
     return last[0] if may_go_on or vocabulary.has_prefix("words", written[0]) else None
 
 

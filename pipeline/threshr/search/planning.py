@@ -25,13 +25,18 @@ _CONTENT = ("text", "title")
 
 class Planner:
     def __init__(
-        self, meant: Interpretation, vocabulary: Vocabulary, synonyms: Synonyms, settings: SearchSettings
+        self, interpreted: Interpretation, vocabulary: Vocabulary, synonyms: Synonyms, settings: SearchSettings
     ) -> None:
-        self._meant, self._vocabulary, self._synonyms, self._settings = meant, vocabulary, synonyms, settings
+        self._interpreted, self._vocabulary, self._synonyms, self._settings = (
+            interpreted,
+            vocabulary,
+            synonyms,
+            settings,
+        )
 
     def constraints(self, filters: Mapping[str, Any], hidden: Collection[str]) -> Plan:
         """What a result must and must not have. With no words to rank by, that alone lists the pages."""
-        typed = self._meant.typed
+        typed = self._interpreted.typed
         wanted = [
             tuple(part for value in values_of(values)[:MAX_FILTER_VALUES] for part in filter_clause(name, value))
             for name, values in [*typed.filters.items(), *filters.items()]
@@ -46,7 +51,7 @@ class Planner:
             forbidden=unwanted + ([url_clause(hidden)] if hidden else []),
             open_ended=bool(wanted or unwanted) and not typed.text.strip(),
             boost=self._settings.boost,
-            is_keystroke=self._meant.is_keystroke,
+            is_keystroke=self._interpreted.is_keystroke,
         )
 
     def scored(
@@ -67,39 +72,41 @@ class Planner:
     def _clauses(
         self, terms: Mapping[str, float], good: Sequence[StoredPage], bad: Sequence[StoredPage]
     ) -> list[Clause]:
-        meant, settings, vocabulary = self._meant, self._settings, self._vocabulary
+        interpreted, settings, vocabulary = self._interpreted, self._settings, self._vocabulary
         feedback = Feedback(vocabulary, Evidence.of(good), Evidence.of(bad))
         is_bm25 = settings.model == "bm25"
         added = feedback.expansion(settings.expansion_terms, constant=not is_bm25)
-        added += prefix_clauses(meant, vocabulary) + synonym_clauses(meant.typed.text, meant.synonyms, vocabulary)
+        added += prefix_clauses(interpreted, vocabulary) + synonym_clauses(
+            interpreted.typed.text, interpreted.synonyms, vocabulary
+        )
         if not is_bm25:
             return [*optional_model(settings.model)(terms, feedback, vocabulary), *added]
         weights = feedback.reweighted(terms) if good or bad else terms
-        clauses = bm25_clauses(meant.typed.text, weights, vocabulary, settings.excluded_weight)
-        return (self._cheap(clauses) if meant.is_keystroke else clauses) + added
+        clauses = bm25_clauses(interpreted.typed.text, weights, vocabulary, settings.excluded_weight)
+        return (self._cheap(clauses) if interpreted.is_keystroke else clauses) + added
 
     def _cheap(self, clauses: Sequence[Clause]) -> list[Clause]:
         """Without the stop words and the nearness that a large index is slow to search its text for."""
-        vocabulary, found = self._vocabulary, tokens(self._meant.typed.text)
+        vocabulary, found = self._vocabulary, tokens(self._interpreted.typed.text)
         if vocabulary.pages < KEYSTROKE_PAGES:
             return list(clauses)
         stop_words = [token for token in found if vocabulary.is_stop_word(token) or len(token) == 1]
         slow = {*stop_words, *(term for reading in vocabulary.readings(stop_words) for term in reading)}
 
         def is_slow(part: object) -> bool:
-            in_text = isinstance(part, Match) and part.field in ("text", "words", "leads")
+            in_text = isinstance(part, Match) and part.field in ("text", "words", "line_starts")
             return isinstance(part, Match) and in_text and bool(part.slop or slow.intersection(part.terms))
 
         return [clause for clause in clauses if not any(map(is_slow, clause))]
 
     def _finished_words(self) -> list[Clause]:
         """A page that has only some completion of a few letters is no result, once other words have been typed."""
-        meant, vocabulary = self._meant, self._vocabulary
-        if not meant.is_unfinished or meant.synonyms or len(meant.typed.prefixes) > 1:
+        interpreted, vocabulary = self._interpreted, self._vocabulary
+        if not interpreted.is_unfinished or interpreted.synonyms or len(interpreted.typed.prefixes) > 1:
             return []
-        finished = tokens(" ".join(meant.typed.text.split()[:-1]))
-        held = [t for t in finished[-8:] if any(vocabulary.frequency(term) for [term] in vocabulary.readings([t]))]
-        clause = tuple(part for token in held if not vocabulary.is_stop_word(token) for part in self._phrase(token))
+        finished = tokens(" ".join(interpreted.typed.text.split()[:-1]))
+        indexed = [t for t in finished[-8:] if any(vocabulary.frequency(term) for [term] in vocabulary.readings([t]))]
+        clause = tuple(part for token in indexed if not vocabulary.is_stop_word(token) for part in self._phrase(token))
         return [clause] if clause else []
 
     def _phrase(self, phrase: str) -> Clause:

@@ -14,20 +14,20 @@ WHOLE_TITLE_WEIGHT = 2.0  # and has no further word
 LONE_TITLE_WEIGHT = 2.0  # the query is only the prefix
 
 
-def prefix_clauses(meant: Interpretation, vocabulary: Vocabulary) -> list[Clause]:
-    prefixes, found = meant.typed.prefixes, [fold(token) for token in tokens(meant.typed.text)]
+def prefix_clauses(interpreted: Interpretation, vocabulary: Vocabulary) -> list[Clause]:
+    prefixes, found = interpreted.typed.prefixes, [fold(token) for token in tokens(interpreted.typed.text)]
     if not prefixes:
         return []
     parts = []
     for prefix in prefixes:
         if word := _as_written(prefix):
-            if len(word) >= MIN_PREFIX_CHARS or not (meant.is_unfinished and prefix == prefixes[-1]):
+            if len(word) >= MIN_PREFIX_CHARS or not (interpreted.is_unfinished and prefix == prefixes[-1]):
                 parts.append(("words", word, TEXT_WEIGHT))
-            parts.append(("leads", HEADING_WORD + word, HEADING_WEIGHT))
-            parts.append(("leads", TITLE_WORD + word, LONE_TITLE_WEIGHT if len(found) == 1 else TITLE_WEIGHT))
-    if 0 < len(found) <= MAX_NAME_TERMS and meant.typed.text.rstrip("* ").endswith(tuple(prefixes)):
-        parts.append(("leads", TITLE_START + as_name(found), TITLE_START_WEIGHT))
-        parts.append(("leads", whole_title(len(found)) + as_name(found), WHOLE_TITLE_WEIGHT))
+            parts.append(("line_starts", HEADING_WORD + word, HEADING_WEIGHT))
+            parts.append(("line_starts", TITLE_WORD + word, LONE_TITLE_WEIGHT if len(found) == 1 else TITLE_WEIGHT))
+    if 0 < len(found) <= MAX_NAME_TERMS and interpreted.typed.text.rstrip("* ").endswith(tuple(prefixes)):
+        parts.append(("line_starts", TITLE_START + as_name(found), TITLE_START_WEIGHT))
+        parts.append(("line_starts", whole_title(len(found)) + as_name(found), WHOLE_TITLE_WEIGHT))
     return [(Prefix(field, start, weight * vocabulary.idf(1)),) for field, start, weight in parts]
 
 

@@ -24,9 +24,9 @@ class RankedPassage(NamedTuple):
     passage: Passage
 
 
-def sought_by(meant: Interpretation, terms: Mapping[str, float], vocabulary: Vocabulary) -> Sought:
-    typed = meant.typed
-    others = [token for one in meant.synonyms for phrase in one.alternatives for token in phrase]
+def sought_by(interpreted: Interpretation, terms: Mapping[str, float], vocabulary: Vocabulary) -> Sought:
+    typed = interpreted.typed
+    others = [token for one in interpreted.synonyms for phrase in one.alternatives for token in phrase]
     found = list(dict.fromkeys([*terms, *tokens(" ".join(typed.required)), *others]))
     return Sought(
         tokens=[token for token in found if not vocabulary.is_stop_word(token)] or found,

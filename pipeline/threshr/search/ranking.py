@@ -15,7 +15,7 @@ from threshr.search.vocabulary import Vocabulary
 TERM_WEIGHTS = {"text": 1.0, "title": 0.2, "headings": 0.1, "anchors": 0.2, "url": 0.2, "metadata": 0.1}
 PAIR_WEIGHTS = {"text": 0.1, "title": 0.1, "anchors": 0.1}  # two words side by side
 WORD_WEIGHT, IDENTIFIER_WEIGHT = 0.3, 0.5  # as written, not stemmed
-LEAD_WORD_WEIGHT, LEAD_IDENTIFIER_WEIGHT = 0.4, 1.2  # flat: a line that starts with a word tends to define it
+LINE_START_WORD_WEIGHT, LINE_START_IDENTIFIER_WEIGHT = 0.4, 1.2  # flat: such a line tends to define the word
 ANCHOR_WEIGHT = 0.7  # flat
 NEAR_WEIGHT, NEAR_SLOP = 0.1, 6
 WHOLE_QUERY_WEIGHT = 0.3  # as a phrase in the text
@@ -107,12 +107,12 @@ def _idf(token: str, vocabulary: Vocabulary) -> float:
 def _as_written(word: str, weight: float, idf: float) -> list[Clause]:
     if is_unspaced(word):
         return [(Match("words", (word,), weight * WORD_WEIGHT),)]
-    anywhere, leading = (
-        (WORD_WEIGHT, LEAD_WORD_WEIGHT) if word.isalnum() else (IDENTIFIER_WEIGHT, LEAD_IDENTIFIER_WEIGHT)
+    anywhere, at_line_start = (
+        (WORD_WEIGHT, LINE_START_WORD_WEIGHT) if word.isalnum() else (IDENTIFIER_WEIGHT, LINE_START_IDENTIFIER_WEIGHT)
     )
     return [
         (Match("words", (word,), weight * anywhere),),
-        (Match("leads", (word,), weight * leading * idf, constant=True),),
+        (Match("line_starts", (word,), weight * at_line_start * idf, constant=True),),
     ]
 
 

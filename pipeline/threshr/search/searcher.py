@@ -88,20 +88,20 @@ class Searcher:
         vocabulary = Vocabulary(self._backend)
         _check_names([*(filters or {}), *facets, *([sort.removeprefix("-")] if sort else [])], vocabulary)
         synonyms = self._synonyms(vocabulary)
-        meant = interpret(query, vocabulary, synonyms, plain=plain, as_you_type=as_you_type, correct=correct)
-        terms = query_terms(meant.typed.text, vocabulary)
+        interpreted = interpret(query, vocabulary, synonyms, plain=plain, as_you_type=as_you_type, correct=correct)
+        terms = query_terms(interpreted.typed.text, vocabulary)
         liked = self.indexed_pages([like] if like else [])
         hidden = {*not_relevant, *(page.url for page in liked)}
-        planner = Planner(meant, vocabulary, synonyms, self._settings)
+        planner = Planner(interpreted, vocabulary, synonyms, self._settings)
         plan = planner.constraints(filters or {}, hidden)
         plan = planner.scored(plan, terms, self.indexed_pages(relevant), self.indexed_pages(not_relevant), liked)
-        meaning = None if as_you_type else self._meaning(meant, plan, liked)
+        meaning = None if as_you_type else self._meaning(interpreted, plan, liked)
 
         profile = "" if sort else self._settings.profile if profile is None else profile
         diverse = not sort and (self._settings.diverse if diverse is None else diverse)
         reranked = RERANKED if profile or diverse or refinements else 0
         depth = max(PASSAGE_PAGES if passages else offset + limit, reranked)
-        pages, total = self._retrieve(plan, meaning, sort, depth, hidden, meant.notices)
+        pages, total = self._retrieve(plan, meaning, sort, depth, hidden, interpreted.notices)
         pages[:reranked] = self._with_text(pages[:reranked])
         if profile:
             evidence = profile_evidence(self.profiles, profile, vocabulary)
@@ -109,7 +109,7 @@ class Searcher:
         if diverse:
             pages[:RERANKED] = optional_model("diverse")(pages[:RERANKED], vocabulary)
 
-        sought = sought_by(meant, terms, vocabulary)
+        sought = sought_by(interpreted, terms, vocabulary)
         if passages:
             by_meaning = (meaning.of_passages, meaning.weight) if meaning else (None, 0.0)
             best = best_passages(self._with_text(pages[:PASSAGE_PAGES]), sought, vocabulary, *by_meaning)
@@ -126,10 +126,10 @@ class Searcher:
             hits=hits,
             total=total,
             facets={name: self._facet(meaning.widened_plan if meaning else plan, name) for name in facets},
-            suggestion=meant.suggestion if suggestion else None,
+            suggestion=interpreted.suggestion if suggestion else None,
             refinements=[Refinement(word, f"{query} +{word}".strip()) for word in words],
-            corrections=meant.corrections,
-            notices=meant.notices,
+            corrections=interpreted.corrections,
+            notices=interpreted.notices,
         )
 
     def field_names(self) -> Collection[str]:
@@ -156,8 +156,8 @@ class Searcher:
             return Synonyms()
         return read_synonyms(self._storage.local_path(self._settings.synonyms), vocabulary.languages[0])
 
-    def _meaning(self, meant: Interpretation, plan: Plan, liked: Sequence[StoredPage]) -> "Meaning | None":
-        return self._meaning_search.find(meant, plan, liked) if self._settings.semantic else None
+    def _meaning(self, interpreted: Interpretation, plan: Plan, liked: Sequence[StoredPage]) -> "Meaning | None":
+        return self._meaning_search.find(interpreted, plan, liked) if self._settings.semantic else None
 
     @cached_property
     def _meaning_search(self) -> "MeaningSearch":

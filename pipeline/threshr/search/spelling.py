@@ -56,19 +56,19 @@ def _meant(typed: str, before: Sequence[str], after: Sequence[str], vocabulary: 
     edits = {other: OSA.distance(word, other) for other in pages if other != word}
     fewest = min(edits.values(), default=0)
     nearest = [other for other in edits if edits[other] == fewest]
-    vocabulary.look_up(("leads", mark + other) for other in nearest for mark in (TITLE_WORD, whole_title(1)))
+    vocabulary.look_up(("line_starts", mark + other) for other in nearest for mark in (TITLE_WORD, whole_title(1)))
     telling = [other for other in nearest if not vocabulary.is_stop_word(other)]
-    in_titles = [other for other in telling if vocabulary.frequency(TITLE_WORD + other, "leads")]
+    in_titles = [other for other in telling if vocabulary.frequency(TITLE_WORD + other, "line_starts")]
     # The shorter the word, the likelier that a near one is another word. A title's word is the likelier to be sought.
     enough, enough_for_a_title = (4, 3) if fewest == 1 else (8, 6)
     candidates = nearest if len(word) >= enough else in_titles if len(word) >= enough_for_a_title else []
-    if not (fewest == 1 and in_titles) and vocabulary.has_prefix("leads", TITLE_WORD + word):
+    if not (fewest == 1 and in_titles) and vocabulary.has_prefix("line_starts", TITLE_WORD + word):
         return f"{typed}*"
     if not candidates:
         return f"{typed}*" if len(word) > 3 and vocabulary.has_prefix("words", word) else None
 
     def standing(other: str) -> tuple[bool, bool, bool, int, str]:
-        is_a_title = not before and not after and vocabulary.frequency(whole_title(1) + other, "leads") > 0
+        is_a_title = not before and not after and vocabulary.frequency(whole_title(1) + other, "line_starts") > 0
         return is_a_title, other in telling, other in in_titles, pages[other], other
 
     best = sorted(candidates, key=standing, reverse=True)[:_MAX_CANDIDATES]

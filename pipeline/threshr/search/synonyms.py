@@ -38,14 +38,14 @@ class Synonyms:
 
     def of(self, found: Sequence[str]) -> Iterator[Synonym]:
         """The longest entry wins at each place, as in Solr. An entry also matches the word's other forms."""
-        start, room = 0, MAX_ALTERNATIVES
-        while self._rules and start < len(found) and room > 0:
+        start, remaining = 0, MAX_ALTERNATIVES
+        while self._rules and start < len(found) and remaining > 0:
             ends = range(min(start + MAX_PHRASE_WORDS, len(found)), start, -1)
             if end := next((end for end in ends if self._stems(found[start:end]) in self._rules), 0):
                 own = self._stems(found[start:end])
                 phrases = {self._stems(phrase): phrase for side in self._rules[own] for phrase in side}
-                others = [phrase for stems, phrase in phrases.items() if stems != own][:room]
-                room -= len(others)
+                others = [phrase for stems, phrase in phrases.items() if stems != own][:remaining]
+                remaining -= len(others)
                 yield Synonym(start, end, others, replaces=own not in phrases)
             start = end or start + 1
 

@@ -37,8 +37,8 @@ def write_warc(responses: Iterable[dict[str, Any]], out: IO[bytes]) -> None:
         url, body = row["url"].partition("#")[0], row["body"] or b""  # a route is never sent
         if not url.startswith("http"):
             continue
-        stamp = {"WARC-Date": row["fetched_at"].strftime("%Y-%m-%dT%H:%M:%S.%fZ")}
-        stamp |= {"WARC-IP-Address": row["address"]} if row["address"] else {}
+        warc_headers = {"WARC-Date": row["fetched_at"].strftime("%Y-%m-%dT%H:%M:%S.%fZ")}
+        warc_headers |= {"WARC-IP-Address": row["address"]} if row["address"] else {}
         headers = [
             (f"X-Archive-Orig-{n}" if n.lower() in _ENCODING_HEADERS else n, value)
             for n, value in _pairs(row["headers"])
@@ -50,7 +50,12 @@ def write_warc(responses: Iterable[dict[str, Any]], out: IO[bytes]) -> None:
             status, [*headers, ("Content-Length", str(len(body)))], row["http_version"] or "HTTP/1.1"
         )
         response = writer.create_warc_record(
-            url, "response", payload=io.BytesIO(body), length=len(body), http_headers=head, warc_headers_dict=stamp
+            url,
+            "response",
+            payload=io.BytesIO(body),
+            length=len(body),
+            http_headers=head,
+            warc_headers_dict=warc_headers,
         )
         _, _, host, path = url.split("/", 3)
         request = StatusAndHeaders(

@@ -39,9 +39,9 @@ class ShownCrawl:
     def remembered(self, name: str, read: Callable[[], T], *also_depends_on: Hashable) -> T:
         """Read once for each commit, however many browsers are watching."""
         with self._lock:
-            stamp = (self.folder.head(), *also_depends_on)
-            if name not in self._remembered or self._remembered[name][0] != stamp:
-                self._remembered[name] = (stamp, self.read(read))
+            version = (self.folder.head(), *also_depends_on)
+            if name not in self._remembered or self._remembered[name][0] != version:
+                self._remembered[name] = (version, self.read(read))
             value: T = self._remembered[name][1]
             return value
 
@@ -58,8 +58,8 @@ def known_figures(
     folder: CrawlFolder, settings: Mapping[str, Any] | None = None, *, seconds: float = FRESH_SECONDS
 ) -> Figures | None:
     """The figures that were read within `seconds`, if the crawl has not changed since."""
-    stamp, read_at, figures = _figures.get(_key(folder, settings), (None, 0.0, None))
-    return figures if time.monotonic() - read_at < seconds and stamp == _stamp(folder) else None
+    version, read_at, figures = _figures.get(_key(folder, settings), (None, 0.0, None))
+    return figures if time.monotonic() - read_at < seconds and version == _version_of(folder) else None
 
 
 def current_figures(folder: CrawlFolder, settings: Mapping[str, Any] | None = None) -> Figures:
@@ -67,9 +67,9 @@ def current_figures(folder: CrawlFolder, settings: Mapping[str, Any] | None = No
     # An index can catch up with no change to the crawl's files.
     if figures and (not figures.index_lag or figures.index_record == index_record(Workspace.open(folder, settings))):
         return figures
-    stamp, workspace = _stamp(folder), Workspace.open(folder, settings)
+    version, workspace = _version_of(folder), Workspace.open(folder, settings)
     figures = read_steadily(folder, lambda: figures_of(workspace))
-    _figures[_key(folder, settings)] = (stamp, time.monotonic(), figures)
+    _figures[_key(folder, settings)] = (version, time.monotonic(), figures)
     if len(_figures) > _MAX_FIGURES:
         _figures.popitem(last=False)
     return figures
@@ -79,7 +79,7 @@ def _key(folder: CrawlFolder, settings: Mapping[str, Any] | None) -> Hashable:
     return folder.location, tuple((settings or {}).items())
 
 
-def _stamp(folder: CrawlFolder) -> Hashable:
+def _version_of(folder: CrawlFolder) -> Hashable:
     head, settings = folder.head(), folder.storage.info(SETTINGS)
     return head.crawl_id, head.number, settings, current_holder(folder), paused_since(folder)
 

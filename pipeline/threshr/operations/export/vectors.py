@@ -25,8 +25,8 @@ def with_vectors(workspace: Workspace, chunks: Iterable[Chunk]) -> Iterator[dict
         while batch := list(islice(left, _CHUNKS_AT_ONCE)):
             texts = [labelled(chunk.title, "".join(chunk.headings[-1:]), chunk.text) for chunk in batch]
             keys, rows = [passage_key(text) for text in texts], {}
-            if stored and len(held := np.array(keys)[stored.holds(np.array(keys))]):
-                rows = dict(zip(held.tolist(), stored.rows(held), strict=True))
+            if stored and len(known := np.array(keys)[stored.holds(np.array(keys))]):
+                rows = dict(zip(known.tolist(), stored.rows(known), strict=True))
             missing = {key: text for key, text in zip(keys, texts, strict=True) if key not in rows}
             for wave, embedded in embed_in_waves(workspace, missing.items(), len(missing)):
                 rows.update(zip(wave, embedded, strict=True))

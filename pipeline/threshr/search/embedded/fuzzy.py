@@ -42,7 +42,7 @@ class Speller:
         ends = "|".join(map(re.escape, (word[1:], word, word[:1] + word[2:])))
         parts = [
             (Occur.Must, Query.fuzzy_term_query(SCHEMA, "words", word, edits)),
-            (Occur.Should, Query.fuzzy_term_query(SCHEMA, "leads", TITLE_WORD + word, 1)),
+            (Occur.Should, Query.fuzzy_term_query(SCHEMA, "line_starts", TITLE_WORD + word, 1)),
             (Occur.Should, Query.regex_query(SCHEMA, "words", f"[^{re.escape(word[0])}]?({ends})")),
         ]
         chunks: set[str] = set()

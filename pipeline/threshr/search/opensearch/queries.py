@@ -18,10 +18,10 @@ _BOOST_FACTORS = {  # priors.boost_factor, in Painless
 
 
 def matching(plan: Plan) -> dict[str, Any]:
-    room = _MAX_PARTS - sum(map(_size, [*plan.required, *plan.forbidden]))
+    remaining = _MAX_PARTS - sum(map(_size, [*plan.required, *plan.forbidden]))
     scored = []
     for clause in sorted(plan.scored, key=_weight, reverse=True):
-        if (room := room - _size(clause)) >= 0:
+        if (remaining := remaining - _size(clause)) >= 0:
             scored.append(_clause(clause))
     if plan.open_ended:
         scored.append({"match_all": {"boost": 0 if scored else 1}})

@@ -7,7 +7,14 @@ from threshr.search.analysis import stemming_language
 from threshr.search.opensearch.queries import with_priors
 from threshr.search.opensearch.schema import UNINDEXED_FIELDS
 from threshr.search.opensearch.writing import OpenSearchWriter
-from threshr.search.ranking import ANCHOR_WEIGHT, LEAD_WORD_WEIGHT, NAME_WEIGHT, PAIR_WEIGHTS, TERM_WEIGHTS, WORD_WEIGHT
+from threshr.search.ranking import (
+    ANCHOR_WEIGHT,
+    LINE_START_WORD_WEIGHT,
+    NAME_WEIGHT,
+    PAIR_WEIGHTS,
+    TERM_WEIGHTS,
+    WORD_WEIGHT,
+)
 from threshr.settings.searching import SearchSettings
 
 
@@ -44,7 +51,7 @@ def search_template(settings: SearchSettings, median: float, language: str) -> s
     scored = [
         stemmed_as(asked, filter=has_stemmer),
         stemmed_as(stemming_language(""), must_not=has_stemmer),
-        over({"words": WORD_WEIGHT, "leads": LEAD_WORD_WEIGHT}, analyzer="words"),
+        over({"words": WORD_WEIGHT, "line_starts": LINE_START_WORD_WEIGHT}, analyzer="words"),
     ]
     body = {
         "from": "{{from}}{{^from}}0{{/from}}",

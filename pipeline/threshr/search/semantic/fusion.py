@@ -48,18 +48,20 @@ class MeaningSearch:
         self._latest: Vectors | None = None
         self._opening = Lock()
 
-    def find(self, meant: Interpretation, plan: Plan, liked: Sequence[StoredPage]) -> "Meaning | None":
+    def find(self, interpreted: Interpretation, plan: Plan, liked: Sequence[StoredPage]) -> "Meaning | None":
         """None if only the words can rank. What a word may become, or be corrected to, is no part of the meaning."""
-        text, words = meant.uncorrected_text, len(tokens(meant.uncorrected_text))
-        if not (words or liked) or (words == 1 and (meant.typed.prefixes or meant.corrections)):
+        text, words = interpreted.uncorrected_text, len(tokens(interpreted.uncorrected_text))
+        if not (words or liked) or (words == 1 and (interpreted.typed.prefixes or interpreted.corrections)):
             return None
         try:
             vectors = self._vectors()
         except DamagedCrawlError:
-            meant.notices.append("The embeddings are damaged, so only words were searched. Run `threshr index`.")
+            interpreted.notices.append("The embeddings are damaged, so only words were searched. Run `threshr index`.")
             return None
         if vectors is None:
-            meant.notices.append("No page is embedded yet, so only words were searched. `threshr index` embeds them.")
+            interpreted.notices.append(
+                "No page is embedded yet, so only words were searched. `threshr index` embeds them."
+            )
             return None
         parts = [unit_vectors(embedded(self._settings, [text], is_query=True))[0]] if words else []
         for keys in (vectors.page(page.url).keys[:LIKE_PASSAGES] for page in liked if page.url in vectors.page_numbers):

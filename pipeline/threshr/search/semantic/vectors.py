@@ -58,9 +58,9 @@ class Vectors:
 
     def similarities(self, query: Any, keys: Any) -> Any:
         """The cosine of each passage with a unit vector; 0 for one that is not embedded yet."""
-        cosines, held = np.zeros(len(keys), np.float32), np.flatnonzero(self.holds(keys))
-        for start in range(0, len(held), 8192):
-            part = held[start : start + 8192]
+        cosines, stored_at = np.zeros(len(keys), np.float32), np.flatnonzero(self.holds(keys))
+        for start in range(0, len(stored_at), 8192):
+            part = stored_at[start : start + 8192]
             cosines[part] = unit_vectors(self.rows(keys[part])) @ query
         return cosines
 

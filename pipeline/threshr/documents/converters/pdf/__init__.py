@@ -82,8 +82,8 @@ def _shown_title(first_page: list[Paragraph], writer: Writer) -> str:
     return text if len(text) <= MAX_TITLE else largest.lines[0].text
 
 
-def _iso(stamp: str) -> str:
-    found = _DATE.match(stamp)
+def _iso(timestamp: str) -> str:
+    found = _DATE.match(timestamp)
     if not found:
         return ""
     year, month, day, hour, minute, second, utc, zone_hours, zone_minutes = found.groups()
