@@ -1,4 +1,4 @@
-"""The public surface is pinned, as a user can observe it."""
+"""What the released manual shows keeps working. To pin a release's manual, run this with PIN_SURFACE=docs."""
 
 import dataclasses
 import inspect
@@ -20,9 +20,9 @@ import threshr
 import threshr.plugin
 from sites import cli, started, village
 from threshr.cli import threshr as root_command
+from threshr.store.sql_files import public_views
 
 SURFACE = Path(__file__).with_name("public_surface.txt")
-VIEWS = {"fetches", "focus", "focus_terms", "hosts", "links", "noise", "pages", "rounds", "urls"}
 PRINT_DAGS = """
 import inspect, json
 from threshr.airflow.dags import INDEX_ASSET, crawl_dags
@@ -35,12 +35,7 @@ print(json.dumps(lines))
 
 
 def parameters(label, function):
-    """Each parameter by name, and by position too if it can be passed that way."""
-    own = [one for one in inspect.signature(function).parameters.values() if one.name != "self"]
-    for position, one in enumerate(own):
-        yield f"{label}({one.name})"
-        if one.kind is one.POSITIONAL_OR_KEYWORD:
-            yield f"{label}({one.name}) at {position}"
+    return (f"{label}({name})" for name in inspect.signature(function).parameters if name != "self")
 
 
 def members(label, kind):
@@ -124,7 +119,9 @@ def reports(crawl, site):
 
 def outputs(crawl):
     columns = crawl.sql("select table_name, column_name from information_schema.columns")
-    yield from (f"view {row['table_name']}.{row['column_name']}" for row in columns if row["table_name"] in VIEWS)
+    yield from (
+        f"view {row['table_name']}.{row['column_name']}" for row in columns if row["table_name"] in public_views()
+    )
     variants = {"pages": {}, "chunks": {"chunk_words": 50}, "since": {"since": datetime(2000, 1, 1, tzinfo=UTC)}}
     for name, options in variants.items():
         crawl.export(out := io.BytesIO(), "jsonl", **options)
@@ -166,8 +163,29 @@ def dags(tmp_path):
     return json.loads(printed.splitlines()[-1])
 
 
-def test_the_public_surface_is_pinned(serve, new_crawl, tmp_path):
-    """A line may be added to the file. Once released, none may ever be taken out."""
+def shown_in(manual, lines):
+    """The lines whose last name the manual has as code. A report's field must be on the library's page, or be read."""
+
+    def code(text):
+        return " ".join(re.findall(r"```.*?```|`[^`]+`", text, re.S))
+
+    pages = {page.name: page.read_text() for page in manual.rglob("*.md")}
+    everywhere, library_page = code("\n".join(pages.values())), code(pages["library.md"])
+    classes = dict(re.findall(r"^## (\w+)\n(.*?)(?=^## |\Z)", pages["plugins.md"], re.S | re.M))
+    for line in lines:
+        name = re.findall(r"[\w/-]+", re.sub(r" at \d+$", "", line))[-1]
+        word = rf"(?<![\w-]){re.escape(name)}(?![\w-])"
+        if line.startswith("threshr.plugin."):
+            is_shown = re.search(word, classes.get(re.split(r"\W", line)[2], ""))
+        elif re.match(r"Crawl[\w.]+\(\w*\)[.\[]", line):
+            is_shown = re.search(word, library_page) or re.search(rf"\.{word}", everywhere)
+        else:
+            is_shown = re.search(word, everywhere)
+        if is_shown:
+            yield line
+
+
+def test_what_the_released_manual_shows_is_still_offered(serve, new_crawl, tmp_path):
     site = serve(village(12, menu=("/", "/missing")) | {"/robots.txt": "User-agent: *\nDisallow: /missing"})
     crawl = new_crawl(site, focus__like=[site.url("/p2"), site.url("/p3")])
     offered = {
@@ -180,8 +198,7 @@ def test_the_public_surface_is_pinned(serve, new_crawl, tmp_path):
         *routes(crawl, site),
         *dags(tmp_path),
     }
-    if os.environ.get("PIN_SURFACE"):
-        SURFACE.write_text("\n".join(sorted({*offered, *SURFACE.read_text().splitlines()})) + "\n")
-    pinned = set(SURFACE.read_text().splitlines())
-    assert sorted(pinned - offered) == [], "these were released, and must keep working"
-    assert sorted(offered - pinned) == [], "to add these, run this test with PIN_SURFACE=1"
+    if manual := os.environ.get("PIN_SURFACE"):
+        SURFACE.write_text("\n".join(sorted(shown_in(Path(manual), offered))) + "\n")
+    lacking = sorted(set(SURFACE.read_text().splitlines()) - offered)
+    assert lacking == [], "keep these working, or take their lines out and give the upgrade step in CHANGELOG.md"
