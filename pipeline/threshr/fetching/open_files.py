@@ -1,17 +1,13 @@
 """Size a fetch task to the process's limit on open files, which every connection counts against."""
 
+import resource
 from contextlib import suppress
 
 _WANTED = 16_384
-_WITHOUT_RLIMIT = 2048
 
 
 def open_file_limit() -> int:
     """Raise the soft limit towards the hard one, and return how many files may be open."""
-    try:
-        import resource
-    except ImportError:  # Windows
-        return _WITHOUT_RLIMIT
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     if soft == resource.RLIM_INFINITY:
         return _WANTED

@@ -3,6 +3,7 @@
 import atexit
 import faulthandler
 import os
+import resource
 import shutil
 import signal
 import subprocess
@@ -70,18 +71,13 @@ class _Child:
         atexit.unregister(self.end)
         if self.process.returncode is None:
             with suppress(ProcessLookupError):
-                if hasattr(os, "killpg"):
-                    os.killpg(self.process.pid, signal.SIGKILL)
-                else:  # Windows
-                    self.process.kill()
+                os.killpg(self.process.pid, signal.SIGKILL)
         self.process.wait()
         shutil.rmtree(self._scratch, ignore_errors=True)
 
 
 def serve(megabytes: int) -> None:
-    with suppress(ImportError, ValueError, OSError):  # Windows has no such limit, and macOS may refuse it
-        import resource
-
+    with suppress(ValueError, OSError):  # macOS may refuse it
         resource.setrlimit(resource.RLIMIT_DATA, (megabytes * 2**20,) * 2)
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # a library that prints must not write into the answers

@@ -105,12 +105,11 @@ class EmbeddedWriter(IndexFolder):
                 file.flush()
                 os.fsync(file.fileno())
             aside.replace(path)
-            if os.name == "posix":  # elsewhere a folder cannot be opened
-                folder = os.open(path.parent, os.O_RDONLY)
-                try:
-                    os.fsync(folder)
-                finally:
-                    os.close(folder)
+            folder = os.open(path.parent, os.O_RDONLY)
+            try:
+                os.fsync(folder)
+            finally:
+                os.close(folder)
 
 
 class _Analysed(NamedTuple):

@@ -84,7 +84,7 @@ def cache_environment() -> tuple[str | None, ...]:
 def _own_folder() -> Path:
     if named := os.environ.get(_FOLDER):
         return Path(named).expanduser().absolute()
-    user = os.getuid() if os.name == "posix" else 0
+    user = os.getuid()
     folder = Path(tempfile.gettempdir(), f"threshr-cache-{user}")
     folder.mkdir(mode=0o700, exist_ok=True)
     if folder.lstat().st_uid != user:
