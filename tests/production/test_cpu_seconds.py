@@ -28,11 +28,3 @@ def test_a_stage_counts_its_dask_tasks():
         assert meter.seconds - (time.process_time() - began) > 0.5
     finally:
         workers.close()
-
-
-def test_stages_that_overlap_count_no_second_twice():
-    began = time.process_time()
-    with CpuMeter() as one, CpuMeter() as other:
-        while time.process_time() < began + 0.2:
-            pass
-    assert min(one.seconds, other.seconds) > 0.09 and one.seconds + other.seconds < time.process_time() - began + 0.02

@@ -24,7 +24,6 @@ KINDS = {table: table for table in TABLES.split()} | {
     "index": r"index/.*\.(store|term|idx)$",
     "index's list": r"index/.*meta\.json",
     "views": r"crawl\.duckdb",
-    "settings": r"threshr\.toml",
 }
 
 
@@ -79,10 +78,8 @@ def damage(folder, kind, how):
     return file
 
 
-# A threshr.toml that is cut short cannot be told from one that was edited.
-@pytest.mark.parametrize(
-    ("kind", "how"), [(kind, how) for kind in KINDS for how in ("deleted", "cut") if (kind, how) != ("settings", "cut")]
-)
+@pytest.mark.parametrize("how", ["deleted", "cut"])
+@pytest.mark.parametrize("kind", KINDS)
 def test_each_kind_of_file(whole, undamaged_answers, tmp_path, kind, how):
     folder = shutil.copytree(whole.folder, tmp_path / "crawl")
     file = damage(folder, kind, how)
@@ -103,6 +100,16 @@ def test_each_kind_of_file(whole, undamaged_answers, tmp_path, kind, how):
         whole.folder, "markdown"
     )
     assert Crawl.verify(folder).problems == crawl.status().problems == ()
+
+
+def test_lost_settings_are_named_and_the_pages_stay(whole, tmp_path):
+    folder = shutil.copytree(whole.folder, tmp_path / "crawl", ignore=shutil.ignore_patterns("threshr.toml"))
+    with pytest.raises(ThreshrError, match=r"threshr\.toml.* is missing"):
+        Crawl(folder)
+    assert Crawl.verify(folder).problems
+    report = Crawl.verify(folder, repair=True)
+    assert report.problems == () and report.lost == ("the settings: threshr.toml is now empty",)
+    assert exported(folder, "markdown") == exported(whole.folder, "markdown")
 
 
 def test_a_changed_byte_is_found_and_a_lost_added_document_is_named(new_crawl, tmp_path):

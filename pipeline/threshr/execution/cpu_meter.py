@@ -1,38 +1,26 @@
-"""Count the CPU seconds of a stage or a task. Those that run at once in one process share its seconds equally."""
+"""Count the CPU seconds of a stage or a task: those of its process, and of the tasks that it sent elsewhere."""
 
 import os
-import threading
 import time
 from contextvars import ContextVar
-from typing import ClassVar, Self
+from typing import Self
 
 
 class CpuMeter:
-    _running: ClassVar[list["CpuMeter"]] = []
-    _shared_out = 0.0  # the process's seconds so far
-    _lock = threading.Lock()
-
     def __init__(self) -> None:
-        self._seconds = 0.0
+        self._began, self._elsewhere = _process_seconds(), 0.0
 
     def __enter__(self) -> Self:
-        with self._lock:
-            self._share_out()
-            self._running.append(self)
         self._token = _current.set(self)
         return self
 
     def __exit__(self, *_: object) -> None:
         _current.reset(self._token)
-        with self._lock:
-            self._share_out()
-            self._running.remove(self)
 
     @property
     def seconds(self) -> float:
-        with self._lock:
-            self._share_out()
-        return round(self._seconds, 3)
+        """Since the meter was made."""
+        return round(_process_seconds() - self._began + self._elsewhere, 3)
 
     @classmethod
     def current(cls) -> "CpuMeter":
@@ -41,16 +29,12 @@ class CpuMeter:
 
     def add(self, seconds: float) -> None:
         """Count work that another process did."""
-        with self._lock:
-            self._seconds += seconds
+        self._elsewhere += seconds
 
-    @classmethod
-    def _share_out(cls) -> None:
-        ended = os.times()
-        now = time.process_time() + ended.children_user + ended.children_system
-        for meter in cls._running:
-            meter._seconds += (now - cls._shared_out) / len(cls._running)
-        cls._shared_out = now
+
+def _process_seconds() -> float:
+    ended = os.times()
+    return time.process_time() + ended.children_user + ended.children_system
 
 
 _current: ContextVar[CpuMeter] = ContextVar("cpu_meter")

@@ -17,7 +17,6 @@ from threshr.store.lease import hold_lease
 from threshr.store.manifest import Files
 from threshr.store.schemas import DELTAS, RANGE_TABLES, SEGMENT
 from threshr.store.segments import open_segments
-from threshr.store.settings_file import restore_settings
 from threshr.store.shell_views import rebuild_shell_views
 from threshr.store.tables import Tables
 
@@ -68,7 +67,8 @@ def repair(folder: CrawlFolder, overrides: dict[str, object]) -> VerifyReport:
 def _repair_small_files(folder: CrawlFolder, findings: _Findings) -> None:
     if lost_commits := restore_head(folder):
         findings.lost.append(f"the last {lost_commits} commits; what they fetched is due again")
-    if folder.storage.info(SETTINGS) is None and not restore_settings(folder):
+    if folder.storage.info(SETTINGS) is None:
+        folder.storage.write(SETTINGS, b"")
         findings.lost.append(f"the settings: {SETTINGS} is now empty")
     try:
         read_marks(folder)

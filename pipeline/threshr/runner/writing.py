@@ -10,7 +10,6 @@ from threshr.store.faults import explained_faults
 from threshr.store.lease import hold_lease
 from threshr.store.local_storage import LocalStorage
 from threshr.store.migrations import migrate
-from threshr.store.settings_file import keep_copy_of_settings
 from threshr.store.shell_views import write_shell_views
 
 
@@ -29,7 +28,6 @@ def writing(workspace: Workspace, *, owner: str = "", between_rounds: bool = Fal
             scratch.delete(*scratch.names(""))
             migrate(folder, workspace.settings.store)
             write_shell_views(folder)
-            keep_copy_of_settings(folder)
             if between_rounds:
                 close_open_rounds(workspace)
             yield workspace

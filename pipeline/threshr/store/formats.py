@@ -56,27 +56,10 @@ def write_csv(columns: Sequence[str], rows: Iterable[Sequence[Any]], out: IO[byt
         writer = csv.writer(text)
         writer.writerow(map(_cell, columns))
         for row in rows:
-            cells = [_cell(value) for value in row]
-            if any(isinstance(cell, str) and len(cell) > LONG_TEXT for cell in cells):
-                text.writelines(_long_line(cells))
-            else:
-                writer.writerow(cells)
-            del row, cells
+            writer.writerow(map(_cell, row))
+            del row
     finally:
         text.detach()
-
-
-def _long_line(cells: list[Any]) -> Iterator[str]:
-    """A line of CSV in pieces. The csv module would build all of it, at four bytes a character, and then copy it."""
-    for number, cell in enumerate(cells):
-        yield "," * bool(number)
-        if isinstance(cell, str) and cell:
-            yield '"'
-            yield from (cell[at : at + LONG_TEXT].replace('"', '""') for at in range(0, len(cell), LONG_TEXT))
-            yield '"'
-        elif cell is not None:
-            yield str(cell)
-    yield "\r\n"
 
 
 def _cell(value: Any) -> Any:

@@ -10,8 +10,6 @@ from threshr.settings.loading import load_settings
 from threshr.store.folder import SETTINGS, CrawlFolder
 from threshr.store.storage import FileInfo
 
-_COPY = "state/last-threshr.toml"
-
 
 @dataclass(frozen=True)
 class LoadedSettings:
@@ -35,16 +33,3 @@ class LoadedSettings:
 
     def refreshed(self, folder: CrawlFolder) -> "LoadedSettings":
         return self.load(folder, self.overrides) if self.were_edited(folder) else self
-
-
-def keep_copy_of_settings(folder: CrawlFolder) -> None:
-    text = folder.storage.read(SETTINGS)
-    if not folder.storage.info(_COPY) or folder.storage.read(_COPY) != text:
-        folder.storage.write(_COPY, text)
-
-
-def restore_settings(folder: CrawlFolder) -> bool:
-    """Put back the threshr.toml of the last run. If none is kept, write an empty one and return False."""
-    is_kept = folder.storage.info(_COPY) is not None
-    folder.storage.write(SETTINGS, folder.storage.read(_COPY) if is_kept else b"")
-    return is_kept
