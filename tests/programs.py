@@ -85,7 +85,7 @@ class S3Server:
             return self.client.put_object(Bucket=BUCKET, Key="ready", Body=bytes(100_000))
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def s3_server(tmp_path_factory):
     server = S3Server(tmp_path_factory.mktemp("s3"))
     try:

@@ -5,6 +5,12 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 
+REFUSALS = {
+    "refuse": (503, {}, "SlowDown"),
+    "conflict": (409, {}, "ConditionalRequestConflict"),
+    "answer as Google does": (403, {"X-GUploader-UploadID": "1"}, "SignatureDoesNotMatch"),
+}
+
 
 class Exchange(NamedTuple):
     method: str
@@ -14,7 +20,7 @@ class Exchange(NamedTuple):
 
 
 class S3Proxy(ThreadingHTTPServer):
-    """`fault(request)` may return "refuse", "lose the answer", "cut the body" or "ignore the condition"."""
+    """`fault(request)` may return "drop", "lose the answer", "cut the body", "ignore the condition" or a refusal."""
 
     daemon_threads = True
 
@@ -22,7 +28,7 @@ class S3Proxy(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.target, self.url = target.removeprefix("http://"), f"http://127.0.0.1:{self.server_port}"
         self.log, self.fault = [], lambda request: None
-        threading.Thread(target=self.serve_forever, daemon=True).start()
+        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
 
     def __exit__(self, *_):
         self.shutdown()
@@ -35,8 +41,12 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         body, fault = self.rfile.read(int(self.headers["Content-Length"] or 0)), self.server.fault(self)
-        if fault == "refuse":
-            self._answer(503, {}, b"<Error><Code>SlowDown</Code><Message>Later.</Message></Error>")
+        if fault in REFUSALS:
+            status, headers, code = REFUSALS[fault]
+            self._answer(status, dict(headers), f"<Error><Code>{code}</Code><Message>No.</Message></Error>".encode())
+            return
+        if fault == "drop":
+            self.close_connection = True
             return
         upstream = http.client.HTTPConnection(self.server.target)
         upstream.request(self.command, self.path, body, dict(self.headers))
@@ -58,7 +68,8 @@ class _Handler(BaseHTTPRequestHandler):
         for name, value in ({"Content-Length": len(content)} | headers).items():
             self.send_header(name, value)
         self.end_headers()
-        self.wfile.write(content[: len(content) // 2] if is_cut else content)
+        if self.command != "HEAD":
+            self.wfile.write(content[: len(content) // 2] if is_cut else content)
 
     def log_message(self, *args):
         pass

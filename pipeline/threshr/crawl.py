@@ -31,7 +31,7 @@ class Crawl:
     """A crawl's folder or s3:// URL. `settings` maps dotted keys to values that override its threshr.toml."""
 
     def __init__(self, folder: StrPath, *, settings: Mapping[str, Any] | None = None) -> None:
-        self._folder = _as_it_is_now(folder)
+        self._folder = CrawlFolder(folder)
         self._folder.head()
         self._loaded = LoadedSettings.load(self._folder, settings or {})
         self._searcher: Searcher | None = None
@@ -49,7 +49,7 @@ class Crawl:
         from threshr.operations.create import create
         from threshr.stages.inject import inject
 
-        place = _as_it_is_now(folder)
+        place = CrawlFolder(folder)
         if place.exists() and not exist_ok:
             raise UsageError(
                 "is a crawl already.", "edit its threshr.toml, or name another folder.", str(place.location)
@@ -68,7 +68,7 @@ class Crawl:
         from threshr.operations import repair as repairing
         from threshr.operations.verify import problems_of
 
-        place, overrides = _as_it_is_now(folder), dict(settings or {})
+        place, overrides = CrawlFolder(folder), dict(settings or {})
         return repairing.repair(place, overrides) if repair else VerifyReport(tuple(problems_of(place, overrides)))
 
     @property
@@ -210,7 +210,6 @@ class Crawl:
         """Query the views, or run a ready query by name. `$name` in the query is bound to `values[name]`."""
         from threshr.store.queries import queried
 
-        self._folder.storage.refresh()
         with queried(self._folder, self._loaded.settings.store, query, **values) as (columns, rows):
             return [dict(zip(columns, row, strict=True)) for row in rows]
 
@@ -327,7 +326,6 @@ class Crawl:
     def _workspace(self) -> Workspace:
         from threshr.execution.workspace import Workspace
 
-        self._folder.storage.refresh()
         self._loaded = self._loaded.refreshed(self._folder)
         return Workspace(self._folder, self._loaded)
 
@@ -345,12 +343,6 @@ class Crawl:
             if why := catch_up(workspace).unavailable:
                 raise IndexUnavailableError(f"the change is saved, but the index has not followed: {why}")
             return count
-
-
-def _as_it_is_now(folder: StrPath) -> CrawlFolder:
-    opened = CrawlFolder(folder)
-    opened.storage.refresh()
-    return opened
 
 
 def _listed(items: Iterable[Any]) -> list[Any]:

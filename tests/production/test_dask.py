@@ -21,6 +21,7 @@ from sites import THRESHR, Reply, article, found, village, wait_until
 from threshr import Crawl, ThreshrError, UsageError
 from threshr.execution import dask_map, workers
 from threshr.settings import DaskSettings
+from threshr.store import partitions
 
 DASK = str(Path(sys.executable).with_name("dask"))
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
@@ -200,10 +201,10 @@ def test_a_script_without_a_main_guard_runs_once_and_silently(tmp_path, serve):
 
 
 def test_a_frozen_worker_costs_only_time_and_fetches_nothing_once_it_wakes(tmp_path, serve, new_crawl, monkeypatch):
-    monkeypatch.setattr(dask_map, "SILENT_SECONDS", 5)
+    monkeypatch.setattr(partitions, "WORKER_SILENCE_SECONDS", 4)
     site = serve(village(8))
     ports, freed = held(site, "/p1")
-    quick = "import threshr.store.partitions as p; p.STALL_SECONDS = 4"
+    quick = "import threshr.store.partitions as p; p.WORKER_SILENCE_SECONDS = 4"
     with cluster(tmp_path, 2, "--preload", quick) as (address, processes), ThreadPoolExecutor(1) as background:
         crawl = new_crawl(site, dask__scheduler=address, fetch__timeout=99, fetch__deadline=99)
         running = background.submit(crawl.run)

@@ -13,7 +13,6 @@ import pytest
 from sites import Reply, article, by_path, cli, found, redirect, searchable, started, village, wait_until
 from threshr import Crawl, CrawlBusyError, UsageError
 from threshr.store.folder import CrawlFolder
-from threshr.store.lease import hold_lease, release_lease
 from threshr.store.manifest import FORMAT_VERSION
 from threshr.store.partitions import last_checkpoint
 from threshr.store.segments import Segment
@@ -38,7 +37,7 @@ def test_a_crawl_killed_at_random_moments_ends_as_an_undisturbed_one(serve, craw
     command = ["crawl", site.url(), "--dir", folder, "--delay", 0, "--set", "generate.top_n=6"]
 
     def files():
-        return {file for file in folder.rglob("*") if "lease" not in file.name}
+        return {file for file in folder.rglob("*") if "lease" not in str(file.relative_to(folder))}
 
     kills = 0
     while kills < 14:
@@ -98,18 +97,6 @@ def test_a_second_writer_is_refused_and_readers_are_not(serve, new_crawl):
         assert crawl.status().writer.startswith("process") and len(crawl.sql("from urls")) == 1
     site.pages["/"] = article("home")
     assert crawl.run().pages == 1
-
-
-def test_a_named_owner_keeps_the_lease_between_its_processes(new_crawl):
-    crawl = new_crawl()
-    folder = CrawlFolder(crawl.folder)
-    for _ in range(2):
-        with hold_lease(folder, "a DAG run"):
-            pass
-    with pytest.raises(CrawlBusyError, match="a DAG run"):
-        crawl.run()
-    release_lease(folder, "a DAG run")
-    assert crawl.run().rounds == 0
 
 
 def test_an_open_shell_sees_each_round_and_blocks_nothing(serve, new_crawl):

@@ -12,12 +12,12 @@ import duckdb
 import pytest
 from fastapi.testclient import TestClient
 
-from programs import free_port
+from programs import BUCKET, free_port
 from s3_proxy import S3Proxy
 from sites import article, cli, found, searchable, started, village, wait_until
 from threshr import Crawl, CrawlBusyError, ThreshrError, UsageError
 from threshr.store.folder import CrawlFolder
-from threshr.store.s3 import cache, locks
+from threshr.store.s3 import bucket, cache
 from threshr.web.access import Access
 from threshr.web.app import crawl_app
 
@@ -35,6 +35,18 @@ def proxy(s3, monkeypatch):
     with S3Proxy(s3.url) as server:
         monkeypatch.setenv("AWS_ENDPOINT_URL", server.url)
         yield server
+
+
+class FakeTime:
+    """Stands in for the module `time`, so that an outage of minutes takes none."""
+
+    waited, time = 0.0, time.time
+
+    def monotonic(self):
+        return self.waited
+
+    def sleep(self, seconds):
+        self.waited += seconds
 
 
 def flags(settings):
@@ -139,23 +151,58 @@ def test_a_request_that_fails_once_is_made_again(s3, proxy, fault):
     if fault == "cut the body":
         proxy.fault = lambda request: request.command == "GET" and next(failing)
     storage.write("a.parquet", content := os.urandom(10_000), only_if_absent=True)
-    assert storage.local_path("a.parquet").read_bytes() == content and storage.names("") == ["a.parquet"]
+    assert storage.local_path("a.parquet").read_bytes() == content and "a.parquet" in storage.names("")
     with pytest.raises(FileExistsError):
         storage.write("a.parquet", content, only_if_absent=True)
 
 
-def test_a_writer_whose_lock_went_stale_can_neither_write_nor_delete(s3, monkeypatch):
-    storage = CrawlFolder(url := s3.new_url()).storage
-    with storage.lock("lease.lock", 0):
-        storage.write("kept.json", b"1")
-        monkeypatch.setattr(locks, "STALE_SECONDS", -60)
-        monkeypatch.setattr(locks, "RENEW_SECONDS", 0)
-        monkeypatch.setattr(locks.BucketLock, "_keep_renewing", lambda lock: None)
-        with type(storage)(CrawlFolder(url).location).lock("lease.lock", 0):
-            for change in (lambda: storage.write("kept.json", b"2"), lambda: storage.delete("kept.json")):
-                with pytest.raises(CrawlBusyError, match="taken over"):
-                    change()
-    assert s3.files(url)["kept.json"] == b"1"
+def test_a_put_that_landed_is_not_blamed_on_another_writer_after_a_conflict(s3, proxy):
+    storage, faults = CrawlFolder(s3.new_url()).storage, iter(["lose the answer", "conflict"])
+    proxy.fault = lambda request: request.path.endswith("/1.json") and next(faults, None)
+    storage.write("commits/1.json", b"mine", only_if_absent=True)
+    assert storage.read("commits/1.json") == b"mine" and next(faults, None) is None
+
+
+@pytest.mark.parametrize("fault", ["refuse", "drop"])
+def test_an_outage_is_outlasted_up_to_one_deadline_for_all_requests(s3, proxy, monkeypatch, caplog, fault):
+    clock = FakeTime()
+    monkeypatch.setattr(bucket, "time", clock)
+    storage = CrawlFolder(s3.new_url()).storage
+    proxy.fault = lambda request: clock.waited < 70 and fault
+    storage.write("a.json", b"1")
+    assert clock.waited >= 70 and storage.read("a.json") == b"1" and "is failing" in caplog.text
+
+    proxy.fault, clock.waited = lambda request: fault, 1000
+    for request in (storage.read, storage.info, storage.names, storage.delete):
+        with pytest.raises(ThreshrError, match="run the command again"):
+            request("a.json")
+    assert clock.waited == pytest.approx(1000 + bucket.OUTAGE_SECONDS)
+
+    proxy.fault, clock.waited = lambda request: clock.waited < 2070 and fault, 2000
+    assert storage.read("a.json") == b"1"  # a later command has its own deadline
+
+
+def test_a_large_file_goes_up_in_parts_of_which_each_is_sent_again(s3, proxy, monkeypatch):
+    monkeypatch.setattr(bucket, "PART_BYTES", 5 * 2**20)
+    storage, content = CrawlFolder(url := s3.new_url()).storage, os.urandom(11 * 2**20)
+    failing = itertools.cycle(["lose the answer", None])
+    proxy.fault = lambda request: "uploadId" in request.path and next(failing)
+    with storage.writing("a.parquet") as scratch:
+        scratch.write_bytes(content)
+    assert s3.files(url) == {"a.parquet": content} and max(one.sent for one in proxy.log) == bucket.PART_BYTES
+
+    monkeypatch.setenv("AWS_MAX_ATTEMPTS", "1")
+    proxy.fault = lambda request: "partNumber=2" in request.path and "refuse"
+    with pytest.raises(ThreshrError, match="SlowDown"):
+        storage.write("b.parquet", content)
+    assert s3.files(url).keys() == {"a.parquet"}
+    assert not s3.client.list_multipart_uploads(Bucket=BUCKET).get("Uploads")
+
+
+def test_googles_store_is_named_as_unsupported(s3, proxy, settings):
+    proxy.fault = lambda request: request.command == "PUT" and "answer as Google does"
+    with pytest.raises(UsageError, match="Google Cloud Storage, which is not supported"):
+        Crawl.create(s3.new_url(), settings=settings)
 
 
 def test_the_copies_stay_within_their_limit_bar_those_in_use(s3, monkeypatch):

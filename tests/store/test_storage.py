@@ -1,7 +1,9 @@
 """What the storage interface promises, of a folder and of S3 alike."""
 
-import subprocess
-import sys
+import errno
+import os
+import pathlib
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
@@ -9,28 +11,10 @@ import pytest
 
 from threshr import UsageError
 from threshr.store.folder import CrawlFolder
+from threshr.store.lease import hold_lease
 from threshr.store.location import S3Url, location_of
 
 ODD_NAME = "segments/segment=1/a b+c%20é&?.json"
-
-
-@pytest.fixture(params=["folder", "s3"])
-def folder(request, tmp_path):
-    if request.param == "s3":
-        return CrawlFolder(request.getfixturevalue("s3").new_url())
-    (tmp_path / "crawl").mkdir()
-    return CrawlFolder(tmp_path / "crawl")
-
-
-@pytest.fixture
-def storage(folder):
-    return folder.storage
-
-
-def elsewhere(folder, code):
-    """Start another process, with the same `storage`."""
-    opening = f"from threshr.store.folder import CrawlFolder; storage = CrawlFolder({str(folder.location)!r}).storage\n"
-    return subprocess.Popen([sys.executable, "-c", opening + code], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
 
 
 @pytest.mark.parametrize("name", ["top.json", "state/latest.json", "state/gen=1/table.parquet", ODD_NAME])
@@ -39,7 +23,6 @@ def test_a_file_is_written_replaced_and_deleted(storage, name):
     storage.write(name, b"one")
     first = storage.info(name)
     assert (storage.read(name), storage.local_path(name).read_bytes(), first.size) == (b"one", b"one", 3)
-    storage.refresh()
     assert storage.info(name) == first and storage.names("") == [name]
     storage.write(name, b"")
     assert storage.read(name) == storage.local_path(name).read_bytes() == b"" and storage.info(name) != first
@@ -56,7 +39,6 @@ def test_a_folder_is_listed_and_deleted_without_its_namesakes(storage):
     assert storage.names("segments/segment=1") == names[1:2] and storage.names("state") == names[3:]
     assert storage.folders() == ["segments", "state"]
     storage.delete("segments/segment=1", "state")
-    storage.refresh()
     assert storage.names("") == [names[0], names[2]]
 
 
@@ -66,7 +48,6 @@ def test_more_files_than_one_page_of_a_listing_holds(storage):
         list(pool.map(lambda name: storage.write(name, b"", durable=False), names))
     assert storage.names("commits") == names
     storage.delete("commits")
-    storage.refresh()
     assert storage.names("") == []
 
 
@@ -78,7 +59,7 @@ def test_a_file_that_is_being_filled_is_stored_whole_or_not_at_all(storage):
     with storage.writing("a.parquet") as scratch:
         scratch.write_bytes(b"whole")
         assert storage.info("a.parquet") is None
-    storage.refresh("a.parquet")
+    storage.drop_copy("a.parquet")
     assert storage.local_path("a.parquet").read_bytes() == b"whole"
 
 
@@ -88,40 +69,53 @@ def test_of_racing_writers_one_wins(storage):
             storage.write(name, content, only_if_absent=True)
             return content
 
-    with ThreadPoolExecutor(8) as pool:
-        for name in (f"commits/{race}.json" for race in range(10)):
-            winners = filter(None, pool.map(claim, [name] * 8, [bytes([n]) for n in range(8)]))
-            assert list(winners) == [storage.read(name)]
+    # All races at once, since SeaweedFS has a put wait two seconds for another of the same name.
+    with ThreadPoolExecutor(40) as pool:
+        races = {f"commits/{race}.json": [bytes([n]) for n in range(4)] for race in range(10)}
+        claims = {name: pool.map(claim, [name] * 4, contents) for name, contents in races.items()}
+        for name, winners in claims.items():
+            assert list(filter(None, winners)) == [storage.read(name)]
 
 
-def test_a_refresh_shows_what_another_process_did(folder, storage):
+def test_what_another_process_did_is_seen_at_once(storage, elsewhere):
     storage.write("a.json", b"old")
     storage.write("b.json", b"old")
     assert storage.local_path("a.json").read_bytes() == storage.local_path("b.json").read_bytes() == b"old"
-    elsewhere(folder, "storage.write('a.json', b'new'); storage.delete('b.json')").communicate()
-    storage.refresh()
+    elsewhere("storage.write('a.json', b'new'); storage.delete('b.json')").communicate()
     assert storage.local_path("a.json").read_bytes() == b"new" and not storage.local_path("b.json").exists()
 
 
-def test_a_lock_has_one_holder_and_ends_with_its_process(folder, storage):
-    with elsewhere(folder, "with storage.lock('a.lock', 0): print(flush=True); input()") as holder:
-        holder.stdout.readline()
-        assert storage.is_locked("a.lock") and not storage.is_locked("b.lock")
-        with pytest.raises(TimeoutError), storage.lock("a.lock", 0):
-            pass
-        holder.kill()
-    with storage.lock("a.lock", 0):
-        assert storage.is_locked("a.lock")
-    assert not storage.is_locked("a.lock")
+def test_the_writer_sees_its_own_records_and_those_of_its_tasks(folder, storage, elsewhere):
+    own, records = "commits/1.json", "segments/segment=1/round"
+    others = [f"{records}/stop.json", f"{records}/partition-0.answered.json", "paused.json"]
+    with hold_lease(folder):
+        assert not any(map(storage.info, [own, *others]))
+        storage.write(own, b"1")
+        elsewhere(f"for name in {others}: storage.write(name, b'1')").wait()
+        assert [storage.read(name) for name in (own, *others)] == [b"1"] * 4
+        storage.delete("commits")
+        assert storage.info(own) is None
+    elsewhere(f"storage.write({own!r}, b'2')").wait()
+    assert storage.read(own) == b"2"
 
 
-def test_changes_under_a_lock_are_never_lost(folder, storage):
-    storage.write("count.json", b"")
-    add = "with storage.lock('a.lock', -1): storage.write('count.json', storage.read('count.json') + b'x')"
-    for process in [elsewhere(folder, f"for _ in range(10):\n {add}") for _ in range(3)]:
-        process.communicate()
-    storage.refresh()
-    assert storage.read("count.json") == b"x" * 30
+def test_of_racing_writers_one_wins_on_a_disk_without_hard_links(tmp_path, monkeypatch):
+    both_have_looked, replace = threading.Barrier(2), pathlib.Path.replace
+
+    def refuse(*_):
+        raise OSError(errno.EPERM, "no hard links")
+
+    def replace_late(scratch, path):
+        with suppress(threading.BrokenBarrierError):
+            both_have_looked.wait(0.3)
+        return replace(scratch, path)
+
+    monkeypatch.setattr(os, "link", refuse)
+    monkeypatch.setattr(pathlib.Path, "replace", replace_late)
+    storage = CrawlFolder(tmp_path).storage
+    with ThreadPoolExecutor(2) as pool:
+        writes = [pool.submit(storage.write, "a.json", b"", only_if_absent=True) for _ in range(2)]
+    assert {type(write.exception()) for write in writes} == {type(None), FileExistsError}
 
 
 @pytest.mark.parametrize("typed", ["s3://my.bucket/a/b", "S3://my.bucket//a/b/", "s3:/my.bucket/a/./b"])

@@ -1,6 +1,7 @@
 """Run tasks on a Dask cluster, and take them away from a worker that is paused or frozen.
 
 Dask would wait for a paused worker for ever, and for a frozen one for minutes. Our tasks are safe to run twice.
+This only decides where a task runs, by Dask's own heartbeats. Which of two fetch tasks may fetch is up to their lease.
 """
 
 import logging
@@ -15,8 +16,8 @@ import distributed
 
 from threshr.errors import ThreshrError
 from threshr.execution.cpu_meter import CpuMeter
+from threshr.store import partitions
 
-SILENT_SECONDS = 30  # a worker sends a heartbeat about every second
 WORKER_WAIT_SECONDS = 120
 _POLL_SECONDS = 0.2
 _RUN_AGAIN = "and run the command again: finished work is kept."
@@ -79,7 +80,7 @@ class DaskMap:
         for number, future in list(self._futures.items()):
             if future.done():
                 try:
-                    self._results[number], cpu_seconds = future.result(timeout=SILENT_SECONDS)
+                    self._results[number], cpu_seconds = future.result(timeout=partitions.WORKER_SILENCE_SECONDS)
                 except TimeoutError:
                     if future.status == "error":
                         raise
@@ -95,7 +96,7 @@ class DaskMap:
         for address, worker in self._worker_info().items():
             if address not in self._heard or self._heard[address][0] != worker["last_seen"]:
                 self._heard[address] = (worker["last_seen"], now)
-            if worker["status"] == "running" and now - self._heard[address][1] < SILENT_SECONDS:
+            if worker["status"] == "running" and now - self._heard[address][1] < partitions.WORKER_SILENCE_SECONDS:
                 running.append(address)
             else:
                 stalled.add(address)

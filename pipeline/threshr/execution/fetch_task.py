@@ -77,15 +77,17 @@ class _PartitionFetch:
         self._lock, self._lookup_lock = threading.Lock(), threading.Lock()
         self._stored = CommittedPages(tables, self._lookup_lock)
         self._renderer = Renderer(Rules(self._settings, self._seed_hosts, self._filter, self._stored))
-        self._began = self._saved_at = self._ticked_at = self._beat_at = time.monotonic()
+        self._saved_at = self._reported_at = time.monotonic()
         self._is_interrupted = False
-        numbers = range(tables.commit.last_segment + 1, task.segment.number)
-        self._earlier_segments = [Segment(task.segment.folder, number) for number in numbers]
+        folder = task.segment.folder
+        self._is_stopped = folder.polled(lambda: task.segment.has_record("stop") or task.segment.has_record("fetch"))
+        # An edit of the settings may forbid any URL.
+        self._is_forbidden = folder.polled(lambda: bool(paused_since(folder)) or task.loaded.were_edited(folder))
 
     def run(self) -> None:
         watchdog, is_done = Watchdog(), False
         try:
-            self._attempt.beat(self._answered)
+            self._attempt.report_progress(self._answered)
             queues = self._queues(watchdog)
             if self._tick():
                 HostScheduler(queues, self._task.seconds).run(self._settings.fetch.threads, self._tick)
@@ -125,7 +127,7 @@ class _PartitionFetch:
 
     def _hosts_by_queue(self) -> dict[str, list[HostState]]:
         hosts: dict[str, list[HostState]] = defaultdict(list)
-        known = hosts_now(self._tables, self._earlier_segments, self._saved.hosts)
+        known = hosts_now(self._tables, [], self._saved.hosts)
         for row in self._tables.rows("fetch/partition_hosts", hosts_now=known):
             state = msgspec.convert({name: value for name, value in row.items() if value is not None}, HostState)
             if self._is_resumed:  # a request may have gone out since the state was last saved
@@ -136,15 +138,9 @@ class _PartitionFetch:
         return hosts
 
     def _may_request(self) -> bool:
-        if self._is_interrupted:
-            return False
-        # After a freeze, another try may have these hosts.
-        has_slept = time.monotonic() - self._ticked_at > partitions.STALL_SECONDS / 2
-        return not (has_slept and self._attempt.is_replaced) and not self._is_forbidden()
-
-    def _is_forbidden(self) -> bool:
-        """By a pause, or by an edit of the settings, which may forbid any URL."""
-        return bool(paused_since(self._segment.folder)) or self._task.loaded.were_edited(self._segment.folder)
+        if self._attempt.lease.is_lost() or self._is_stopped():
+            self._is_interrupted = True
+        return not self._is_interrupted and not self._is_forbidden()
 
     def _is_wanted(self, url: str) -> bool:
         wanted = self._filter
@@ -157,7 +153,7 @@ class _PartitionFetch:
     @cached_property
     def _known_targets(self) -> Relation:
         """Read at the first redirect, since most partitions meet none."""
-        answered = uncommitted_responses(self._tables, self._earlier_segments, self._saved.files)
+        answered = uncommitted_responses(self._tables, [], self._saved.files)
         return self._tables.make("fetch/known_targets", uncommitted_responses=answered)
 
     def _record(self, response: Response) -> None:
@@ -171,20 +167,16 @@ class _PartitionFetch:
 
     def _tick(self) -> bool:
         """Report progress, save now and then, and say whether to go on."""
-        segment, now = self._segment, time.monotonic()
-        if self._is_interrupted or segment.has_record("stop") or self._attempt.is_replaced:
-            self._is_interrupted = True
+        if not self._may_request():
             return False
-        self._ticked_at = now
-        lag = segment.folder.storage.lag_seconds  # nobody would see more frequent news
-        if now - self._beat_at >= lag:
-            self._beat_at = now
-            self._attempt.beat(self._answered)
-        if now - self._saved_at > SAVE_SECONDS + 3 * lag:
+        now, poll_seconds = time.monotonic(), self._segment.folder.poll_seconds
+        if now - self._reported_at >= poll_seconds:
+            self._reported_at = now
+            self._attempt.report_progress(self._answered)
+        if now - self._saved_at > SAVE_SECONDS + 3 * poll_seconds:  # in S3, a save is several requests
             with self._lock:
                 self._save()
-        is_overdue = now - self._began > self._settings.fetch.round_seconds and segment.has_record("awaited")
-        return not is_overdue and not self._is_forbidden()
+        return True
 
     def _save(self, *, is_done: bool = False) -> None:
         self._writer.flush()

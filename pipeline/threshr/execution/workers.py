@@ -41,9 +41,8 @@ def usable_cores() -> int:
 
 
 class Workers:
-    def __init__(self, settings: DaskSettings, after_tasks: Callable[[], None] = lambda: None) -> None:
-        """`after_tasks` is called once tasks have ended in other processes."""
-        self._settings, self._after_tasks = settings, after_tasks
+    def __init__(self, settings: DaskSettings) -> None:
+        self._settings = settings
         self._is_local = settings.scheduler in ("auto", "local")
         self._client: Any = None
         self._resources = ExitStack()
@@ -103,8 +102,6 @@ class Workers:
         except BaseException:
             interrupt()
             raise
-        finally:
-            self._after_tasks()
 
     def _connect(self) -> Any:
         import distributed

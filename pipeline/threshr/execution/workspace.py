@@ -33,7 +33,7 @@ class Workspace:
     workers: Workers = field(init=False)
 
     def __post_init__(self) -> None:
-        self.workers = Workers(self.settings.dask, after_tasks=self.folder.storage.refresh)
+        self.workers = Workers(self.settings.dask)
 
     @classmethod
     def open(cls, folder: CrawlFolder, overrides: Mapping[str, Any] | None = None) -> "Workspace":

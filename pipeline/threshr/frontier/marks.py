@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from threshr.errors import UsageError
 from threshr.store.folder import MARKS, CrawlFolder
+from threshr.store.lease import Lease
 
 MAX_MARKS = 5000
 
@@ -14,7 +15,7 @@ def read_marks(folder: CrawlFolder) -> dict[str, bool]:
 
 def add_marks(folder: CrawlFolder, marks: Mapping[str, bool | None]) -> None:
     """Save the marks. None takes one back."""
-    with folder.storage.lock("marks.lock", timeout=-1):
+    with Lease(folder.storage, "leases/marks").held():
         kept = {url: mark for url, mark in {**read_marks(folder), **marks}.items() if mark is not None}
         if len(kept) > MAX_MARKS:
             raise UsageError(f"a crawl keeps at most {MAX_MARKS:,} marks.", "forget some: threshr focus mark --forget.")

@@ -61,11 +61,12 @@ def _run_tasks(round_: Round) -> None:
     segment.clear("stop")
     seconds = min(round_.settings.fetch.round_seconds * round_.time_factor, round_.seconds_left)
     seeds = scope_seeds(workspace, round_.tables)
+    answered = workspace.folder.polled(lambda: partitions.answered_so_far(segment))
     workspace.workers.map(
         fetch_partition,
         [FetchTask(segment, round_.plan, workspace.loaded, seeds, number, count, seconds) for number in range(count)],
         on_dask=worker_count > 0,
-        watch=lambda: round_.on_progress(partitions.answered_so_far(segment)),
+        watch=lambda: round_.on_progress(answered()),
         interrupt=lambda: segment.send("stop"),
     )
     if segment.has_record("stop"):

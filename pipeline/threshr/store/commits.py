@@ -19,7 +19,7 @@ from threshr.store.folder import (
     generation_name,
     segment_name,
 )
-from threshr.store.lease import LOCK, hold_lease
+from threshr.store.lease import hold_lease, was_ever_leased
 from threshr.store.manifest import FORMAT_VERSION, NORMALISER_VERSION, Commit, Files, StoredFile, joined
 from threshr.store.schemas import DELTAS, HOT, RANGE_TABLES, STATE
 from threshr.store.segments import open_segments
@@ -37,7 +37,7 @@ def create_crawl(folder: CrawlFolder, settings_text: str) -> None:
     if folder.path.is_file():
         raise UsageError("is a file.", "name a folder with --dir.", str(folder.location))
     # A crawl deletes files in its own folders, so it must not adopt someone else's.
-    if not storage.info(LOCK) and (
+    if not (folder.exists() or was_ever_leased(folder)) and (
         taken := [name for name in OWN_FOLDERS if storage.info(name) or storage.names(name)]
     ):
         cause = f"is not a crawl, and holds a {taken[0]}/ of its own."

@@ -57,7 +57,6 @@ def read_steadily(folder: CrawlFolder, read: Callable[[], T]) -> T:
     try:
         return read()
     except Exception:
-        folder.storage.refresh()
         if folder.commit_numbers()[-1:] == before:
             raise
     return read()

@@ -7,6 +7,8 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import IO
 
+from filelock import FileLock
+
 from threshr.errors import UsageError
 
 
@@ -32,10 +34,13 @@ def written_aside(path: Path, *, only_if_absent: bool = False, durable: bool = T
 def _name_if_absent(scratch: Path, path: Path) -> None:
     try:
         os.link(scratch, path)
-    except OSError:  # also a file system without hard links
-        if path.exists():
-            raise FileExistsError(path) from None
-        scratch.replace(path)
+    except FileExistsError:
+        raise
+    except OSError:  # a file system without hard links
+        with FileLock(path.with_name(".names.lock")):
+            if path.exists():
+                raise FileExistsError(path) from None
+            scratch.replace(path)
 
 
 def _sync(path: Path) -> None:

@@ -1,10 +1,12 @@
 """A crawl's folder: what its files are called, which commit is its state, and whether a file is whole."""
 
 import os
+import threading
+import time
 import uuid
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -22,6 +24,7 @@ SETTINGS, MARKS, VIEWS = "threshr.toml", "marks.json", "crawl.duckdb"
 LATEST_COMMIT = "state/latest-commit.json"  # a copy, by which a lost commit is noticed and restored
 OWN_FOLDERS = ("commits", "state", "segments", "ledgers", "index", "embeddings", "tmp")
 _SMALLEST_PARQUET_BYTES = 12
+_S3_POLL_SECONDS = 5
 
 
 def commit_name(number: int) -> str:
@@ -51,17 +54,32 @@ class CrawlFolder:
         self.storage = storage_at(self.location)
         self.path = self.storage.root
 
-    def __getstate__(self) -> Location:
-        return self.location
-
-    def __setstate__(self, location: Location) -> None:
-        """A task that arrives on a worker sees all that was written before it was sent."""
-        CrawlFolder.__init__(self, location)
-        self.storage.refresh()
+    def __reduce__(self) -> tuple[Any, ...]:
+        return CrawlFolder, (self.location,)
 
     @property
     def is_local(self) -> bool:
         return self.path == self.location
+
+    @property
+    def poll_seconds(self) -> float:
+        """How long to wait between two looks at a file that another process may change. In S3, each is a request."""
+        return 0 if self.is_local else _S3_POLL_SECONDS
+
+    def polled(self, look: Callable[[], T]) -> Callable[[], T]:
+        """A function that gives what `look` last gave, and calls it again once `poll_seconds` have passed."""
+        if not self.poll_seconds:
+            return look
+        lock, seen, seen_at = threading.Lock(), look(), time.monotonic()
+
+        def latest() -> T:
+            nonlocal seen, seen_at
+            with lock:
+                if time.monotonic() - seen_at >= self.poll_seconds:
+                    seen, seen_at = look(), time.monotonic()
+                return seen
+
+        return latest
 
     @property
     def settings_file(self) -> Path:
@@ -104,7 +122,7 @@ class CrawlFolder:
 
     def size(self) -> int:
         """The bytes of its data. crawl.duckdb holds none."""
-        return sum(info.size for name in self.storage.names("") if name != VIEWS and (info := self.storage.info(name)))
+        return sum(info.size for name, info in self.storage.files("").items() if name != VIEWS)
 
     def read_record(self, name: str, kind: type[T]) -> T | None:
         """Read a small JSON file, or return None if it is not there."""
@@ -124,7 +142,10 @@ class CrawlFolder:
 
     def head(self) -> Commit:
         """The newest commit. One in an older format is read as it is, and nothing is written."""
-        latest = self.latest_commit_copy()  # before the listing, which then cannot be older than it
+        latest = self.latest_commit_copy()
+        if latest and not self.storage.info(commit_name(latest.number + 1)):
+            with suppress(DamagedCrawlError):  # the copy may be far behind, and its commit swept
+                return self.commit(latest.number)
         numbers = self.commit_numbers() + ([latest.number] if latest else [])
         if not numbers:
             cause = "is not a crawl." if self.is_local and self.path.exists() else "does not exist."
@@ -135,9 +156,6 @@ class CrawlFolder:
     def commit(self, number: int) -> Commit:
         name = commit_name(number)
         if (stored := self.read_record(name, dict[str, Any])) is None:
-            self.storage.refresh()
-            stored = self.read_record(name, dict[str, Any])
-        if stored is None:
             raise DamagedCrawlError("is missing.", where=self.where(name))
         try:
             for stamp, newest in (("format", FORMAT_VERSION), ("normaliser", NORMALISER_VERSION)):
@@ -173,7 +191,7 @@ class CrawlFolder:
         if info.size < _SMALLEST_PARQUET_BYTES:
             return "is empty"
         if read_content and file.crc32 is not None:
-            self.storage.refresh(file.name)
+            self.storage.drop_copy(file.name)
             if file.crc32 != crc32_of(self.storage.local_path(file.name)):
                 return "has changed since it was written"
         return None
@@ -183,9 +201,8 @@ class CrawlFolder:
         paths = [self.storage.local_path(file.name, user) for file in files]
         for file, path in zip(files, paths, strict=True):
             if not (path.exists() and path.stat().st_size == file.size >= _SMALLEST_PARQUET_BYTES):
-                self.storage.refresh()
                 self.check([file])
-                self.storage.refresh(file.name)  # so only the copy was wrong
+                self.storage.drop_copy(file.name)  # so only the copy was wrong
                 self.storage.local_path(file.name, user)
         return paths
 

@@ -41,5 +41,7 @@ def location_of(given: str | Location) -> Location:
     is_key = prefix.isprintable() and ".." not in parts and len(prefix.encode()) <= _MAX_PREFIX_BYTES
     if url[1].lower() != "s3" or not _BUCKET.fullmatch(bucket) or not is_key:
         fix = "name a local folder, or write s3://bucket/name. AWS_ENDPOINT_URL names a server other than Amazon's."
+        if url[1].lower() == "gs":
+            fix += " Google Cloud Storage is not supported."
         raise UsageError(f"a crawl cannot be kept at {f'{url[1]}://{url[2]}'[:200]!r}.", fix)
     return S3Url(bucket, prefix)

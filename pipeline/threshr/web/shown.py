@@ -91,7 +91,6 @@ def _opened(location: Location, settings: tuple[tuple[str, Any], ...], _version:
 
 def _of_request(request: Request) -> ShownCrawl:
     shown: ShownCrawl = request.app.state.find_crawl(request)
-    shown.folder.storage.refresh()
     request.state.shown = shown
     return shown
 

@@ -10,6 +10,7 @@ import msgspec
 from threshr.errors import UsageError, suggest
 from threshr.search.backend import StoredPage
 from threshr.search.models.feedback import READ_CHARS, page_terms
+from threshr.store.lease import Lease
 from threshr.store.storage import Storage
 
 MAX_ENTRIES = 1000  # of each kind
@@ -76,7 +77,7 @@ class Profiles:
     @contextmanager
     def _editing(self, name: str) -> Iterator[Profile]:
         file = self._file(name)
-        with self._storage.lock("profiles.lock", timeout=-1):
+        with Lease(self._storage, "leases/profiles").held():
             profile = self.get(name) if self._storage.info(file) else Profile()
             yield profile
             with self._storage.writing(file) as scratch:
