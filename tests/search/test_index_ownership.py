@@ -6,17 +6,19 @@ import uuid
 import pytest
 import requests
 
-from sites import article, found, searchable, village
+from sites import article, found, searchable
 from threshr import Crawl, ThreshrError, UsageError
 
 
 @pytest.fixture
 def site(serve):
-    return serve(village(5))
+    pages = {f"/p{n}": article(f"p{n}") for n in range(5)}
+    return serve({"/": article("home", *pages)} | pages)
 
 
 @pytest.fixture
-def index(opensearch_url):
+def index(opensearch_url, monkeypatch):
+    monkeypatch.setattr("threshr.search.opensearch.writing._DRAIN_SECONDS", 0)  # nothing searches meanwhile
     return {"index.backend": "opensearch", "index.url": opensearch_url, "index.name": f"own-{uuid.uuid4().hex}"}
 
 

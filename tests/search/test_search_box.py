@@ -97,6 +97,7 @@ def test_synonyms_apply_to_the_query_and_the_typed_word_wins(index):
         {"gnu": "A gnu.", "wildebeest": "A wildebeest.", "city": "In New York.", "york": "York is new.", "tv": "A tv."}
     )
     index.fill({"television": "Two televisions."})
+    index.folder.mkdir(exist_ok=True)
     file = index.folder / "synonyms.txt"
     file.write_text("# animals\ngnu, wildebeest\nNYC, new york\ntelly, tv => television\n")
     expected = {

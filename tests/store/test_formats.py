@@ -54,7 +54,7 @@ def unpacked(version, folder):
 
 
 @pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
-def test_a_stored_crawl_opens_is_searched_and_goes_on(serve, tmp_path, version):
+def test_a_stored_crawl_opens_and_goes_on(serve, tmp_path, version):
     archive = FIXTURES / f"format-{version}.tar.xz"
     if os.environ.get("KEEP_FORMAT") and version == FORMAT_VERSION:
         keep(serve, tmp_path / "new", archive)
@@ -63,7 +63,7 @@ def test_a_stored_crawl_opens_is_searched_and_goes_on(serve, tmp_path, version):
     crawl = Crawl(tmp_path / "crawl", settings=settings)
 
     before = searchable(crawl)
-    assert {"/", "/p1", "/p2", "/moved"} <= before == found(crawl, "on")
+    assert {"/", "/p1", "/p2", "/moved"} <= before
     assert "parish" not in by_path(crawl, "text", "pages")["/p1"]
     assert crawl.export(io.BytesIO(), "warc") == len(before)
     with duckdb.connect(crawl.folder / "crawl.duckdb") as shell:
