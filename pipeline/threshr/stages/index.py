@@ -33,7 +33,7 @@ def index(workspace: Workspace, *, embed: bool = True) -> IndexReport:
             log.info("The index cannot be written now: %s", error)
             return IndexReport(unavailable=str(error), cpu_seconds=meter.seconds)
         if embed:
-            report = _with_embeddings(workspace, tables, report)
+            report = _with_embeddings(workspace, report)
         log.debug("index took %.2f CPU s.", meter.seconds)
         return replace(report, cpu_seconds=meter.seconds)
 
@@ -43,17 +43,18 @@ def reindex(workspace: Workspace) -> IndexReport:
     with CpuMeter() as meter, workspace.tables() as tables:
         state = IndexState(workspace, tables)
         state.check_owner()
-        report = _with_embeddings(workspace, tables, _rebuild(workspace, state, tables))
+        report = _with_embeddings(workspace, _rebuild(workspace, state, tables))
         return replace(report, cpu_seconds=meter.seconds)
 
 
-def _with_embeddings(workspace: Workspace, tables: Tables, report: IndexReport) -> IndexReport:
+def _with_embeddings(workspace: Workspace, report: IndexReport) -> IndexReport:
     """It follows the words, which can be searched meanwhile."""
     if not workspace.settings.search.semantic:
         return report
     from threshr.execution.index_embeddings import update_embeddings  # late, since it loads NumPy
 
-    return replace(report, embedded=update_embeddings(workspace, tables))
+    with workspace.tables() as tables:  # its own, since it too makes `pages_to_send`
+        return replace(report, embedded=update_embeddings(workspace, tables))
 
 
 def _send_changes(workspace: Workspace, state: IndexState, tables: Tables) -> IndexReport:
