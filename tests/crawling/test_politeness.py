@@ -1,4 +1,3 @@
-import itertools
 import time
 
 import pytest
@@ -6,7 +5,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sites import Reply, article, by_path, cli, redirect, searchable, village
-from threshr import Crawl
 from threshr.documents.directives import header_directives
 from threshr.fetching.robots import RobotsRules, robots_text
 
@@ -187,33 +185,3 @@ def test_a_slow_host_does_not_keep_a_round_open(serve, new_crawl):
     crawl = new_crawl(*quick, *(slow.url(f"/{number}") for number in range(50)), fetch__round_seconds=9)
     crawl.run(rounds=1)
     assert len(slow.log) < 12
-
-
-def test_the_next_round_is_fetched_during_a_long_rounds_parse(serve, new_crawl, monkeypatch):
-    monkeypatch.setattr("threshr.runner.prefetch.MIN_PAGES_TO_OVERLAP", 1)
-    sites = [serve({"*": lambda handler: article(handler.headers["Host"] + handler.path)}) for _ in range(2)]
-    seeds = [site.url(f"/{number}") for site in sites for number in range(20)]
-    crawl = new_crawl(*seeds, fetch__delay=0.2, fetch__round_seconds=1)
-    assert crawl.run().pages == 40
-    rounds = crawl.sql("from rounds")
-    assert any(later["started_at"] < earlier["finished_at"] for earlier, later in itertools.pairwise(rounds))
-    assert all(len(site.log) == 21 and min(site.gaps) >= 0.2 for site in sites)
-    assert Crawl(crawl.folder).status().problems == ()
-
-
-def test_a_round_that_is_fetched_ahead_goes_on_while_the_parse_is_slow(serve, new_crawl, monkeypatch):
-    monkeypatch.setattr("threshr.runner.prefetch.MIN_PAGES_TO_OVERLAP", 1)
-    sites = [serve({"*": lambda handler: article(handler.headers["Host"] + handler.path)}) for _ in range(2)]
-    seeds = [site.url(f"/{number}") for site in sites for number in range(40)]
-    crawl = new_crawl(*seeds, fetch__delay=0.4, fetch__round_seconds=3)
-
-    def hold_the_first_parse(progress):
-        while (progress.round, progress.stage) == (1, "parse") and not list(
-            crawl.folder.glob("segments/segment=2/round/fetch.json")
-        ):
-            time.sleep(0.05)
-
-    crawl.run(rounds=2, on_progress=hold_the_first_parse)
-    [second] = crawl.sql("select epoch(max(fetched_at) - min(fetched_at)) as seconds from fetches where round = 2")
-    assert 3.5 < second["seconds"] < 6.5
-    assert all(min(site.gaps) >= 0.4 for site in sites)

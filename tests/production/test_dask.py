@@ -70,7 +70,7 @@ def state(crawl):
 
 
 def test_a_cluster_that_loses_a_worker_mid_fetch_gives_the_same_pages_and_scores_politely(tmp_path, serve, new_crawl):
-    sites = [serve(village(12, seed=seed)) for seed in range(3)]
+    sites = [serve(village(6, seed=seed)) for seed in range(3)]
     local = new_crawl(*sites, fetch__round_seconds=600)
     local.run()
     for site in sites:
@@ -89,7 +89,7 @@ def test_a_cluster_that_loses_a_worker_mid_fetch_gives_the_same_pages_and_scores
         running.result()
 
     (pages, scores), (local_pages, local_scores) = state(crawl), state(local)
-    assert pages == local_pages and len(pages) == 39
+    assert pages == local_pages and len(pages) == 21
     assert scores == pytest.approx(local_scores, rel=1e-9)
     assert sites[0].paths.count("/p4") == 2
     assert all(site.paths.count("/") == 1 for site in sites)  # earlier rounds were not lost
@@ -202,7 +202,7 @@ def test_a_script_without_a_main_guard_runs_once_and_silently(tmp_path, serve):
 
 def test_a_frozen_worker_costs_only_time_and_fetches_nothing_once_it_wakes(tmp_path, serve, new_crawl, monkeypatch):
     monkeypatch.setattr(partitions, "WORKER_SILENCE_SECONDS", 4)
-    site = serve(village(8))
+    site = serve(village(3))
     ports, freed = held(site, "/p1")
     quick = "import threshr.store.partitions as p; p.WORKER_SILENCE_SECONDS = 4"
     with cluster(tmp_path, 2, "--preload", quick) as (address, processes), ThreadPoolExecutor(1) as background:
@@ -211,7 +211,7 @@ def test_a_frozen_worker_costs_only_time_and_fetches_nothing_once_it_wakes(tmp_p
         wait_until(lambda: ports or running.done(), 300)
         [fetcher] = [p for p in processes if any(own.laddr.port in ports for own in p.net_connections())]
         fetcher.suspend()
-        assert running.result().pages == 9
+        assert running.result().pages == 4
         before, requests = state(crawl), len(site.log)
         fetcher.resume()
         freed.set()

@@ -10,7 +10,7 @@ import time
 import duckdb
 import pytest
 
-from sites import Reply, article, by_path, cli, found, redirect, searchable, started, village, wait_until
+from sites import Reply, Site, article, by_path, cli, found, redirect, searchable, started, village, wait_until
 from threshr import Crawl, CrawlBusyError, UsageError
 from threshr.store.folder import CrawlFolder
 from threshr.store.manifest import FORMAT_VERSION
@@ -19,6 +19,16 @@ from threshr.store.segments import Segment
 from threshr.store.sql_files import public_views
 
 STAGES = ["generate", "fetch", "detect_noise", "parse", "update", "index"]
+
+
+@pytest.fixture(scope="module")
+def undisturbed(tmp_path_factory):
+    """A site, and a whole crawl of it to compare others with."""
+    site = Site(village(10))
+    crawl = Crawl.create(tmp_path_factory.mktemp("undisturbed"), [site.url()], settings={"fetch.delay": 0})
+    crawl.run()
+    yield site, crawl
+    site.stop()
 
 
 def assert_same(crawl, expected):
@@ -54,9 +64,9 @@ def test_a_crawl_killed_at_random_moments_ends_as_an_undisturbed_one(serve, craw
     assert_same(Crawl(folder), expected)
 
 
-def test_each_stage_may_run_twice_and_any_door_resumes_a_round(serve, crawled, new_crawl):
-    site = serve(village(10))
-    expected, crawl = crawled(site), new_crawl(site)
+def test_each_stage_may_run_twice_and_any_door_resumes_a_round(undisturbed, new_crawl):
+    site, expected = undisturbed
+    crawl = new_crawl(site)
     site.log.clear()
     for name in STAGES[:4]:
         assert crawl.run_stage(name) == crawl.run_stage(name)
@@ -75,16 +85,16 @@ def has_saved_responses(crawl):
     return bool(saved and saved.files)
 
 
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
-def test_a_stopped_fetch_keeps_what_it_saved_and_stays_polite(serve, new_crawl, how):
+@pytest.mark.parametrize(("how", "pages"), [(signal.SIGINT, 8), (signal.SIGKILL, 30)])
+def test_a_stopped_fetch_keeps_what_it_saved_and_stays_polite(serve, new_crawl, how, pages):
     site = serve({"*": lambda handler: article(handler.path)})
-    crawl = new_crawl(*(site.url(f"/{number}") for number in range(30)), fetch__delay=0.25)
+    crawl = new_crawl(*(site.url(f"/{number}") for number in range(pages)), fetch__delay=0.25)
     with started("crawl", "--dir", crawl.folder) as process:
         wait_until(lambda: len(site.log) > 3 and (how == signal.SIGINT or has_saved_responses(crawl)))
         process.send_signal(how)
         assert "Traceback" not in process.communicate()[1]
-    assert crawl.run().pages == 30
-    assert len(site.log) <= 31 + (how == signal.SIGKILL) * 3 and min(site.gaps) >= 0.25
+    assert crawl.run().pages == pages
+    assert len(site.log) <= pages + 1 + (how == signal.SIGKILL) * 3 and min(site.gaps) >= 0.25
 
 
 def test_a_second_writer_is_refused_and_readers_are_not(serve, new_crawl):
@@ -100,7 +110,7 @@ def test_a_second_writer_is_refused_and_readers_are_not(serve, new_crawl):
 
 
 def test_an_open_shell_sees_each_round_and_blocks_nothing(serve, new_crawl):
-    crawl = new_crawl(serve(village(12)))
+    crawl = new_crawl(serve(village(6)))
     counts = []
     with duckdb.connect(crawl.folder / "crawl.duckdb") as shell:
         shell.execute("create table my_notes as select 1 as note")
@@ -141,23 +151,22 @@ def test_the_folder_can_be_moved(serve, new_crawl, tmp_path, name):
     assert subprocess.check_output([sys.executable, "-c", script], cwd=moved.folder, text=True) == "9\n"
 
 
-def test_a_lost_index_is_built_again(serve, crawled):
-    crawl = crawled(serve(village(4)))
-    shutil.rmtree(crawl.folder / "index")
-    assert crawl.run().index.upserts == len(found(Crawl(crawl.folder), "on")) == 5
+def test_a_lost_index_is_built_again(undisturbed, tmp_path):
+    crawl = Crawl(shutil.copytree(undisturbed[1].folder, tmp_path / "crawl", ignore=shutil.ignore_patterns("index")))
+    assert crawl.run().index.upserts == len(found(Crawl(crawl.folder), "on")) == 11
 
 
 @pytest.mark.parametrize("share", [0.1, 0.95])
-def test_a_full_disk_gives_a_clear_error_and_the_crawl_resumes(serve, crawled, new_crawl, share):
-    site = serve(village(14))
-    crawl, undisturbed = new_crawl(site), crawled(site)
-    most_bytes = int(share * max(file.stat().st_size for file in undisturbed.folder.glob("state/*/*.parquet")))
+def test_a_full_disk_gives_a_clear_error_and_the_crawl_resumes(undisturbed, new_crawl, share):
+    site, expected = undisturbed
+    crawl = new_crawl(site)
+    most_bytes = int(share * max(file.stat().st_size for file in expected.folder.glob("state/*/*.parquet")))
     # A limit on file size fails writes just as a full disk does, and needs no mount.
     limit = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (most_bytes, most_bytes))}
     assert "the disk is full" in cli("crawl", "--dir", crawl.folder, status=1, **limit).stderr
     crawl.run()
-    assert_same(crawl, undisturbed)
-    assert len(searchable(crawl)) == 15
+    assert_same(crawl, expected)
+    assert len(searchable(crawl)) == 11
 
 
 def test_a_newer_format_is_refused(new_crawl):

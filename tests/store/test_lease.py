@@ -116,6 +116,17 @@ def test_a_named_owner_that_fails_or_is_released_mid_task_keeps_the_lease_only_f
     assert is_free(folder)
 
 
+def test_releasing_a_killed_task_frees_the_lease_for_every_machine(folder, elsewhere, monkeypatch):
+    task = elsewhere("with lease.hold_lease(folder, 'a run'): print(); input()")
+    task.stdout.readline()
+    task.kill()
+    task.wait()
+    assert is_held_by(folder, "a run")
+    release_lease(folder, "a run")
+    monkeypatch.setattr(lease, "_process_table", lambda: "another")
+    assert is_free(folder)
+
+
 def test_a_claim_that_a_crash_cut_or_an_earlier_release_left_blocks_nobody(folder):
     left = {"machine": "elsewhere", "pid": 1, "owner": "a run", "is_between_tasks": True, "token": "1"}
     for name in ("lease.json", "lease.lock"):

@@ -126,7 +126,9 @@ class Lease:
         """End a named owner's hold between its tasks. A task that still runs keeps the lease until it ends."""
         state = self._state()
         if state.claim and state.claim.holder.owner == owner:
-            self._storage.write(self._name(state.number, "released"), b"", durable=False)
+            # Emptying a dead task's claim tells other machines too, which cannot see that it is dead.
+            name = self._name(state.number, "released" if self._live_holder(state) else "json")
+            self._storage.write(name, b"", durable=False)
 
     def _take(self, first_number: int) -> Holder | None:
         """Returns who is in the way, if anyone."""
