@@ -8,10 +8,10 @@ import time
 from pathlib import Path
 
 from speed_harness import THRESHR, measure, nginx
+from threshr.frontier.ranges.upkeep import keep_up
 
 from threshr import Crawl
 from threshr.execution.workspace import Workspace
-from threshr.frontier.ranges.upkeep import keep_up
 from threshr.frontier.seeds import commit_urls
 from threshr.pages.version import PARSER_VERSION
 from threshr.records.reports import FetchReport, NoiseReport, ParseReport

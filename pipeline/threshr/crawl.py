@@ -137,14 +137,13 @@ class Crawl:
 
     def run_stage(self, name: str) -> Any:
         """Run one stage of the open round and return its report. `generate` opens a round if none is open."""
-        from threshr.runner.rounds import run_one_stage
-        from threshr.stages.index import index
+        from threshr.runner.loop import run_one_stage
         from threshr.store.segments import STAGE_NAMES
 
         if name not in (names := [*STAGE_NAMES, "index"]):
             raise UsageError(f'no stage is called "{name}".', suggest(name, names, "Stages"))
         with self._writing() as workspace:
-            return index(workspace) if name == "index" else run_one_stage(workspace, name)
+            return run_one_stage(workspace, name)
 
     def refetch(self, urls: Iterable[str], *, prefix: bool = False) -> CrawlReport:
         """Make these URLs, or all under them, due now, and run what is due."""

@@ -1,17 +1,13 @@
 -- The responses that a compaction keeps: the bodies that are still needed, and each URL's recent fetches.
 -- Grain: one row per file and file_row.
--- Reads: documents, recent_losses, responses
-with needed as (
-    select url, body_segment, body_hash from documents
-    union
-    select url, body_segment, body_hash from recent_losses
-),
-numbered as (
+-- Reads: kept_bodies, responses
+with numbered as (
     select
         file, file_row, fetched_at,
         has_body and needed.url is not null as is_live,
         row_number() over (partition by responses.url order by fetched_at desc) as age
     from responses
-    left join needed on needed.url = responses.url and body_segment = segment and needed.body_hash = responses.body_hash
+    left join kept_bodies as needed
+        on needed.url = responses.url and body_segment = segment and needed.body_hash = responses.body_hash
 )
 select file, file_row, is_live from numbered where is_live or (age <= $max_fetches and fetched_at > $since)

@@ -4,7 +4,7 @@
 -- Takes: learnt_models
 select
     host, learnt_models.model, description, sample, error,
-    $learner as learner, $version as learner_version, false as is_behind
+    $parser as learner, $version as learner_version, false as is_behind
 from sample_changes
 left join learnt_models using (host)
 where must_learn
@@ -15,7 +15,8 @@ join sample_changes using (host)
 where not must_learn and models.is_behind != sample_changes.is_behind
 union all by name
 -- A host with no page left has nothing to learn from.
-select * replace ($learner as learner, $version as learner_version, false as is_behind)
+select * replace ($parser as learner, $version as learner_version, false as is_behind)
 from models
 anti join sample_changes using (host)
-where learner != $learner or learner_version is distinct from $version or (is_behind and $is_catch_up)
+where {{is_open_host}}
+    and (learner != $parser or learner_version is distinct from $version or (is_behind and $may_catch_up))

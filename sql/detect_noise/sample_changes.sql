@@ -6,7 +6,7 @@ with samples as (
 ),
 compared as (
     select
-        host, samples.sample, model, learner, learner_version, quota, quota < $sample_size as is_narrow,
+        host, samples.sample, model, learner, learner_version, quota, quota < $settings.noise.sample_size as is_narrow,
         len(samples.sample) - coalesce(len(list_intersect(samples.sample, models.sample)), 0) as unseen,
         coalesce(len(models.sample), 0) as seen
     from samples
@@ -15,10 +15,10 @@ compared as (
 select
     host, sample, model, learner,
     unseen > 0 and unseen >= if(is_narrow, $narrow_final_change, $final_change) * seen as is_behind,
-    learner is distinct from $learner
+    learner is distinct from $parser
         or learner_version is distinct from $version
-        or (unseen > 0 and model is null and seen < 4 * $min_pages)
-        or (is_behind and ($is_catch_up or (select count(*) from sampled_pages) <= $few_pages))
+        or (unseen > 0 and model is null and seen < 4 * $settings.noise.min_pages)
+        or (is_behind and ($may_catch_up or (select count(*) from sampled_pages) <= $few_pages))
         or (is_behind and not $is_out_of_time
             and unseen >= least($growth * seen, quota * if(is_narrow, $narrow_change, $change))) as must_learn
 from compared

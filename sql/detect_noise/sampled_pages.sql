@@ -10,8 +10,8 @@ with new_pages as (
 open_hosts as (
     select host from new_pages
     union
-    select host from models where learner != $learner or learner_version is distinct from $version
-        or (is_behind and $is_catch_up)
+    select host from models where learner != $parser or learner_version is distinct from $version
+        or (is_behind and $may_catch_up)
 ),
 candidates as (
     select url, host, body_hash, body_segment, coalesce(problem in ('noindex', 'utility'), false) as is_unlisted
@@ -31,15 +31,15 @@ host_sizes as (
     select host, count(*) as pages from distinct_pages group by host
 ),
 learnable_hosts as (
-    select host from models where model is not null union select host from host_sizes where pages >= $min_pages
+    select host from models where model is not null union select host from host_sizes where pages >= $settings.noise.min_pages
 ),
 quotas as (
     -- With many hosts, each gets a smaller sample, in proportion to its size.
     select
         host,
-        least($sample_size, greatest(
-            $narrow_size, 4 * $min_pages, pages // $pages_per_sampled_page,
-            $full_samples * $sample_size // greatest((select count(*) from learnable_hosts), 1)
+        least($settings.noise.sample_size, greatest(
+            $narrow_size, 4 * $settings.noise.min_pages, pages // $pages_per_sampled_page,
+            $full_samples * $settings.noise.sample_size // greatest((select count(*) from learnable_hosts), 1)
         )) as quota
     from host_sizes
 ),
@@ -62,7 +62,7 @@ spread as (
         *,
         row_number() over (partition by host, section order by lot)
             / sqrt(count(*) over (partition by host, section)) as turn,
-        is_unlisted and row_number() over (partition by host, section order by lot) > $min_pages as is_spare
+        is_unlisted and row_number() over (partition by host, section order by lot) > $settings.noise.min_pages as is_spare
     from sectioned
 )
 select url, host, body_hash, body_segment, ('0x' || body_hash[:15])::bigint as page_key, quota

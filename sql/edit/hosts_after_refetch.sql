@@ -8,4 +8,4 @@ select * replace (
     -- A pause that the host itself asked for stands.
     if(is_chosen and pause_reason != 'retry_after', 0, paused_until) as paused_until
 )
-from (select *, host in (select host from refetched_urls) as is_chosen from host_states)
+from (select *, host in (select host from refetched_urls where is_refetched) as is_chosen from host_states)

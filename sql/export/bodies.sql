@@ -1,7 +1,7 @@
 -- Where the exported pages' bodies are stored, with what is known of each page but its text, host by host.
 -- Grain: one row per url.
--- Reads: body_locations, parses, responses
--- Takes: exported_pages
+-- Reads: parses, responses
+-- Takes: exported_pages, located_bodies
 with earlier_bodies as (
     -- For a page with a new body but the same text: the body that it had after a cursor's last round.
     select url, file as earlier_file, file_row as earlier_row
@@ -15,8 +15,8 @@ described as (
     from parses
     join exported_pages on exported_pages.url = parses.url and exported_pages.parse_segment = parses.segment
 )
-select body_locations.host, file, file_row, earlier_file, earlier_row, described.*
-from body_locations
+select located_bodies.host, file, file_row, earlier_file, earlier_row, described.*
+from located_bodies
 join described using (url)
 left join earlier_bodies using (url)
-order by body_locations.host, file, file_row
+order by located_bodies.host, file, file_row

@@ -2,6 +2,7 @@
 -- Grain: one row per url.
 -- Reads: documents, parses
 -- Takes: exported_pages
+-- Materialized: view
 select
     documents.url, title, text, language, documents.type, fields::json as fields, boost, duplicate_of,
     near_duplicate_of, changed_at, coalesce(documents.page_kind, 'content') as kind, false as deleted

@@ -1,7 +1,6 @@
 -- The state of one fetch task's hosts. Each waits for any host that shares its queue, which `unit` names.
 -- Grain: one row per host.
--- Reads: partition_list
--- Takes: hosts_now
+-- Reads: hosts_now, partition_list
 with listed_hosts as (
     select distinct host, unit from partition_list
 ),

@@ -1,20 +1,18 @@
 -- The URLs with the filters' new results, and the limits on depth and traps applied again.
 -- Grain: one row per url.
--- Takes: known_urls, filter_results
+-- Takes: known_urls, refilter_results
+-- Materialized: view
 with filtered_urls as (
     select old.* replace (
         if(filter_results.url is null or old.filtered = 'removed' or is_added, old.filtered, filter_results.filtered)
             as filtered,
-        -- An earlier format kept a link's verdict in `filtered`.
-        greatest(
-            coalesce(old.link_verdict, if(old.filtered = 'harmful_link', {{marked}}, null)), filter_results.link_verdict
-        ) as link_verdict,
+        greatest(old.link_verdict, filter_results.link_verdict) as link_verdict,
         coalesce(filter_results.is_allowed, old.is_allowed) as is_allowed,
         coalesce(filter_results.follow_only, old.follow_only) as follow_only,
         coalesce(filter_results.is_named, old.is_named) as is_named,
         coalesce(old.patterns, filter_results.patterns) as patterns
     )
     from known_urls as old
-    left join filter_results using (url)
+    left join refilter_results as filter_results using (url)
 )
 select * replace ({{excluded}} as excluded) from filtered_urls

@@ -1,11 +1,11 @@
 -- The live pages, with what the user says of each and how it was last classified.
 -- Grain: one row per url.
--- Reads: focus_pages, redirect_targets
--- Takes: stored_documents, focus_parses, focus_examples, focus_marks
+-- Reads: focus_pages
+-- Takes: stored_documents, focus_parses, focus_examples, focus_marks, focus_redirects
 with examples as (
     select coalesce(final_url, url) as url, min(topic) as example_of, bool_or(is_good) as is_good_example
     from focus_examples
-    left join redirect_targets using (url)
+    left join focus_redirects using (url)
     group by all
 ),
 live as (

@@ -1,9 +1,9 @@
 -- Each unfetched URL's priority, which is stored as `promise`, and why the focus refuses it, if it does.
 -- Grain: one row per url.
--- Reads: focus_candidates, followable_links, next_focus_pages, redirect_targets
--- Takes: known_urls, link_priorities
+-- Reads: focus_candidates, followable_links, next_focus_pages
+-- Takes: focus_redirects, known_urls, link_priorities
 with recursive seeds as (
-    select coalesce(final_url, url) as url from known_urls left join redirect_targets using (url) where is_seed
+    select coalesce(final_url, url) as url from known_urls left join focus_redirects using (url) where is_seed
 ),
 standing as (
     select

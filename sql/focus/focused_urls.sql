@@ -2,6 +2,7 @@
 -- Grain: one row per url.
 -- Reads: focus_order
 -- Takes: known_urls
+-- Materialized: view
 with ordered as (
     select known.* replace (focus_order.promise as promise, focus_order.off_focus as off_focus)
     from known_urls as known

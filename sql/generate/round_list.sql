@@ -1,19 +1,21 @@
 -- The fetch list: the selected URLs, with what a conditional request needs.
 -- Grain: one row per url.
--- Reads: selected_urls
--- Takes: known_urls, known_documents, queue_keys
+-- Reads: crawldb, documents, selected_urls
+-- Takes: queue_keys
+-- Materialized: view
 with known as (
     select
-        url, selected_urls.host, priority, position, etag, last_modified, tries,
-        if(is_seed or is_allowed, null, found_via) as found_via,
-        downloaded_at > $as_of - to_seconds($max_interval) as is_recent
+        url, selected_urls.host, priority, position, etag, last_modified, tries, body_hash,
+        if(is_seed or is_allowed or body_hash is not null, null, found_via) as found_via,
+        downloaded_at > $as_of - to_seconds($settings.recrawl.max_interval) and body_hash is not null
+            -- A 304 would leave nothing to render.
+            and problem is distinct from 'needs_javascript' as is_conditional
     from selected_urls
-    join known_urls using (url)
+    join crawldb using (url)
+    left join documents using (url)
 )
 select
-    url, known.host, unit, priority, position, tries, body_hash, if(body_hash is null, found_via, null) as found_via,
-    if(is_recent and body_hash is not null, etag, null) as etag,
-    if(is_recent and body_hash is not null, last_modified, null) as last_modified
+    url, host, coalesce(unit, host) as unit, priority, position, tries, body_hash, found_via,
+    if(is_conditional, etag, null) as etag, if(is_conditional, last_modified, null) as last_modified
 from known
-join queue_keys using (host)
-left join known_documents using (url)
+left join queue_keys using (host)

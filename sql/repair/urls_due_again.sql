@@ -1,8 +1,8 @@
 -- The URLs, with those whose bodies are lost due now.
 -- Grain: one row per url.
--- Reads: crawldb, lost_bodies
-select * from crawldb anti join lost_bodies using (url)
+-- Takes: found_urls, bodiless_pages
+select * from found_urls anti join bodiless_pages using (url)
 union all by name
 select * replace ($now as next_fetch_at, 'user' as due_reason, null as etag, null as last_modified)
-from crawldb
-semi join lost_bodies using (url)
+from found_urls
+semi join bodiless_pages using (url)

@@ -34,5 +34,6 @@ select
     ) as patterns,
     linked.*,
     (select max_by(history, fetched_at, $max_rows) from history) as fetches
-from urls, linked
+from urls
+cross join linked
 where url = $url

@@ -6,7 +6,7 @@ with url_counts as (
         count(*) filter (excluded is null) as known_urls,
         count(*) filter (excluded is null and status = 'failed') as failing,
         count(*) filter (excluded is null and status != 'new') as tried,
-        count(held_since) + (select count(*) from documents where kept_until > $now) as held
+        count(held_since) as held
     from crawldb
 ),
 schedule as (

@@ -1,4 +1,4 @@
--- The given URLs that the crawl does not know, as shared/new_urls takes them.
+-- The given URLs that the crawl does not know, as `new_urls` takes them.
 -- Grain: one row per url.
 -- Reads: crawldb
 -- Takes: seeds

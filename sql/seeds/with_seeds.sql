@@ -1,6 +1,7 @@
 -- The URLs, with the new seeds. One that links had already found keeps its history, and gains a seed's score.
 -- Grain: one row per url.
 -- Reads: crawldb, new_seeds, new_urls
+-- Materialized: view
 select * from crawldb anti join new_seeds using (url)
 union all by name
 select old.* replace (

@@ -1,6 +1,8 @@
 -- Where the bodies of the wanted documents are stored.
 -- Grain: one row per url.
 -- Takes: wanted, stored_responses
+-- Only with: wanted
+-- Columns: url text, host text, body_hash text, size bigint, segment integer, file text, file_row bigint
 select wanted.url, wanted.host, wanted.body_hash, size, segment, file, file_row
 from wanted
 join stored_responses on stored_responses.url = wanted.url

@@ -1,7 +1,10 @@
--- The hosts as last committed, overlaid with what the fetches of open rounds learnt.
+-- The hosts as last committed, overlaid with what a fetch has learnt.
 -- Grain: one row per host.
 -- Reads: host_states
 -- Takes: host_updates
+-- Only with: host_updates
+-- Otherwise: host_states
+-- Materialized: view
 select * from host_states anti join host_updates using (host)
 union all by name
 select host_updates.* replace (coalesce(host_states.lastmod_lied, false) as lastmod_lied)

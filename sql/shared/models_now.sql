@@ -2,6 +2,9 @@
 -- Grain: one row per host.
 -- Reads: models
 -- Takes: new_models
+-- Only with: new_models
+-- Otherwise: models
+-- Materialized: view
 select * from models anti join new_models using (host)
 union all by name
 select * from new_models

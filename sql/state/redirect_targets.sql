@@ -1,7 +1,7 @@
 -- Where each redirect finally leads. One that goes round in a circle has no row.
 -- Grain: one row per redirecting url.
 -- Reads: crawldb
-with recursive redirects as materialized (  -- a recursion cannot hold the joins of a split crawl
+with recursive redirects as materialized (
     select url, redirect_to from crawldb where redirect_to is not null and held_since is null
 ),
 chains as (

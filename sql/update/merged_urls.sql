@@ -1,6 +1,12 @@
--- Every URL, with its new status and schedule and its old score. A filter on is_updated spares a scan of the others.
+-- Every URL, with its new status and schedule and its old score. A live one's `cohort` is the round that found it.
 -- Grain: one row per url.
--- Reads: affected_urls, hot_urls, updated_urls
-select *, false as is_updated from hot_urls anti join affected_urls using (url)
-union all by name
-select *, true as is_updated from updated_urls
+-- Reads: closed_targets, crawldb, updated_urls
+-- Materialized: if small
+select *, if({{is_live}}, found_round, null) as cohort, 0.0::double as received, 0.0::double as spent
+from (
+    select * from crawldb anti join updated_urls using (url)
+    union all by name
+    select * from updated_urls
+    union all by name
+    select * from closed_targets
+)

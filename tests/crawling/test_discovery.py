@@ -62,12 +62,7 @@ def test_links_has_one_row_for_each_page_and_target_as_linked(serve, crawled):
     assert sorted(tuple(row.values()) for row in rows) == sorted(expected.items())
 
 
-@pytest.mark.parametrize("is_put_off", [False, True])
-def test_anchors_of_real_links_are_searchable_and_follow_changes(serve, crawled, monkeypatch, is_put_off):
-    if is_put_off:
-        monkeypatch.setattr("threshr.stages.update.anchors.SMALL_LINK_BYTES", 0)
-        monkeypatch.setattr("threshr.stages.update.anchors.NEW_SHARE", 2)
-
+def test_anchors_of_real_links_are_searchable_and_follow_changes(serve, crawled):
     def home(anchor):
         return article("home", text=f'{prose(1)} <a href="/old">{anchor}</a> {prose(2)}')
 
@@ -117,8 +112,7 @@ def test_budgets_of_depth_pages_and_time(serve, crawled, new_crawl):
 
 
 @pytest.mark.parametrize("per_host", [0, 1])
-def test_a_large_frontier_lists_the_same_best_urls(serve, new_crawl, monkeypatch, per_host):
-    monkeypatch.setattr("threshr.stages.generate._LARGE_FRONTIER", 0)
+def test_a_round_lists_the_best_urls(serve, new_crawl, per_host):
     rich, poor = serve({}), serve({})
     seeds = [f"{rich.url(f'/{n}')}\tnutch.score={n}" for n in range(2, 300)] + [poor.url("/1")]
     new_crawl(*seeds, generate__top_n=2, generate__per_host=per_host).run(rounds=1)

@@ -165,7 +165,7 @@ def test_a_bad_deploy_does_not_empty_the_index(serve, crawled, broken):
 def test_held_deletions_go_through_on_request_or_in_time(serve, crawled):
     site = serve(flat(14))
     asked, waited = crawled(site), crawled(site)
-    site.pages = {"/": article("home")}
+    site.pages = {"/": site.pages["/"]}
     asked.run(refetch=True)
     assert asked.remove(held=True) == 14 and found(asked, "on") == {"/"}
     assert waited.run(refetch=True).pages == 15

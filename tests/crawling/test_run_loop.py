@@ -1,7 +1,6 @@
 """What comes next in a run, and that every front end sees the same pending work."""
 
 import logging
-from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from types import SimpleNamespace
 
@@ -12,47 +11,8 @@ from threshr import Crawl
 from threshr.airflow.steps import recrawl_runs
 from threshr.execution.workspace import Workspace
 from threshr.operations.run import run_crawl
-from threshr.runner.next_step import Limits, RunState, Step, index_step, next_step
 from threshr.runner.writing import writing
 from threshr.store.folder import CrawlFolder
-
-NOTHING = dict.fromkeys(["open_round", "filters_changed", "focus_changed", "has_due_urls", "needs_catch_up"], False)
-NOTHING |= dict.fromkeys(["needs_ranking", "needs_compaction", "range_chore", "has_held_back_urls"], False)
-NOTHING |= {"has_unjudged_links": False}
-START = RunState(datetime(2031, 5, 17, tzinfo=UTC))
-LATER = replace(START, rounds=3, fetch_seconds=25)
-
-
-@pytest.mark.parametrize(
-    ("pending", "run", "elapsed", "step"),
-    [
-        ("open_round filters_changed", START, 0, Step.FETCH_ROUND),
-        ("open_round", replace(START, rounds=5), 0, Step.CLOSE_ROUND),
-        ("filters_changed has_due_urls", START, 0, Step.APPLY_CHANGES),
-        ("focus_changed", START, 0, Step.APPLY_CHANGES),
-        ("has_unjudged_links range_chore has_due_urls", START, 0, Step.JUDGE_LINKS),
-        ("range_chore has_due_urls", START, 0, Step.KEEP_UP_RANGES),
-        ("has_held_back_urls needs_catch_up", START, 0, Step.QUEUE_HELD_BACK_URLS),
-        ("has_due_urls needs_catch_up", LATER, 1, Step.FETCH_ROUND),
-        ("has_due_urls", LATER, 30, Step.INDEX_NEW_PAGES),
-        ("has_due_urls", replace(LATER, fetch_seconds=3), 30, Step.FETCH_ROUND),
-        ("has_due_urls", replace(LATER, indexed_rounds=3), 700, Step.FETCH_ROUND),
-        ("has_due_urls", LATER, 700, Step.INDEX_ALL_SO_FAR),
-        ("has_due_urls needs_catch_up", LATER, 1000, Step.CATCH_UP),
-        ("needs_catch_up needs_ranking", replace(START, exhausted={Step.CATCH_UP}), 0, Step.RANK),
-        ("needs_compaction", START, 0, Step.COMPACT),
-        ("has_due_urls", replace(START, exhausted={Step.FETCH_ROUND}), 0, Step.FINAL_INDEX),
-        ("", replace(START, exhausted={Step.FINAL_INDEX}), 0, Step.DONE),
-    ],
-)
-def test_the_next_step(pending, run, elapsed, step):
-    work = SimpleNamespace(**NOTHING | dict.fromkeys(pending.split(), True))
-    assert next_step(work, run, Limits(rounds=5, seconds=900), elapsed) is step
-
-
-def test_pages_wait_for_the_final_index_once_the_time_is_over():
-    assert index_step(LATER, Limits(seconds=31), 30) is Step.INDEX_NEW_PAGES
-    assert index_step(LATER, Limits(seconds=29), 30) is None
 
 
 def forbid(crawl, rule):

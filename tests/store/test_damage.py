@@ -14,9 +14,8 @@ from threshr import Crawl, ThreshrError
 from threshr.execution import parse_task
 from threshr.store.folder import LATEST_COMMIT, CrawlFolder
 
-TABLES = (
-    "hot_urls hot_documents change_log host_states models round_log user_urls responses parses outlinks inlink_anchors"
-)
+TABLES = "shard_urls documents page_versions change_log host_states models round_log user_urls"
+TABLES += " responses parses outlinks inlink_anchors"
 KINDS = {table: table for table in TABLES.split()} | {
     "commit": r"commits/",
     "copy of the commit": r"state/latest",

@@ -9,14 +9,14 @@ import tarfile
 from pathlib import Path
 
 import duckdb
-import pyarrow.parquet as pq
 import pytest
 
 from sites import Reply, article, by_path, found, redirect, searchable, village
 from threshr import Crawl
-from threshr.store.database import empty_query
 from threshr.store.folder import CrawlFolder
 from threshr.store.manifest import FORMAT_VERSION
+from threshr.store.schemas import FORMAT_2, TABLES
+from threshr.store.sql_files import no_rows
 
 FIXTURES = Path(__file__).with_name("fixtures")
 ORIGIN = "http://village.invalid"  # served through a proxy, so that the stored URLs hold no port
@@ -77,17 +77,14 @@ def test_a_stored_crawl_opens_and_goes_on(serve, tmp_path, version):
 
 def test_a_stored_table_only_ever_gains_columns(tmp_path):
     """Any other change needs a new format and a migration."""
-    checked = set()
+    checked, db = set(), duckdb.connect()
     for version in range(1, FORMAT_VERSION + 1):
         folder = CrawlFolder(unpacked(version, tmp_path / str(version)))
         for table, files in folder.head().files.items():
-            for file in files[:1]:
-                stored = duckdb.connect().execute(
-                    "describe from read_parquet(?, hive_partitioning = false)", [folder.where(file.name)]
-                )
-                now = duckdb.connect().execute(f"describe {empty_query(table)}").fetchall()
-                assert [row[:2] for row in stored.fetchall()] == [
-                    row[:2] for row in now[: len(pq.read_schema(folder.where(file.name)))]
-                ]
+            for file in files[:1] if table not in FORMAT_2 else ():
+                scan = "describe from read_parquet(?, hive_partitioning = false)"
+                stored = [row[:2] for row in db.execute(scan, [folder.where(file.name)]).fetchall()]
+                now = [row[:2] for row in db.execute(f"describe from {no_rows(TABLES[table]).source}").fetchall()]
+                assert stored == now[: len(stored)]
                 checked.add(table)
-    assert checked >= {"hot_urls", "hot_documents", "models", "responses", "parses", "outlinks"}
+    assert checked >= {"shard_urls", "documents", "models", "responses", "parses", "outlinks"}

@@ -53,7 +53,6 @@ class Chain(msgspec.Struct, frozen=True):
 
     as_of: Annotated[datetime, Meta(tz=True)]  # what was due by then is fetched, so a failed URL waits for a new chain
     place: Annotated[int, Meta(ge=1)] = 1
-    fully_indexed_at: Annotated[float, Meta(ge=0)] = 0  # seconds after `as_of`
 
 
 class Request(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

@@ -24,11 +24,11 @@ from threshr.operations.health import failures
 from threshr.records.reasons import in_words
 from threshr.records.reports import IndexReport, InjectReport, StageReport
 from threshr.runner.loop import Run
-from threshr.runner.next_step import Limits, RunState, Step
 from threshr.runner.pending_work import PendingWork
 from threshr.runner.rounds import report_if_over
 from threshr.runner.writing import writing
 from threshr.stages.inject import inject
+from threshr.stages.order import open_round_context, run_stage
 from threshr.store.faults import explained_faults
 from threshr.store.folder import SETTINGS, CrawlFolder
 from threshr.store.lease import current_holder, release_lease
@@ -75,7 +75,8 @@ class RoundRun:
                     mark_due(workspace, [prefix] if prefix else None, prefix=True)
                     log.info("Every known page%s is due now.", f" under {prefix}" if prefix else "")
                 chain = request.chain or Chain(workspace.clock())
-                segment = self._run(workspace, chain).begin_round()
+                run = self._run(workspace, chain)
+                segment = run.open_round() if run.has_another_round() else None
         except CrawlBusyError:
             # Only a chain that has not begun gives way. One that has waits its turn, and so is never cut short.
             if request.is_scheduled and (holder := current_holder(folder)) and holder.owner:
@@ -91,7 +92,9 @@ class RoundRun:
             return report
         assert opened.segment is not None
         with self._writing() as workspace:
-            return self._run(workspace, opened.chain).run_stage(Segment(workspace.folder, opened.segment), stage)
+            segment, deadline = Segment(workspace.folder, opened.segment), self._run(workspace, opened.chain).deadline
+            with open_round_context(workspace, segment, deadline) as round_:
+                return run_stage(round_, stage)
 
     def close(self, opened: Opened) -> tuple[IndexReport, dict[str, Any] | None]:
         """Index, take the other steps that come before the next round, and give up the lease.
@@ -102,9 +105,12 @@ class RoundRun:
             run = self._run(workspace, opened.chain)
             if opened.segment is not None:
                 run.count_round(Segment(workspace.folder, opened.segment))
-            goes_on = run.advance() is Step.FETCH_ROUND and opened.chain.place < self.request.rounds
+            if goes_on := run.has_another_round() and opened.chain.place < self.request.rounds:
+                run.index_so_far()  # each DAG run takes long enough to be worth it
+            else:
+                run.finish()
         release_lease(self._folder, lease_owner(self.run_id))
-        chain = Chain(opened.chain.as_of, opened.chain.place + 1, run.state.fully_indexed_at)
+        chain = Chain(opened.chain.as_of, opened.chain.place + 1)
         return run.indexed, _run_for(self.request.followed_by(chain), self.run_id) if goes_on else None
 
     def verdict(self, *, is_last: bool) -> list[str]:
@@ -115,7 +121,7 @@ class RoundRun:
             pages, due = tables.count("documents", "searchable"), PendingWork(workspace, tables, now).due_urls
             outlook = "It is paused." if is_paused else "No round follows." if is_last else "Another round follows."
             log.info("The crawl holds %s searchable pages, and %s URLs are due. %s", f"{pages:,}", f"{due:,}", outlook)
-            for limit in spent_budgets(workspace, tables):
+            for limit in spent_budgets(tables):
                 log.info("Stopped: %s.", limit)
             return failures(tables, now, must_have_pages=is_last and not is_paused)
 
@@ -140,10 +146,8 @@ class RoundRun:
         return writing(workspace, owner=lease_owner(self.run_id), between_rounds=between_rounds)
 
     def _run(self, workspace: Workspace, chain: Chain) -> Run:
-        """A chain of DAG runs is one run. Each DAG run takes long enough to be worth a pass of the index."""
-        done = chain.place - 1
-        state = RunState(chain.as_of, rounds=done, indexed_rounds=done, fully_indexed_at=chain.fully_indexed_at)
-        return Run(workspace, Limits(rounds=self.request.rounds, index_seconds=0, fetching_share=0), state)
+        """A chain of DAG runs is one run."""
+        return Run(workspace, self.request.rounds, as_of=chain.as_of, rounds=chain.place - 1)
 
 
 def recrawl_runs(home: Location, rounds: int, run_id: str, after: str = "", limit: int = 1024) -> list[dict[str, Any]]:

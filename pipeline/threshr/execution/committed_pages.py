@@ -9,22 +9,20 @@ _WORKS = "host = $host and status = 'fetched' and excluded is null and not is_ad
 
 
 class CommittedPages:
-    """A URL that is being fetched is hot, so no range is read."""
-
     def __init__(self, tables: Tables, lock: threading.Lock) -> None:
         self._tables, self._lock = tables, lock
 
     def page(self, url: str) -> StoredPage | None:
         tables = self._tables
         with self._lock:
-            segments = tables.column("hot_documents", "body_segment", "url = $url and problem is null", url=url)
+            segments = tables.column("documents", "body_segment", "url = $url and problem is null", url=url)
             responses = tables.in_segments("responses", segments)
             rows = tables.rows("fetch/stored_page", stored_responses=responses, url=url)
         return StoredPage(**rows[0]) if rows else None
 
     def working_url(self, host: str) -> str | None:
         with self._lock:
-            url: str | None = self._tables.column("hot_urls", "max_by(url, fetched_at)", _WORKS, host=host)[0]
+            url: str | None = self._tables.column("crawldb", "max_by(url, fetched_at)", _WORKS, host=host)[0]
             return url
 
     def has_match(self, host: str, regex: str) -> bool:

@@ -5,13 +5,11 @@ import threading
 import time
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import cached_property
 
 import msgspec
 
 from threshr.errors import ThreshrError
 from threshr.execution.committed_pages import CommittedPages
-from threshr.execution.open_rounds import hosts_now, uncommitted_responses
 from threshr.execution.workers import worker_name
 from threshr.fetching.connections import Watchdog
 from threshr.fetching.credentials import SeedHosts
@@ -27,9 +25,10 @@ from threshr.store import partitions
 from threshr.store.batches import ResponseWriter, response_row
 from threshr.store.partitions import Attempt, Checkpoint
 from threshr.store.pause import paused_since
+from threshr.store.schemas import STATE
 from threshr.store.segments import RoundPlan, Segment
 from threshr.store.settings_file import LoadedSettings
-from threshr.store.sql_files import Relation
+from threshr.store.shards import opened, shards_of_hosts
 from threshr.store.tables import Tables
 from threshr.urls.filters import UrlFilter
 from threshr.urls.normalise import Normaliser
@@ -59,8 +58,20 @@ def fetch_partition(task: FetchTask) -> None:
     with partitions.new_attempt(segment, task.partition) as attempt:
         saved = partitions.last_checkpoint(segment, task.partition)
         if not (saved and saved.is_done):
-            with Tables(segment.folder, task.loaded.settings.store, writer=True) as tables:
-                _PartitionFetch(task, tables, attempt, saved).run()
+            with Tables(segment.folder, task.loaded.settings.store, writer=True) as crawl:
+                _PartitionFetch(task, _own_part(task, crawl, saved or Checkpoint()), attempt, saved).run()
+
+
+def _own_part(task: FetchTask, crawl: Tables, saved: Checkpoint) -> Tables:
+    """A scope for the models in sql/fetch/, with the shards that hold what was fetched from the task's hosts."""
+    tables = crawl.given(
+        fetch_list=crawl.scan("fetch_list", task.segment.files()["fetch_list"]),
+        partition=task.partition,
+        partitions=task.partitions,
+        saved_responses=crawl.scan("responses", saved.files),
+        host_updates=crawl.put(STATE["host_states"], msgspec.to_builtins(saved.hosts)),
+    )
+    return opened(tables, shards_of_hosts(tables, tables["partition_list"]))
 
 
 class _PartitionFetch:
@@ -100,10 +111,8 @@ class _PartitionFetch:
 
     def _queues(self, watchdog: Watchdog) -> list[HostQueue]:
         task, tables = self._task, self._tables
-        fetch_list = tables.scan("fetch_list", self._segment.files()["fetch_list"])
-        tables.make("fetch/partition_list", fetch_list=fetch_list, partition=task.partition, partitions=task.partitions)
         requests: dict[str, list[FetchRequest]] = defaultdict(list)
-        for row in tables.rows("fetch/requests", saved_responses=tables.scan("responses", self._saved.files)):
+        for row in tables.rows("fetch/requests"):
             requests[row["unit"]].append(FetchRequest(**row))
         hosts = self._hosts_by_queue()
         self._save()
@@ -127,8 +136,7 @@ class _PartitionFetch:
 
     def _hosts_by_queue(self) -> dict[str, list[HostState]]:
         hosts: dict[str, list[HostState]] = defaultdict(list)
-        known = hosts_now(self._tables, [], self._saved.hosts)
-        for row in self._tables.rows("fetch/partition_hosts", hosts_now=known):
+        for row in self._tables.rows("fetch/partition_hosts"):
             state = msgspec.convert({name: value for name, value in row.items() if value is not None}, HostState)
             if self._is_resumed:  # a request may have gone out since the state was last saved
                 delay = max(self._settings.delay_for(state.host), state.crawl_delay)
@@ -148,13 +156,7 @@ class _PartitionFetch:
 
     def _is_known(self, url: str) -> bool:
         with self._lookup_lock:
-            return self._tables.has_rows(self._known_targets, "url = $url", url=url)
-
-    @cached_property
-    def _known_targets(self) -> Relation:
-        """Read at the first redirect, since most partitions meet none."""
-        answered = uncommitted_responses(self._tables, [], self._saved.files)
-        return self._tables.make("fetch/known_targets", uncommitted_responses=answered)
+            return self._tables.has_rows("known_targets", "url = $url", url=url)
 
     def _record(self, response: Response) -> None:
         row = response_row(response, self._task.plan.round)

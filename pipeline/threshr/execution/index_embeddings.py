@@ -85,7 +85,7 @@ def _files(workspace: Workspace) -> EmbeddingFiles:
 
 def _changes(tables: Tables, embedded: Sequence[Any]) -> Relation:
     known = tables.put({"url": "text", "content_hash": "bigint"}, embedded)
-    return tables.make("index/embedding_changes", embedded_pages=known)
+    return tables.make("embedding_changes", embedded_pages=known)
 
 
 def _passages(page: IndexDocument) -> list[Passage]:

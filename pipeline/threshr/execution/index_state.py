@@ -126,7 +126,7 @@ class IndexState:
         tables = self._tables
         log_files = self._commit.files.get("change_log", ()) if applied is not None else ()
         rows = tables.make(
-            "index/index_changes",
+            "index_changes",
             recent_changes=tables.scan("change_log", [file for file in log_files if file.generation > (applied or 0)]),
             refused=tables.put({"url": "text"}, [(url,) for url in refused]),
             applied=applied,

@@ -34,7 +34,7 @@ class StoredPages(PageBatches):
             changes, "list(distinct parse_segment), list(distinct anchor_segment)", "action = 'upsert'"
         )
         self._pages = tables.make(
-            "index/pages_to_send",
+            "pages_to_send",
             changes=changes,
             their_parses=tables.in_segments("parses", parses or ()),
             their_anchors=tables.in_segments("inlink_anchors", anchors or ()),

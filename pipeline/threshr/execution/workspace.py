@@ -5,14 +5,16 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
+from threshr.execution.parameters import parameters
 from threshr.execution.workers import Workers
 from threshr.settings import Settings
 from threshr.store.faults import explained_faults
 from threshr.store.folder import CrawlFolder
+from threshr.store.manifest import Commit
 from threshr.store.settings_file import LoadedSettings
 from threshr.store.tables import Tables
 
@@ -25,12 +27,19 @@ def fingerprint(*parts: Any) -> str:
     return hashlib.sha256(msgspec.json.encode(parts, order="sorted")).hexdigest()[:16]
 
 
+class DueShard(NamedTuple):
+    urls: int = 0
+    places: float = 0  # how many of them one round could fetch
+    priority: float = 0  # of the best
+
+
 @dataclass
 class Workspace:
     folder: CrawlFolder
     loaded: LoadedSettings
     clock: Callable[[], datetime] = utc_now
     workers: Workers = field(init=False)
+    due_shards: dict[tuple[datetime, str], DueShard] = field(default_factory=dict)  # by run and file
 
     def __post_init__(self) -> None:
         self.workers = Workers(self.settings.dask)
@@ -55,15 +64,18 @@ class Workspace:
         named = (*own.patterns.kinds, *own.scope.inherit, *own.fetch.robots_tokens, *own.private_hosts)
         return fingerprint(*chosen, *named, *(pair for pair in ignored if pair[1]))
 
-    def tables(self) -> Tables:
+    def tables(self, commit: Commit | None = None) -> Tables:
         """The newest commit, for the holder of the lease."""
-        return Tables(self.folder, self.settings.store, writer=True)
+        return self._with_parameters(Tables(self.folder, self.settings.store, writer=True, commit=commit))
 
     @contextmanager
     def reading(self) -> Iterator[Tables]:
         """The newest commit, for a reader. It needs no lease, and writes nothing."""
         with explained_faults(self.folder), Tables(self.folder, self.settings.store) as tables:
-            yield tables
+            yield self._with_parameters(tables)
+
+    def _with_parameters(self, tables: Tables) -> Tables:
+        return tables.given(**parameters(self.settings, self.clock()), parser=lambda _: self.parse_fingerprint)
 
 
 def _chosen(section: msgspec.Struct) -> dict[str, Any]:

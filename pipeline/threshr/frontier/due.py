@@ -1,62 +1,43 @@
-"""Which URLs are due."""
+"""Which URLs are due, and in which shards."""
 
-from collections.abc import Sequence
 from datetime import datetime
 
-from threshr.execution.open_rounds import hosts_now, uncommitted_responses
-from threshr.execution.workspace import Workspace
-from threshr.frontier.budgets import run_limits
-from threshr.scoring.filters import ScoringChain
-from threshr.settings import Settings
-from threshr.store.segments import Segment
-from threshr.store.sql_files import NOTHING, Relation
+from threshr.execution.workspace import DueShard, Workspace
+from threshr.frontier.budgets import budgets_of
+from threshr.store.manifest import Shard
+from threshr.store.shards import first_host, opened
 from threshr.store.tables import Tables
 
-_STRETCH_ROUNDS = 5
+
+def as_of_run(tables: Tables, as_of: datetime) -> Tables:
+    """A scope in which `due_urls` are those that a run which began at `as_of` has yet to fetch."""
+    return tables.given(as_of=as_of, budgets=budgets_of)
 
 
-def due_urls(
-    workspace: Workspace,
-    tables: Tables,
-    as_of: datetime,
-    among: Relation,
-    open_segments: Sequence[Segment] = (),
-    *,
-    limits: Relation | None = None,
-) -> Relation:
-    """Those of `among` that a run which began at `as_of` has yet to fetch."""
-    limits = limits or run_limits(workspace, tables, as_of)
-    samples = NOTHING
-    if tables.has_rows("pattern_evidence", "quota = 0 or inert_regex is not null"):
-        samples = tables.view("generate/url_samples", known_urls=among, run_limits=limits)
-    return tables.view(
-        "generate/due_urls",
-        known_urls=among,
-        run_limits=limits,
-        url_samples=samples,
-        hosts_now=hosts_now(tables, open_segments),
-        uncommitted_responses=uncommitted_responses(tables, open_segments) if open_segments else NOTHING,
-    )
+def due_shards(workspace: Workspace, tables: Tables, *, afresh: bool = False) -> dict[Shard, DueShard]:
+    """What each shard has due, best first.
+
+    A shard that has not been written since the process last looked is not read again, unless nothing else is due. So
+    the answer may be out of date where a pause, a budget or a pattern has changed, but none means none.
+    """
+    by_number = {shard.number: shard for shard in tables.commit.shards}
+    shards = {(tables.value("as_of"), f.name): by_number[f.shard] for f in tables.commit.files.get("shard_urls", ())}
+    known = {key: workspace.due_shards[key] for key in shards if key in workspace.due_shards and not afresh}
+    if unread := [shard for key, shard in shards.items() if key not in known]:
+        found = {row[0]: DueShard(*row[1:]) for row in opened(tables, unread).run("generate/due_shards").fetchall()}
+        known = {key: found.get(shard.number, DueShard()) for key, shard in shards.items()} | known
+    workspace.due_shards = known
+    best_first = sorted(shards, key=lambda key: (-known[key].priority, shards[key].first_key))
+    due = {shards[key]: known[key] for key in best_first if known[key].urls}
+    return due if due or len(unread) == len(shards) else due_shards(workspace, tables, afresh=True)
 
 
-def own_delays(tables: Tables, settings: Settings, urls: Relation) -> Relation:
-    """The delays of these URLs' hosts, if any host has its own."""
-    has_any = any(own.delay is not None for own in settings.hosts.values())
-    hosts = tables.column(urls, "distinct host") if has_any else []
-    return tables.put({"host": "text", "delay": "double"}, [(host, settings.delay_for(host)) for host in hosts])
-
-
-def ranked_due_urls(workspace: Workspace, tables: Tables, due: Relation, max_rows: int) -> Relation:
-    """The best due URLs for the next few rounds."""
-    settings = workspace.settings
-    return tables.make(
-        "ranges/ranked_due_urls",
-        due_urls=due,
-        own_delays=own_delays(tables, settings, due),
-        sort_value=ScoringChain(settings).expressions().sort_value,
-        delay=settings.fetch.delay,
-        round_seconds=settings.fetch.round_seconds,
-        per_host=settings.generate.per_host or float("inf"),
-        stretch_rounds=_STRETCH_ROUNDS,
-        max_rows=max_rows,
-    )
+def best_shards(due: dict[Shard, DueShard], places: int) -> list[Shard]:
+    """Enough of them to fill a round. Of one host's unfetched URLs, one shard is enough."""
+    chosen: dict[tuple[str, bool], Shard] = {}
+    for shard, has in due.items():
+        owner = first_host(shard), shard.first_key == first_host(shard)
+        if places > 0 and owner not in chosen:
+            chosen[owner] = shard
+            places -= int(has.places)
+    return list(chosen.values())

@@ -3,20 +3,9 @@
 from difflib import get_close_matches
 
 from threshr.settings import Settings
-from threshr.store.database import quoted
-from threshr.store.sql_files import Expression
 from threshr.store.tables import Tables
 
 _MAX_COMPARED = 1000
-
-
-def host_setting(settings: Settings, name: str, default: int) -> Expression:
-    """A whole-number setting of a row's `host`, chosen as `Settings.for_host` does."""
-    given = {key: value for key, own in settings.hosts.items() if (value := getattr(own, name)) is not None}
-    if not given:
-        return Expression(default)
-    by_host = "map {" + ", ".join(f"{quoted(key)}: {value}" for key, value in given.items()) + "}"
-    return Expression(rf"coalesce(({by_host})[host], ({by_host})[regexp_replace(host, ':\d+$', '')], {default})")
 
 
 def unused_host_tables(settings: Settings, tables: Tables) -> list[str]:

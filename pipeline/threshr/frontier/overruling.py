@@ -3,29 +3,30 @@
 from threshr.execution.workspace import Workspace
 from threshr.fetching.robots import RobotsRules
 from threshr.records.fetching import origin_of
-from threshr.store.sql_files import Relation
+from threshr.store.sql_files import Relation, filtered, literal
 from threshr.store.tables import Tables
 
 
-def with_robots_rechecked(workspace: Workspace, tables: Tables, urls: Relation) -> Relation:
-    """Make due each URL that was blocked and is now allowed, or was fetched and is now forbidden."""
-    rules, flipped, names = {}, [], workspace.settings.fetch.robot_names
+def flipped_urls(workspace: Workspace, tables: Tables) -> Relation:
+    """Each URL that was blocked and is now allowed, or was fetched and is now forbidden."""
+    rules, names = {}, workspace.settings.fetch.robot_names
     for host, files in tables.select("host_states", "host, robots"):
         is_overruled = "robots.txt" in workspace.settings.for_host(host).ignore
         for file in files or ():
             if "disallow" in (file["text"] or "").lower():
                 rules[file["origin"]] = RobotsRules(file["text"], names, is_overruled=is_overruled)
-    if not rules:
-        return urls
-    for batch in tables.batches("crawldb", "url, status", "status = 'fetched' or reason = 'robots_disallowed'"):
-        for url, status in batch:
-            if (own := rules.get(origin_of(url))) and own.allows(url) != (status == "fetched"):
-                flipped.append((url,))
-    return tables.view("filters/rechecked_urls", known_urls=urls, flipped_urls=tables.put({"url": "text"}, flipped))
+    judged = "status = 'fetched' or reason = 'robots_disallowed'"
+    flipped = (
+        (url,)
+        for url, status in (tables.stream("crawldb", "url, status", judged) if rules else ())
+        if (own := rules.get(origin_of(url))) and own.allows(url) != (status == "fetched")
+    )
+    return tables.put({"url": "text"}, flipped)
 
 
-def without_overruled_evidence(workspace: Workspace, tables: Tables) -> dict[str, Relation]:
+def standing_evidence(workspace: Workspace, tables: Tables) -> Relation:
     """URL patterns that were retired for their `noindex` pages must be judged again."""
-    hosts = tables.column("pattern_evidence", "distinct host")
-    overruled = [host for host in hosts if workspace.settings.for_host(host).ignore]
-    return {"pattern_evidence": tables.make("filters/kept_evidence", hosts=overruled)} if overruled else {}
+    settings, hosts = workspace.settings, tables.distinct("pattern_evidence", "host")
+    # Without the learning, the views must not go on saying that URLs are retired.
+    forgotten = [host for host in hosts if settings.for_host(host).ignore or not settings.patterns.learn]
+    return filtered(tables["pattern_evidence"], f"host not in (select unnest({literal(forgotten)}::text[]))")

@@ -8,7 +8,7 @@ from threshr.execution.workspace import Workspace, fingerprint
 from threshr.focus.taxonomy import Taxonomy, examples_of, file_text
 from threshr.frontier.marks import read_marks
 from threshr.frontier.seeds import add_known_urls, add_seeds
-from threshr.frontier.url_filters import excluded_expression, seeds_of
+from threshr.frontier.url_filters import seeds_of
 from threshr.store.commits import PendingCommit
 from threshr.store.schemas import STATE
 from threshr.store.sql_files import Relation
@@ -51,58 +51,53 @@ def apply_focus_changes(workspace: Workspace) -> None:
     _seed_examples(workspace, inputs.taxonomy)
     with workspace.tables() as tables:
         commit = PendingCommit(tables)
-        tables.make("state/redirect_targets")
-        steer(workspace, tables, commit, inputs)
+        steer(workspace, tables, commit, inputs, tables.keep(tables["redirect_targets"]))
         commit.finish("focus", focus=inputs.fingerprint)
 
 
-def steer(workspace: Workspace, tables: Tables, commit: PendingCommit, inputs: FocusInputs) -> None:
+def steer(
+    workspace: Workspace, tables: Tables, commit: PendingCommit, inputs: FocusInputs, redirects: Relation
+) -> None:
     """Classify the pages of the pending commit, and give its unfetched URLs their priorities."""
     focus, taxonomy = workspace.settings.focus, inputs.taxonomy
-    urls, documents, parses = commit.read("crawldb"), commit.read("documents"), commit.read("parses")
     examples = [(url, topic, taxonomy.is_good(topic)) for url, topic in taxonomy.urls.items()]
-    tables.make(
-        "focus/focus_candidates",
-        stored_documents=documents,
-        focus_parses=parses,
-        focus_examples=tables.put({"url": "text", "topic": "text", "is_good": "boolean"}, examples),
-        focus_marks=tables.put({"url": "text", "mark": "boolean"}, list(inputs.marks.items())),
-        language=focus.language.lower(),
-    )
-    tables.make("focus/followable_links", stored_documents=documents, focus_outlinks=commit.read("outlinks"))
-    learnt = _learn(workspace, tables, taxonomy, urls, parses) if focus.has_topic else _Learnt([], [], [])
-    classifications = tables.put(_CLASSIFICATIONS, learnt.classifications)
-    pages = tables.make(
-        "focus/next_focus_pages", classifications=classifications, has_topic=focus.has_topic, commit=commit.number
-    )
     hard_language = bool(focus.language) and focus.mode != "soft"
-    tables.make(
-        "focus/focus_order",
-        known_urls=urls,
-        link_priorities=tables.put({"url": "text", "promise": "double"}, learnt.link_priorities),
+    tables = tables.given(
+        known_urls=commit.read("crawldb"),
+        stored_documents=commit.read("documents"),
+        focus_parses=commit.read("parses"),
+        focus_outlinks=commit.read("outlinks"),
+        focus_redirects=redirects,
+        focus_examples=tables.put({"url": "text", "topic": "text", "is_good": "boolean"}, examples),
+        focus_marks=tables.put({"url": "text", "mark": "boolean"}, inputs.marks.items()),
+        commit=commit.number,
+        language=focus.language.lower(),
         has_topic=focus.has_topic,
         hard_language=hard_language,
         hard_topic=focus.has_topic and focus.mode == "hard",
         distance=focus.distance,
         farthest=focus.distance if hard_language or focus.has_topic else SOFT_STEPS,
     )
-    commit.replace("focus_pages", pages)
-    commit.replace("focus_weights", tables.put(STATE["focus_weights"], learnt.terms))
-    commit.replace(
-        "crawldb", tables.view("focus/focused_urls", known_urls=urls, excluded=excluded_expression(workspace))
+    learnt = _learn(workspace, tables, taxonomy) if focus.has_topic else _Learnt([], [], [])
+    tables = tables.given(
+        classifications=tables.put(_CLASSIFICATIONS, learnt.classifications),
+        link_priorities=tables.put({"url": "text", "promise": "double"}, learnt.link_priorities),
     )
+    commit.replace("focus_pages", tables["next_focus_pages"])
+    commit.replace("focus_weights", tables.put(STATE["focus_weights"], learnt.terms))
+    commit.replace("crawldb", tables["focused_urls"])
 
 
-def _learn(workspace: Workspace, tables: Tables, taxonomy: Taxonomy, urls: Relation, parses: Relation) -> _Learnt:
+def _learn(workspace: Workspace, tables: Tables, taxonomy: Taxonomy) -> _Learnt:
     # Imported late: a language focus needs no scikit-learn.
     from threshr.focus import steering
     from threshr.focus.context_graph import NO_LAYER
     from threshr.focus.vectors import MAX_CHARS
 
-    tables.make("focus/training_pages", round=tables.commit.rounds, max_new=MAX_NEW_PAGES, max_old=MAX_OLD_PAGES)
-    texts = tables.run("focus/training_texts", focus_parses=parses, chars=MAX_CHARS).fetchall()
+    tables = tables.given(round=tables.commit.rounds, max_new=MAX_NEW_PAGES, max_old=MAX_OLD_PAGES)
+    texts = tables.run("focus/training_texts", chars=MAX_CHARS).fetchall()
     links = tables.run(
-        "focus/training_links", known_urls=urls, template_weight=TEMPLATE_LINK_WEIGHT, max_links=MAX_LINKS_PER_PAGE
+        "focus/training_links", template_weight=TEMPLATE_LINK_WEIGHT, max_links=MAX_LINKS_PER_PAGE
     ).fetchall()
     settings = workspace.settings
     files = [steering.Page(str(file), *file_text(file, settings), topic) for file, topic in taxonomy.files.items()]

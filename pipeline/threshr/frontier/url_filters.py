@@ -1,15 +1,14 @@
 """Apply the URL filters: to URLs as they are found, and to the known ones when the filters change."""
 
 from collections.abc import Iterable
+from itertools import starmap
 from typing import Any
 
 from threshr.execution.workspace import Workspace, fingerprint
-from threshr.frontier.host_tables import host_setting
-from threshr.records.harm import SIGNS, Verdict
-from threshr.scoring.filters import ScoringChain
+from threshr.records.harm import Verdict
 from threshr.store.manifest import NORMALISER_VERSION
-from threshr.store.sql_files import Expression, Relation, sql_expression
-from threshr.store.tables import Tables
+from threshr.store.sql_files import Relation
+from threshr.store.tables import Source, Tables
 from threshr.urls.filters import UrlFilter
 from threshr.urls.harm import HARM_VERSION
 from threshr.urls.normalise import Normaliser, host_of
@@ -21,14 +20,14 @@ _FILTER_RESULTS |= {"is_named": "boolean", "patterns": "text[]", "is_allowed": "
 
 
 def seeds_of(tables: Tables) -> list[str]:
-    return tables.column("crawldb", "url", "is_seed and host != ''")
+    return tables.column("user_urls", "url", "is_seed and host != ''")
 
 
 def scope_seeds(workspace: Workspace, tables: Tables) -> list[str]:
     """Enough seeds to give the scope. Unless it goes by their paths, one of each origin will do."""
     settings = workspace.settings
     by_path = "prefix" in {settings.scope.within, *(own.within for own in settings.hosts.values())}
-    return tables.column("user_urls", "url", f"is_seed and host != '' and ({by_path} or is_first_of_origin)")
+    return [url for (url,) in tables.run("seeds/scope_seeds", by_path=by_path).fetchall()]
 
 
 def scope_filter(workspace: Workspace, tables: Tables) -> UrlFilter:
@@ -68,17 +67,6 @@ def rules_fingerprint(workspace: Workspace) -> str:
     return fingerprint(filters, limits, visibility, scope.rewrite, versions, learns, settings.private_hosts, *chosen)
 
 
-def excluded_expression(workspace: Workspace) -> Expression:
-    scope = workspace.settings.scope
-    return sql_expression(
-        "expressions/excluded",
-        max_depth=host_setting(workspace.settings, "max_depth", scope.max_depth),
-        refusing=Expression(tuple(map(int, SIGNS))),
-        max_barren=Expression(scope.max_barren),
-        off_focus=Expression("off_focus" if workspace.settings.focus.is_set else "null"),
-    )
-
-
 def filter_results(
     tables: Tables,
     wanted: UrlFilter,
@@ -105,32 +93,20 @@ def filter_results(
         verdict = Verdict.VERB if not is_sitemap and wanted.needs_vouching(url) else None
         return url, host_of(url), reason, follow_only, None, is_named, patterns, is_allowed, verdict
 
-    results = None
-    for batch in tables.batches(urls, f"url, is_sitemap, {anchor}", where):
-        results = tables.put(_FILTER_RESULTS, [result(*row) for row in batch], into=results)
-    return results or tables.put(_FILTER_RESULTS, [])
+    return tables.put(_FILTER_RESULTS, starmap(result, tables.stream(urls, f"url, is_sitemap, {anchor}", where)))
 
 
-def new_urls(workspace: Workspace, tables: Tables, wanted: UrlFilter, unknown: Relation, round_number: int) -> Relation:
-    """Rows of crawldb for URLs that the crawl meets for the first time."""
-    return tables.make(
-        "shared/new_urls",
-        unknown_urls=unknown,
-        filter_results=filter_results(tables, wanted, unknown, anchor="anchor"),
-        initial_score=ScoringChain(workspace.settings).expressions().initial_score,
-        round=round_number,
-        now=workspace.clock(),
+def with_new_urls(tables: Tables, wanted: UrlFilter, unknown: Source, round_number: int | None = None) -> Tables:
+    """A scope whose `new_urls` are the rows of crawldb for URLs that the crawl meets for the first time."""
+    return tables.given(
+        unfiltered_urls=tables[unknown],
+        filter_results=filter_results(tables, wanted, tables[unknown], anchor="anchor"),
+        found_round=tables.commit.rounds if round_number is None else round_number,
     )
 
 
-def refiltered_urls(workspace: Workspace, tables: Tables, urls: Relation, results: Relation) -> Relation:
-    """`urls` with these new results of the filters, and the limits on depth and traps applied again."""
-    excluded = excluded_expression(workspace)
-    return tables.view("filters/refiltered_urls", known_urls=urls, filter_results=results, excluded=excluded)
-
-
-def refilter_all(workspace: Workspace, tables: Tables) -> Relation:
-    """Every known URL under the present filters, and the new URLs that a changed rewrite makes of them."""
+def with_filters_applied(workspace: Workspace, tables: Tables) -> Tables:
+    """A scope for the models in sql/filters/, which put every known URL under the present filters and rewrites."""
     rewrite, wanted, known = (
         workspace.settings.scope.rewrite,
         url_filter(workspace, seeds_of(tables)),
@@ -138,9 +114,4 @@ def refilter_all(workspace: Workspace, tables: Tables) -> Relation:
     )
     may_rewrite = rewrite or tables.commit.normaliser != NORMALISER_VERSION
     results = filter_results(tables, wanted, known, normalise=Normaliser(rewrite) if may_rewrite else None)
-    refiltered = refiltered_urls(workspace, tables, known, results)
-    if not tables.has_rows(results, "rewritten_to is not null"):
-        return refiltered
-    targets = tables.make("filters/rewrite_targets", filter_results=results)
-    new_urls(workspace, tables, wanted, targets, tables.commit.rounds)
-    return tables.view("filters/with_rewrite_targets", filter_results=results, excluded=excluded_expression(workspace))
+    return with_new_urls(tables.given(known_urls=known, refilter_results=results), wanted, "rewrite_targets")

@@ -73,8 +73,6 @@ class CrawlWeb:
     def pages(self, urls: Sequence[str]) -> tuple[dict[str, StoredText], dict[str, str]]:
         fetch_only(self._workspace, urls)
         with self._workspace.tables() as tables:
-            tables.make("state/redirect_targets")
-            tables.make("focus/rated_links")
             rows = {row["asked"]: row for row in tables.rows("focus/stored_texts", urls=list(urls), chars=MAX_CHARS)}
         stored = {url: row for url in urls if (row := rows[url])["text"] is not None}
         pages = {
@@ -87,8 +85,6 @@ class CrawlWeb:
         if self._has_provider:
             return [(source, url) for url in urls for source in self._providers.backlinks(url, BACKLINKS_PER_PAGE)]
         with self._workspace.tables() as tables:
-            tables.make("state/redirect_targets")
-            tables.make("focus/rated_links")
             return tables.run("focus/backlinks", urls=list(urls), max_rows=BACKLINKS_PER_PAGE).fetchall()
 
     def background(self) -> list[tuple[str, str]]:

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Sequence
-from datetime import timedelta
 
 from threshr.errors import UsageError
 from threshr.execution.workspace import Workspace
@@ -13,7 +12,7 @@ from threshr.pages.cache import recent_documents
 from threshr.records.reports import CompactReport
 from threshr.store import compaction
 from threshr.store.commits import commit_tables, sweep
-from threshr.store.sql_files import Expression
+from threshr.store.sql_files import replaced
 from threshr.store.tables import Tables
 
 READER_GRACE_SECONDS = 2
@@ -23,14 +22,10 @@ def mark_due(workspace: Workspace, urls: Sequence[str] | None, *, prefix: bool =
     """Make these URLs due, or all of them if `urls` is None."""
     apply_changes(workspace)
     with workspace.tables() as tables:
-        choose_urls(workspace, tables, urls, prefix=prefix)
-        tables.make("edit/refetched_urls", now=workspace.clock(), everything=urls is None)
-        edited = {
-            "crawldb": tables.view("edit/urls_after_refetch"),
-            "host_states": tables.view("edit/hosts_after_refetch"),
-        }
-        if urls is None:
-            edited["pattern_evidence"] = tables.view("edit/patterns_after_refetch")
+        chosen = choose_urls(workspace, tables, urls, prefix=prefix)
+        edited = {"crawldb": chosen["refetched_urls"], "host_states": chosen["hosts_after_refetch"]}
+        if urls is None:  # each pattern is then due for a sample
+            edited["pattern_evidence"] = replaced(tables["pattern_evidence"], "null as last_tried_at")
         commit_tables(tables, "refetch", edited)
 
 
@@ -39,24 +34,18 @@ def remove(workspace: Workspace, urls: Sequence[str], *, prefix: bool = False, h
     if held and urls:
         raise UsageError("--held takes no URLs.", "remove the URLs and the held pages in two commands.")
     with workspace.tables() as tables:
-        count = choose_urls(workspace, tables, urls, prefix=prefix, held=held)
-        others = {
-            "documents": tables.make("edit/documents_after_removal", now=workspace.clock()),
-            "recent_losses": tables.view("edit/losses_after_removal"),
-        }
-        if held:
-            count += tables.count("documents", "kept_until > $now", now=workspace.clock())
-            others["documents"] = tables.make("edit/documents_after_release", now=workspace.clock())
-        edited = tables.view("edit/urls_after_removal", for_good=Expression(not held))
-        commit_urls(tables, "remove", edited, others, documents_up_to_date=False)
-        return count
+        chosen = choose_urls(workspace, tables, urls, prefix=prefix, held=held).given(for_good=not held)
+        documents = {"documents": chosen["documents_after_removal"]}
+        commit_urls(tables, "remove", chosen["urls_after_removal"], documents, is_caught_up=False)
+        return chosen.count("chosen_urls")
 
 
 def remove_seeds(workspace: Workspace, urls: Sequence[str]) -> int:
     """The filters are then applied again, since the scope has narrowed. Returns how many seeds were removed."""
     with workspace.tables() as tables:
-        count = choose_seeds(workspace, tables, urls)
-        commit_urls(tables, "remove_seeds", tables.view("edit/urls_after_seed_removal"), rules="")
+        chosen = choose_seeds(workspace, tables, urls)
+        commit_urls(tables, "remove_seeds", chosen["urls_after_seed_removal"], rules="")
+        count = chosen.count("chosen_urls")
     apply_changes(workspace)
     return count
 
@@ -65,7 +54,7 @@ def mark_stale(workspace: Workspace) -> int:
     """Have every stored page parsed again, and return how many there are."""
     recent_documents.clear()  # an extension's code may have changed
     with workspace.tables() as tables:
-        documents = tables.view("edit/stale_documents")
+        documents = replaced(tables["documents"], "body_segment is not null as stale")
         commit_tables(tables, "stale", {"documents": documents})
         return tables.count(documents, "stale")
 
@@ -74,7 +63,7 @@ def compact(workspace: Workspace) -> CompactReport:
     """Compact, and delete the superseded files at once. A query that is reading them may have to be run again."""
     before = workspace.folder.size()
     with workspace.tables() as tables:
-        compaction.compact(tables, workspace.clock() - timedelta(seconds=workspace.settings.recrawl.history_seconds))
+        compaction.compact(tables)
     time.sleep(READER_GRACE_SECONDS)
     sweep(workspace.folder, grace_seconds=0)
     return CompactReport(before, workspace.folder.size())
@@ -82,21 +71,20 @@ def compact(workspace: Workspace) -> CompactReport:
 
 def choose_urls(
     workspace: Workspace, tables: Tables, urls: Sequence[str] | None, *, prefix: bool, held: bool = False
-) -> int:
-    """Make `chosen_urls`, and count them."""
+) -> Tables:
+    """A scope whose `chosen_urls` are these."""
     named = [known_spelling(workspace, tables, url, prefix=prefix) for url in urls or ()]
     exact, prefixes = ([], named) if prefix else (named, [])
-    chosen = tables.make("edit/chosen_urls", everything=urls is None, urls=exact, prefixes=prefixes, held=held)
-    count = tables.count(chosen)
-    if named and not count:
+    chosen = tables.given(everything=urls is None, urls=exact, prefixes=prefixes, held=held)
+    if named and not chosen.has_rows("chosen_urls"):
         cause = f"the crawl knows no URL that {'starts with' if prefix else 'is'} {' or '.join(named)}."
         fix = "add --prefix for everything under an address, or add a new URL with `threshr inject`."
         raise UsageError(cause, "check the address, or add it as a seed." if prefix else fix)
-    return count
+    return chosen
 
 
-def choose_seeds(workspace: Workspace, tables: Tables, urls: Sequence[str]) -> int:
-    """Make `chosen_urls` of seeds that may be removed, and count them."""
+def choose_seeds(workspace: Workspace, tables: Tables, urls: Sequence[str]) -> Tables:
+    """The same, for seeds that may be removed."""
     seeds, named = set(seeds_of(tables)), sorted({known_spelling(workspace, tables, url) for url in urls})
     if strangers := [url for url in named if url not in seeds]:
         raise UsageError(f"{strangers[0]} is not a seed.", "give it as the list of seeds spells it.")

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from threshr import noise
 from threshr.execution.workspace import Workspace
 from threshr.frontier.budgets import waiting_reason
-from threshr.frontier.url_filters import known_spelling, refilter_all, seeds_of, url_filter
+from threshr.frontier.url_filters import known_spelling, seeds_of, url_filter, with_filters_applied
 from threshr.operations.refusals import refusals
 from threshr.pages.process import Page, PageProcessor
 from threshr.pages.stored import locate_bodies, stored_model
@@ -16,7 +16,7 @@ from threshr.pages.version import PARSER_VERSION
 from threshr.records.harm import SIGNS, Verdict
 from threshr.records.reports import Refusal
 from threshr.store.batches import RowAddress
-from threshr.store.sql_files import sql_expression
+from threshr.store.sql_files import filtered, literal, sql_file
 from threshr.urls.harm.rules import rule_for
 
 MAX_LISTED = 20
@@ -51,7 +51,7 @@ class Explanation:
 def explain(workspace: Workspace, typed: str) -> Explanation:
     with workspace.reading() as tables:
         url = known_spelling(workspace, tables, typed)
-        document = tables.make("report/explained_document", url=url)
+        document = tables.keep(filtered(tables["documents"], f"url = {literal(url)} and body_segment is not null"))
         parses = tables.in_segments("parses", tables.column("documents", "parse_segment", "url = $url", url=url))
         rows = tables.rows("report/explain", own_parses=parses, url=url, max_rows=MAX_LISTED)
         if not rows:
@@ -61,11 +61,11 @@ def explain(workspace: Workspace, typed: str) -> Explanation:
             return Explanation(url, reason, similar=sorted(similar), refusals=own)
         [facts] = rows
         if facts["reason"] == "not_fetched_yet":
-            facts["reason"] = waiting_reason(workspace, tables, facts["host"])
+            facts["reason"] = waiting_reason(tables, facts["host"])
         located = tables.select(locate_bodies(tables, document), "file, file_row")
         if not located:
             return Explanation(url, facts["reason"], facts, refusals=refusals(tables, [url]))
-        is_stale = f"url = $url and ({sql_expression('expressions/needs_reparse')})"
+        is_stale = f"url = $url and ({sql_file('expressions/needs_reparse').code})"
         parser = {"parser": workspace.parse_fingerprint, "version": PARSER_VERSION, "as_of": workspace.clock()}
         is_preview = tables.has_rows("documents", is_stale, url=url, **parser)
         processor = PageProcessor(workspace.folder, workspace.settings)
@@ -102,5 +102,4 @@ def _fields(stored: dict[str, Any] | None, page: Page) -> list[ExplainedField]:
 def preview_filters(workspace: Workspace) -> list[dict[str, Any]]:
     """What the present scope and filters would change, URL by URL."""
     with workspace.reading() as tables:
-        refilter_all(workspace, tables)
-        return tables.rows("filters/effects")
+        return with_filters_applied(workspace, tables).rows("filters/effects")

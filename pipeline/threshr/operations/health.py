@@ -20,7 +20,7 @@ _GROUPS = {"seeded hosts": "is_seeded", "hosts that had pages": "had_pages", "ho
 class Health:
     def __init__(self, tables: Tables, now: datetime) -> None:
         self._tables = tables
-        self._hosts = tables.make("report/host_health", now=now, down_share=DOWN_SHARE)
+        self._hosts = tables.make("host_health", now=now, down_share=DOWN_SHARE)
 
     def worst_hosts(self) -> tuple[HostHealth, ...]:
         return tuple(self._worst("true", MAX_HOSTS_LISTED))

@@ -12,6 +12,7 @@ from threshr.errors import UsageError
 from threshr.execution.workspace import Workspace
 from threshr.frontier.changes import apply_changes
 from threshr.frontier.seeds import commit_urls, with_seeds
+from threshr.frontier.url_filters import url_filter
 from threshr.operations.status import skipped_urls
 from threshr.pages.added import stored_response
 from threshr.records.fetching import Response
@@ -46,8 +47,8 @@ def import_responses(workspace: Workspace, responses: Iterable[Response]) -> int
 
         files = write_responses(segment, rows())
         if changed:
-            with_seeds(workspace, tables, [Seed(url) for url in sorted(changed)], [])
-            commit_urls(tables, "add", tables.view("seeds/with_added_documents"))
+            added = with_seeds(tables, [Seed(url) for url in sorted(changed)], url_filter(workspace, []))
+            commit_urls(added, "add", added["with_added_documents"])
     if changed:
         open_round(workspace, workspace.clock(), RoundKind.IMPORT, imported=(segment, {"responses": files}))
         close_open_rounds(workspace)

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+import msgspec
+
 from threshr.errors import DamagedCrawlError
 from threshr.execution.workspace import Workspace
 from threshr.frontier.marks import read_marks
@@ -14,25 +16,22 @@ from threshr.store.commits import PendingCommit, restore_head
 from threshr.store.faults import explained_faults
 from threshr.store.folder import MARKS, SETTINGS, CrawlFolder
 from threshr.store.lease import hold_lease
-from threshr.store.manifest import Files
-from threshr.store.schemas import DELTAS, RANGE_TABLES, SEGMENT
+from threshr.store.manifest import FORMAT_VERSION
+from threshr.store.migrations import carry_over
+from threshr.store.schemas import FORMAT_2
 from threshr.store.segments import open_segments
 from threshr.store.shell_views import rebuild_shell_views
+from threshr.store.sql_files import Relation
 from threshr.store.tables import Tables
 
 # What is gone for good with a table. The others are derived, or are learnt again as the crawl goes on.
 _LOST_WITH = {
-    "crawldb": "the URLs' scores and schedules, which start afresh: every page is due",
+    "shard_urls": "the URLs' scores and schedules, which start afresh: every page is due",
     "documents": "the times at which pages changed",
     "round_log": "the log of rounds",
     "change_log": "part of the history of changes",
+    "page_versions": "part of the pages' earlier versions",
     "responses": "part of the fetch history",
-}
-
-
-_PARTS = {
-    "crawldb": ("hot_urls", "range_urls", "url_deltas"),
-    "documents": ("hot_documents", "range_documents", "document_deltas"),
 }
 
 
@@ -50,8 +49,7 @@ def repair(folder: CrawlFolder, overrides: dict[str, object]) -> VerifyReport:
     with explained_faults(folder), hold_lease(folder):
         _repair_small_files(folder, findings)
         workspace = Workspace.open(folder, overrides)
-        with workspace.tables() as tables:
-            _repair_tables(workspace, tables, findings)
+        _repair_tables(workspace, findings)
     with writing(workspace, between_rounds=True):
         rebuild_shell_views(folder)
         catch_up(workspace)
@@ -83,62 +81,59 @@ def _repair_small_files(folder: CrawlFolder, findings: _Findings) -> None:
         findings.repaired.append("the open round was dropped, and its URLs are due again")
 
 
-def _repair_tables(workspace: Workspace, tables: Tables, findings: _Findings) -> None:
+def _repair_tables(workspace: Workspace, findings: _Findings) -> None:
     """Commit the whole files, with the rows of the damaged ones derived again or marked for the next rounds."""
-    damaged, commit = damaged_files(workspace.folder, tables.commit.files), PendingCommit(tables)
-    whole: Files = {table: tuple(f for f in files if f.name not in damaged) for table, files in commit.files.items()}
-    hit = {table for table, files in commit.files.items() if files != whole[table]}
-    hit |= {whole_table for whole_table, parts in _PARTS.items() if hit & {*parts, "url_ranges", "settlements"}}
-    commit.files = whole | {part: () for table in hit & _PARTS.keys() for part in _PARTS[table]}
-    if hit >= _PARTS.keys():
-        commit.files |= dict.fromkeys(("url_ranges", "settlements", *RANGE_TABLES, *DELTAS), ())
-    findings.lost += (what for table, what in _LOST_WITH.items() if table in hit)
-    segments = {table: commit.read(table) for table in SEGMENT}
-    if "documents" in hit:
-        inputs = {
-            "responses": segments["responses"],
-            "crawldb": commit.read("crawldb"),
-            "documents": commit.read("documents"),
-        }
-        commit.replace(
-            "documents", tables.make("repair/documents_from_responses", **inputs, has_urls="crawldb" not in hit)
-        )
-    documents = commit.read("documents")
-    lost_parses = tables.make("verify/lost_parses", documents=documents, parses=segments["parses"])
-    lost_bodies = tables.make("verify/lost_bodies", documents=documents, responses=segments["responses"])
-    if not (hit or tables.has_rows(lost_parses) or tables.has_rows(lost_bodies)):
-        return
-    now = workspace.clock()
-    if "crawldb" in hit:
-        if "user_urls" in hit:
+    head = workspace.folder.head()
+    damaged = damaged_files(workspace.folder, head.files)
+    lost = {table: [file for file in files if file.name in damaged] for table, files in head.files.items()}
+    hit = {_in_todays_format(table) for table, files in lost.items() if files}
+    whole = {table: tuple(file for file in files if file.name not in damaged) for table, files in head.files.items()}
+    with workspace.tables(msgspec.structs.replace(head, files=whole)) as tables:
+        findings.lost += (what for table, what in _LOST_WITH.items() if table in hit)
+        documents = tables["documents"]
+        if "documents" in hit:
+            has_lost_versions = "page_versions" in hit or head.format < FORMAT_VERSION
+            documents = tables.make("documents_from_responses", has_lost_versions=has_lost_versions)
+        found = tables.given(documents=documents)
+        if not (hit or found.has_rows("lost_parses") or found.has_rows("lost_bodies")):
+            return
+        if "user_urls" in hit and "shard_urls" in hit:
             findings.lost.append("the seeds and the removals: inject the seeds again")
-        urls = tables.make(
-            "repair/urls_from_documents", user_urls=commit.read("user_urls"), documents=documents, now=now
+        urls = (
+            tables.make("urls_from_documents", found_documents=documents) if "shard_urls" in hit else tables["crawldb"]
         )
+        urls = tables.make("urls_due_again", found_urls=urls, bodiless_pages=found["lost_bodies"])
+        _name_lost_bodies(found, urls, findings)
+        commit = PendingCommit(tables)
         commit.replace("crawldb", urls)
-    added = tables.column(tables.view("repair/lost_added_documents", crawldb=commit.read("crawldb")), "url")
-    findings.lost += (f"the added document {url}: add it again" for url in sorted(added)[:MAX_NAMED])
-    findings.lost += [f"{len(added) - MAX_NAMED:,} more added documents"] if len(added) > MAX_NAMED else []
-    if due := tables.count(lost_bodies) - len(added):
-        findings.repaired.append(f"{due:,} pages are due again: run `threshr crawl`")
-    urls = commit.replace("crawldb", tables.make("repair/urls_due_again", crawldb=commit.read("crawldb"), now=now))
-    commit.replace("user_urls", tables.view("shared/urls_from_user", known_urls=urls))
-    if "models" in hit:
-        commit.replace(
-            "models", tables.view("repair/hosts_to_relearn", documents=documents, models=commit.read("models"))
+        commit.replace("user_urls", tables.make("next_user_urls", later_urls=urls))
+        if "models" in hit:
+            commit.replace("models", tables.make("hosts_to_relearn", found_documents=documents))
+        repaired = found.make(
+            "repaired_documents",
+            all_are_stale=bool(hit & {"models", "inbox", "shard_urls"}),  # parsing them again finds the links again
+            segments_without_links=[number for file in lost.get("outlinks", ()) for number in file.segments],
+            segments_without_anchors=[number for file in lost.get("inlink_anchors", ()) for number in file.segments],
         )
-    damaged_files_of = {
-        table: [f for f in tables.commit.files.get(table, ()) if f.name in damaged] for table in SEGMENT
-    }
-    repaired = tables.make(
-        "repair/repaired_documents",
-        documents=documents,
-        all_are_stale=bool(hit & {"models", "link_deltas"}),  # parsing them again finds the links again
-        segments_without_links=[number for file in damaged_files_of["outlinks"] for number in file.segments],
-        segments_without_anchors=[number for file in damaged_files_of["inlink_anchors"] for number in file.segments],
-    )
-    commit.replace("documents", repaired)
-    commit.files["recent_losses"] = ()  # they may point to bodies that are lost
-    has_lost_history = hit & {"documents", "change_log"}
-    changes_after = commit.number if has_lost_history else tables.commit.changes_after
-    commit.finish("repair", changes_after=changes_after, documents_up_to_date=False, rules="", focus="")
+        commit.replace("documents", repaired)
+        if hit & {"responses", "page_versions"} or head.format < FORMAT_VERSION:
+            commit.replace("page_versions", tables.make("repaired_versions", found_documents=repaired))
+        changes_after = commit.number if hit & {"documents", "change_log"} else head.changes_after
+        upgrade = carry_over(tables, commit) if head.format < FORMAT_VERSION else {}
+        commit.finish("repair", **upgrade, changes_after=changes_after, is_caught_up=False, rules="", focus="")
+
+
+def _in_todays_format(table: str) -> str:
+    if table not in FORMAT_2:
+        return table
+    renamed = {"link_deltas": "inbox", "copied_user_urls": "user_urls"}
+    return renamed.get(table, "documents" if "document" in table else "shard_urls")
+
+
+def _name_lost_bodies(tables: Tables, urls: Relation, findings: _Findings) -> None:
+    bodiless = set(tables.column("lost_bodies", "url"))
+    added = sorted(bodiless.intersection(tables.column(urls, "url", "is_added")))  # no fetch can bring them back
+    findings.lost += (f"the added document {url}: add it again" for url in added[:MAX_NAMED])
+    findings.lost += [f"{len(added) - MAX_NAMED:,} more added documents"] if len(added) > MAX_NAMED else []
+    if due := len(bodiless) - len(added):
+        findings.repaired.append(f"{due:,} pages are due again: run `threshr crawl`")

@@ -12,7 +12,6 @@ from threshr.operations.refusals import refusals
 from threshr.operations.status import errors_met, fetch_warnings, paused_hosts, skipped_urls
 from threshr.records.reports import CrawlReport, LearntPattern, Progress
 from threshr.runner.loop import Run
-from threshr.runner.next_step import Limits
 from threshr.runner.pending_work import PendingWork
 from threshr.store.tables import Tables
 
@@ -29,12 +28,12 @@ def run_crawl(
         announced = unused_host_tables(workspace.settings, tables)
     for warning in announced:  # at once, since the table may hold a delay or a rule
         log.warning(warning)
-    run = Run(workspace, Limits(rounds=math.inf if rounds is None else rounds), on_progress=on_progress)
-    run.to_the_end()
+    run = Run(workspace, math.inf if rounds is None else rounds)
+    run.to_the_end(on_progress)
     with workspace.tables() as tables:
-        due, now = PendingWork(workspace, tables, run.state.as_of).due_urls, workspace.clock()
+        due, now = PendingWork(workspace, tables, run.as_of).due_urls, workspace.clock()
         return CrawlReport(
-            rounds=run.state.rounds,
+            rounds=run.rounds,
             seconds=run.elapsed,
             totals=run.totals,
             index=run.indexed,
@@ -51,7 +50,7 @@ def run_crawl(
             patterns=tuple(
                 LearntPattern(**row) for row in tables.rows("report/learnt_patterns", max_rows=_MAX_PATTERNS)
             ),
-            limits=(*run.reached_limits(due), *spent_budgets(workspace, tables)),
+            limits=(*run.reached_limits(due), *spent_budgets(tables)),
             relevant_pages=_relevant_pages(tables) if workspace.settings.focus.is_set else None,
             refusals=refusals(tables)[:_MAX_REFUSALS],
         )

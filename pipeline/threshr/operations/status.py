@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from threshr.execution.workspace import Workspace
-from threshr.frontier.budgets import spent_budgets
+from threshr.frontier.budgets import budgets_of, spent_budgets
 from threshr.frontier.host_tables import unused_host_tables
 from threshr.operations.health import MAX_FAILING_SHARE, Health
 from threshr.records.reasons import in_words
@@ -28,7 +28,7 @@ def status(workspace: Workspace) -> Status:
         counts = tables.row("report/status", now=now, overdue_seconds=OVERDUE_SECONDS)
         overdue, tried = counts.pop("overdue"), counts.pop("tried")
         pending, errors, paused = PendingWork(workspace, tables, now), errors_met(tables), paused_hosts(tables, now)
-        health, limits = Health(tables, now), tuple(spent_budgets(workspace, tables))
+        health, limits = Health(tables, now), tuple(spent_budgets(tables))
         paused_at, idle_for = paused_since(folder), now - (counts["last_round_at"] or now)
         is_idle = not holder and not paused_at and idle_for.total_seconds() > OVERDUE_SECONDS
         problems = {
@@ -50,7 +50,7 @@ def status(workspace: Workspace) -> Status:
                 *(() if holder else _index_problems(pending)),
                 *fetch_warnings(tables, _NEED_THE_USER),
                 *health.dead_sites(),
-                *health.held_up_sites(is_budget_spent=tables.has_rows("run_limits", "budget <= 0")),
+                *health.held_up_sites(is_budget_spent=budgets_of(tables).total <= 0),
                 *(error.in_words() for error in errors if error.is_ours),
             ),
             pending=pending.in_words(with_index=not holder),

@@ -95,7 +95,7 @@ def _problems_of_small_files(folder: CrawlFolder, head: Commit) -> Iterator[str]
 
 
 def _lost_rows(tables: Tables) -> Iterator[str]:
-    for what, file in (("parses", "verify/lost_parses"), ("stored responses", "verify/lost_bodies")):
-        [(count, example)] = tables.select(tables.view(file), "count(*), min(url)")
+    for what, lost in (("parses", "lost_parses"), ("stored responses", "lost_bodies")):
+        [(count, example)] = tables.select(lost, "count(*), min(url)")
         if count:
             yield f"the {what} of {count:,} pages are lost, e.g. {example}"

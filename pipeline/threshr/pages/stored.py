@@ -13,9 +13,9 @@ from threshr.store.tables import Source, Tables
 
 def locate_bodies(tables: Tables, wanted: Relation, uncommitted: Sequence[StoredFile] = ()) -> Relation:
     """Where the bodies of the `wanted` documents are. It reads only the segments that they point to."""
-    segments = tables.column(wanted, "distinct body_segment")
+    segments = tables.distinct(wanted, "body_segment")
     responses = tables.in_segments("responses", segments, uncommitted)
-    located = tables.make("shared/body_locations", wanted=wanted, stored_responses=responses)
+    located = tables.make("body_locations", wanted=wanted, stored_responses=responses)
     if lacking := tables.count(wanted) - tables.count(located):
         cause = f"has lost the stored responses of {lacking:,} of its pages."
         fix = "run `threshr verify --repair`, and then `threshr crawl` to fetch them again."

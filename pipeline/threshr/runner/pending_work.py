@@ -8,24 +8,23 @@ from threshr.errors import ThreshrError
 from threshr.execution.index_state import IndexState
 from threshr.execution.workspace import Workspace
 from threshr.frontier import changes
-from threshr.frontier.due import due_urls
-from threshr.frontier.ranges.upkeep import Chore, next_chore
+from threshr.frontier.due import as_of_run, due_shards
 from threshr.pages.version import PARSER_VERSION
 from threshr.scoring.filters import ScoringChain
 from threshr.scoring.pagerank import PageRank
 from threshr.store.compaction import is_worth_compacting
 from threshr.store.manifest import FORMAT_VERSION
-from threshr.store.ranges import Ranges
 from threshr.store.segments import Segment, open_segments
 from threshr.store.tables import Tables
+
+# A run that has lasted this long catches up whenever this share of all links is new.
+LONG_RUN_SECONDS, NEW_LINK_SHARE = 600, 0.25
 
 
 @dataclass(frozen=True)
 class PendingParsing:
     stale_pages: int
     pages_of_other_versions: int  # among the stale ones
-    stale_anchors: int
-    uncompared_pages: int  # with the cold ones, for duplicates
     expired_pages: int  # whose time in the index is up
     hosts_to_learn: int
 
@@ -34,69 +33,63 @@ class PendingWork:
     """Each answer is worked out when it is first asked for, since some cost a scan of the crawl. None writes."""
 
     def __init__(self, workspace: Workspace, tables: Tables, as_of: datetime) -> None:
-        self._workspace, self._tables, self._as_of = workspace, tables, as_of
+        self._workspace, self.tables, self._as_of = workspace, as_of_run(tables, as_of), as_of
 
     @cached_property
     def open_round(self) -> Segment | None:
-        return next(iter(open_segments(self._workspace.folder, self._tables.commit)), None)
+        return next(iter(open_segments(self._workspace.folder, self.tables.commit)), None)
 
     @cached_property
     def filters_changed(self) -> bool:
-        return changes.filters_changed(self._workspace, self._tables.commit)
+        return changes.filters_changed(self._workspace, self.tables.commit)
 
     @cached_property
     def focus_changed(self) -> bool:
-        return changes.focus_changed(self._workspace, self._tables.commit)
+        return changes.focus_changed(self._workspace, self.tables.commit)
 
     @cached_property
     def has_unjudged_links(self) -> bool:
         """Whether credentials would be sent along links that were read without them, or by another version."""
         outdated = "body_segment is not null and (parser != $parser or parser_version is distinct from $version)"
-        return bool(self._workspace.settings.private_hosts) and self._tables.has_rows(
+        return bool(self._workspace.settings.private_hosts) and self.tables.has_rows(
             "documents", outdated, parser=self._workspace.parse_fingerprint, version=PARSER_VERSION
         )
 
     @cached_property
     def has_due_urls(self) -> bool:
-        """Whether any is hot, and so can be listed now."""
-        return self._tables.has_rows(due_urls(self._workspace, self._tables, self._as_of, self._tables["hot_urls"]))
-
-    @cached_property
-    def range_chore(self) -> Chore | None:
-        return next_chore(self._workspace, self._tables, self._as_of)
-
-    @cached_property
-    def has_held_back_urls(self) -> bool:
-        return any(one.held_back for one in Ranges(self._tables).all)
+        return bool(due_shards(self._workspace, self.tables))
 
     @cached_property
     def due_urls(self) -> int:
-        return self._tables.count(due_urls(self._workspace, self._tables, self._as_of, self._tables["crawldb"]))
+        return self.tables.count("due_urls")
 
     @cached_property
     def parsing(self) -> PendingParsing:
-        row = self._tables.row(
-            "report/pending_parsing",
-            parser=self._workspace.parse_fingerprint,
-            version=PARSER_VERSION,
-            as_of=self._as_of,
-        )
-        return PendingParsing(**row)
+        return PendingParsing(**self.tables.row("report/pending_parsing"))
 
     @property
     def needs_catch_up(self) -> bool:
         """Whether a round has work to do even with nothing to fetch."""
-        if not self._tables.commit.documents_up_to_date or self._tables.commit.anchors_stale:
+        return not self.tables.commit.is_caught_up or any(astuple(self.parsing))
+
+    @property
+    def is_far_behind(self) -> bool:
+        """Whether a run should catch up before it fetches on. That covers the whole crawl, so it waits for growth."""
+        commit = self.tables.commit
+        if sum(file.rows or 0 for file in commit.files.get("inbox", ())) > sum(shard.urls for shard in commit.shards):
             return True
-        return any(astuple(self.parsing))
+        links = commit.files.get("outlinks", ())
+        new = sum(file.size for file in links if file.segments.start > commit.caught_up_through)
+        is_long = (self._workspace.clock() - self._as_of).total_seconds() > LONG_RUN_SECONDS
+        return is_long and new > NEW_LINK_SHARE * sum(file.size for file in links)
 
     @property
     def needs_ranking(self) -> bool:
-        return not self._tables.commit.is_ranked and isinstance(ScoringChain(self._workspace.settings).method, PageRank)
+        return not self.tables.commit.is_ranked and isinstance(ScoringChain(self._workspace.settings).method, PageRank)
 
     @cached_property
     def needs_compaction(self) -> bool:
-        return is_worth_compacting(self._tables)
+        return is_worth_compacting(self.tables)
 
     @cached_property
     def index_changes(self) -> int:
@@ -114,20 +107,16 @@ class PendingWork:
 
     def in_words(self, *, with_index: bool = True) -> tuple[str, ...]:
         """All that is pending, in the order in which it will be done."""
-        commit, parsing, open_round = self._tables.commit, self.parsing, self.open_round
+        commit, parsing, open_round = self.tables.commit, self.parsing, self.open_round
         work: dict[str, object] = {
             f"upgrade the crawl from format {commit.format}": commit.format < FORMAT_VERSION,
             f"finish the open round, from {open_round.next_stage() if open_round else ''} on": open_round,
             "apply the changed scope or filters": self.filters_changed and commit.rules,
             "apply the changed focus or marks": self.focus_changed,
-            "merge or queue the URLs of its ranges": self.range_chore,
             f"fetch {self.due_urls:,} URLs": self.due_urls,
             f"learn the templates of {parsing.hosts_to_learn:,} hosts": parsing.hosts_to_learn,
             f"parse {parsing.stale_pages:,} stored pages again": parsing.stale_pages,
-            "update the pages after a change to the URLs or links": not commit.documents_up_to_date
-            or commit.anchors_stale
-            or parsing.stale_anchors
-            or parsing.uncompared_pages,
+            "update the pages after a change to the URLs or links": not commit.is_caught_up,
             f"take {parsing.expired_pages:,} pages out of the index": parsing.expired_pages,
             "compute PageRank": self.needs_ranking,
         }
@@ -140,10 +129,10 @@ class PendingWork:
         if with_index and self._workspace.settings.search.semantic:
             from threshr.execution.index_embeddings import pages_to_embed
 
-            count = pages_to_embed(self._workspace, self._tables)
+            count = pages_to_embed(self._workspace, self.tables)
             work[f"embed {count:,} pages"] = count
         return tuple(words for words, is_pending in work.items() if is_pending)
 
     @cached_property
     def _index(self) -> IndexState:
-        return IndexState(self._workspace, self._tables)
+        return IndexState(self._workspace, self.tables)

@@ -1,11 +1,9 @@
-"""Open rounds, and run or close them outside a run. The stages are imported late, which spares an idle run."""
+"""Open rounds and close them. The stages are imported late, which spares an idle run."""
 
+import math
 from datetime import datetime
 
-from threshr.errors import UsageError
 from threshr.execution.workspace import Workspace
-from threshr.frontier.changes import apply_changes
-from threshr.frontier.ranges.upkeep import keep_up
 from threshr.frontier.url_filters import rules_fingerprint
 from threshr.records.reports import STAGE_REPORTS, StageReport
 from threshr.store.folder import CrawlFolder
@@ -18,9 +16,8 @@ def first_open_round(workspace: Workspace) -> Segment | None:
 
 
 def empty_segment(workspace: Workspace) -> Segment:
-    """The segment after the committed and the open ones, cleared of what a killed writer left."""
-    head = workspace.folder.head()
-    segment = Segment(workspace.folder, head.last_segment + len(open_segments(workspace.folder, head)) + 1)
+    """The segment after the committed ones, cleared of what a killed writer left. No round may be open."""
+    segment = Segment(workspace.folder, workspace.folder.head().last_segment + 1)
     segment.discard()
     return segment
 
@@ -35,33 +32,17 @@ def open_round(
 ) -> Segment:
     head = workspace.folder.head()
     segment, files = imported or (empty_segment(workspace), {})
-    number = head.rounds if kind is RoundKind.IMPORT else head.rounds + segment.number - head.last_segment
+    number = head.rounds if kind is RoundKind.IMPORT else head.rounds + 1
     segment.open(RoundPlan(number, kind, as_of, workspace.clock(), rules_fingerprint(workspace), files, only_urls))
     return segment
 
 
-def close_open_rounds(workspace: Workspace) -> None:
-    """Commit the open rounds with what they have fetched so far. It makes no request."""
+def close_open_rounds(workspace: Workspace, deadline: float = math.inf) -> None:
+    """Commit the open round with what it has fetched so far. It makes no request."""
     while segment := first_open_round(workspace):
         from threshr.stages.order import close_round
 
-        close_round(workspace, segment)
-
-
-def run_one_stage(workspace: Workspace, name: str) -> StageReport:
-    """One stage of the open round, as a command of its own. `generate` opens a round if none is open."""
-    from threshr.stages.order import open_round_context, run_stage
-
-    segment = first_open_round(workspace)
-    if segment is None:
-        if name != "generate":
-            raise UsageError("no round is open.", "run `threshr generate` first, or `threshr crawl` for every stage.")
-        apply_changes(workspace)
-        as_of = workspace.clock()
-        keep_up(workspace, as_of)
-        segment = open_round(workspace, as_of)
-    with open_round_context(workspace, segment) as round_:
-        return run_stage(round_, name)
+        close_round(workspace, segment, deadline)
 
 
 def report_if_over(folder: CrawlFolder, segment_number: int | None, stage: str) -> StageReport | None:

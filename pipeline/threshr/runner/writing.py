@@ -9,6 +9,7 @@ from threshr.runner.rounds import close_open_rounds
 from threshr.store.faults import explained_faults
 from threshr.store.lease import hold_lease
 from threshr.store.local_storage import LocalStorage
+from threshr.store.manifest import FORMAT_VERSION
 from threshr.store.migrations import migrate
 from threshr.store.shell_views import write_shell_views
 
@@ -26,7 +27,9 @@ def writing(workspace: Workspace, *, owner: str = "", between_rounds: bool = Fal
             # What a killed writer spilled. The folders stay, since a database that is still open needs its own.
             scratch = LocalStorage(folder.scratch)
             scratch.delete(*scratch.names(""))
-            migrate(folder, workspace.settings.store)
+            if folder.head().format < FORMAT_VERSION:
+                with workspace.tables() as tables:
+                    migrate(tables)
             write_shell_views(folder)
             if between_rounds:
                 close_open_rounds(workspace)

@@ -86,6 +86,7 @@ class ScoringChain:
             gained=_double(update.gained),
             init_score=_double(_through(self._filters, "index_score", "1.0")),
             boost=_double(_through(chain, "index_score", "1.0")),
+            forwards_redirects=self.method.forwards_redirects,
         )
 
 
@@ -102,6 +103,7 @@ class ScoringExpressions:
     gained: Expression
     init_score: Expression
     boost: Expression
+    forwards_redirects: bool
 
     @property
     def is_uniform(self) -> bool:

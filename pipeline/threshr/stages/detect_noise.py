@@ -2,16 +2,15 @@
 
 import logging
 from itertools import groupby
-from typing import Any
 
 from threshr.execution.batching import in_batches, reading_cost
 from threshr.execution.learn_task import HostSample, LearnTask, LearntModel, learn_hosts
 from threshr.execution.round import Round
 from threshr.pages.stored import locate_bodies
-from threshr.pages.version import PARSER_VERSION
 from threshr.records.reports import NoiseReport
 from threshr.store.batches import RowAddress
 from threshr.store.schemas import STATE
+from threshr.store.tables import Tables
 
 # With more hosts than `full_samples`, samples narrow, or learning would cost more than parsing.
 _SAMPLING = {"full_samples": 10, "narrow_size": 20, "pages_per_sampled_page": 8}
@@ -32,19 +31,22 @@ log = logging.getLogger(__name__)
 
 
 def detect_noise(round_: Round) -> NoiseReport:
-    tables, noise = round_.tables, round_.settings.noise
-    values: dict[str, Any] = {"learner": round_.workspace.parse_fingerprint, "version": PARSER_VERSION}
-    values |= {"is_catch_up": round_.is_catch_up and round_.seconds_left > 0}
-    values |= {"sample_size": noise.sample_size, "min_pages": noise.min_pages}
-    tables.make("shared/new_bodies", round_responses=round_.read("responses"))
-    tables.make("detect_noise/sampled_pages", **values, **_SAMPLING)
-    changes = tables.make("detect_noise/sample_changes", **values, **_RELEARNING, is_out_of_time=round_.is_out_of_time)
-    if not tables.has_rows(changes, "must_learn or is_behind") and not round_.is_catch_up:
+    tables = round_.tables.given(
+        **_SAMPLING,
+        **_RELEARNING,
+        may_catch_up=round_.is_catch_up and round_.seconds_left > 0,
+        is_out_of_time=round_.is_out_of_time,
+    )
+    previous = dict(tables.select("sample_changes", "host, model", "must_learn"))
+    samples = _samples(round_, tables, previous) if previous and round_.settings.noise.mode in ("site", "ratio") else []
+    tables = tables.given(
+        learnt_models=tables.put(_LEARNT, _learn(round_, samples)),
+        exposed_parses=lambda tables: tables.in_segments("parses", tables.distinct("exposed_pages", "parse_segment")),
+    )
+    round_.write("new_models", tables["round_models"])
+    if not previous:
         return NoiseReport()
-    samples = _samples(round_) if noise.mode in ("site", "ratio") else []
-    learnt = tables.put(_LEARNT, _learn(round_, samples))
-    round_.write("new_models", tables.make("detect_noise/round_models", learnt_models=learnt, **values))
-    stale = tables.make("detect_noise/round_stale", learnt_models=learnt)
+    stale = tables["round_stale"]
     round_.write("newly_stale", stale)
     report = NoiseReport(len(samples), sum(len(sample.pages) for sample in samples), tables.count(stale))
     log.info(
@@ -54,13 +56,8 @@ def detect_noise(round_: Round) -> NoiseReport:
     return report
 
 
-def _samples(round_: Round) -> list[HostSample]:
-    tables = round_.tables
-    wanted = tables.make("detect_noise/pages_to_learn_from", min_pages=round_.settings.noise.min_pages)
-    if not tables.has_rows(wanted):
-        return []
-    located = locate_bodies(tables, wanted, round_.files("responses"))
-    previous = dict(tables.select("sample_changes", "host, model", "must_learn"))
+def _samples(round_: Round, tables: Tables, previous: dict[str, str | None]) -> list[HostSample]:
+    located = locate_bodies(tables, tables["pages_to_learn_from"], round_.files("responses"))
     samples = []
     for host, group in groupby(sorted(tables.select(located, "host, file, file_row, size")), lambda row: row[0]):
         pages = [(RowAddress(file, row), size) for _, file, row, size in group]

@@ -5,7 +5,6 @@ import time
 
 from threshr.execution.checks import check_fetch_settings
 from threshr.execution.fetch_task import FetchTask, fetch_partition
-from threshr.execution.open_rounds import hosts_now
 from threshr.execution.round import Round
 from threshr.frontier.url_filters import rules_fingerprint, scope_seeds
 from threshr.records.reports import FetchReport
@@ -45,8 +44,8 @@ def keep_what_was_fetched(round_: Round, seconds: float = 0) -> FetchReport:
 def _announce_rendering(round_: Round, rendered: list[str]) -> None:
     """It is said here, since a Dask worker's log is not shown."""
     if rendered:
-        before = hosts_now(round_.tables, round_.earlier_open_segments)
-        for host in sorted(set(rendered) - set(round_.tables.column(before, "host", "len(rendered_layouts) > 0"))):
+        before = round_.crawl.column("host_states", "host", "len(rendered_layouts) > 0")
+        for host in sorted(set(rendered) - set(before)):
             log.warning("%s builds pages with JavaScript, so a browser renders them (render.mode).", host)
 
 
@@ -59,8 +58,8 @@ def _run_tasks(round_: Round) -> None:
     count = partitions.partition_count(segment) or max(min(worker_count, listed.hosts), 1)
     segment.write_record("partitions", count)
     segment.clear("stop")
-    seconds = min(round_.settings.fetch.round_seconds * round_.time_factor, round_.seconds_left)
-    seeds = scope_seeds(workspace, round_.tables)
+    seconds = min(round_.settings.fetch.round_seconds, round_.seconds_left)
+    seeds = scope_seeds(workspace, round_.crawl)
     answered = workspace.folder.polled(lambda: partitions.answered_so_far(segment))
     workspace.workers.map(
         fetch_partition,

@@ -6,7 +6,6 @@ from itertools import islice
 
 from threshr.execution.workspace import Workspace
 from threshr.frontier.changes import apply_changes
-from threshr.frontier.ranges.upkeep import keep_up
 from threshr.frontier.seeds import add_seeds
 from threshr.frontier.url_filters import seeds_of, url_filter
 from threshr.records.reports import InjectReport
@@ -19,13 +18,12 @@ log = logging.getLogger(__name__)
 def inject(workspace: Workspace, seeds: Sequence[Seed]) -> InjectReport:
     apply_changes(workspace)
     with workspace.tables() as tables:
-        known = set(tables.column("crawldb", "url", "is_seed and filtered is null"))
+        known = set(tables.column("user_urls", "url", "is_seed and filtered is null"))
         if all(seed.url in known for seed in seeds):  # as when cron repeats the first command
             return InjectReport(already_seeds=len(seeds))
         urls = sorted(seed.url for seed in seeds)
         wanted = url_filter(workspace, [*seeds_of(tables), *urls])
         added = add_seeds(workspace, tables, seeds)
-    keep_up(workspace, workspace.clock())
     refused = ((url, reason) for url in urls if (reason := wanted.reason_against(url)))
     log.info("Added %d seeds; %d were seeds already.", added, len(seeds) - added)
     return InjectReport(added, len(seeds) - added, dict(islice(refused, _MAX_REPORTED)))

@@ -35,7 +35,6 @@ def open_round_context(workspace: Workspace, segment: Segment, deadline: float =
     if plan is None:
         raise UsageError("no round is open.", "run `threshr generate` first, or `threshr crawl` for every stage.")
     with workspace.tables() as tables:
-        tables.load("hot_urls", "hot_documents", "pattern_evidence", "models", "host_states")
         yield Round(workspace, segment, plan, tables, deadline)
 
 

@@ -8,10 +8,8 @@ from threshr.execution.batching import in_batches, reading_cost
 from threshr.execution.parse_task import ParseItem, ParseTask, parse_batch
 from threshr.execution.round import Round
 from threshr.pages.stored import address_of, locate_bodies
-from threshr.pages.version import PARSER_VERSION
 from threshr.records.reports import ParseReport
 from threshr.store.batches import RowAddress
-from threshr.store.lookups import with_cold_urls
 
 # A template may change again, so a round that fetches parses few stored pages again. The rest wait for the end.
 MIN_REPARSES = 50
@@ -24,9 +22,10 @@ log = logging.getLogger(__name__)
 def parse(round_: Round) -> ParseReport:
     workers, settings = round_.workspace.workers, round_.settings
     items, sizes, new = _work_list(round_)
-    templates = round_.tables.view("shared/models_now", new_models=round_.read("new_models"))
     wanted = "model is not null and host in (select unnest($hosts::text[]))"
-    models = dict(round_.tables.select(templates, "host, model", wanted, hosts=sorted({item.host for item in items})))
+    models = dict(
+        round_.tables.select("models_now", "host, model", wanted, hosts=sorted({item.host for item in items}))
+    )
     costs = [
         reading_cost(size) * (1 if settings.noise.mode == "off" or item.host in models else _PAGE_MODE_COST)
         for item, size in zip(items, sizes, strict=True)
@@ -53,20 +52,10 @@ def parse(round_: Round) -> ParseReport:
 
 def _work_list(round_: Round) -> tuple[list[ParseItem], list[int], int]:
     """The pages to parse, their sizes in bytes, and how many of them are new."""
-    tables, responses = round_.tables, round_.read("responses")
-    new = tables.count(tables.make("shared/new_bodies", round_responses=responses))
-    stale = tables.make(
-        "parse/stale_pages",
-        newly_stale=round_.read("newly_stale"),
-        documents=tables["documents" if round_.is_catch_up else "hot_documents"],
-        parser=round_.workspace.parse_fingerprint,
-        version=PARSER_VERSION,
-        as_of=round_.plan.as_of,
-        max_rows=MAX_REPARSES if round_.is_catch_up else max(MIN_REPARSES, int(new * REPARSES_PER_NEW_PAGE)),
-    )
-    locate_bodies(tables, stale)
+    tables, new = round_.tables, round_.tables.count("new_bodies")
+    max_rows = MAX_REPARSES if round_.is_catch_up else max(MIN_REPARSES, int(new * REPARSES_PER_NEW_PAGE))
     rows = tables.rows(
-        "parse/work_list", round_responses=responses, crawldb=with_cold_urls(tables, tables["new_bodies"], stale)
+        "parse/work_list", stale_bodies=locate_bodies(tables, tables.make("stale_pages", max_rows=max_rows))
     )
     items = [
         ParseItem(

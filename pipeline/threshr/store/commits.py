@@ -9,7 +9,6 @@ from typing import Any
 import msgspec
 
 from threshr.errors import CrawlBusyError, DamagedCrawlError, ThreshrError, UsageError
-from threshr.records.ranges import Range
 from threshr.store.folder import (
     LATEST_COMMIT,
     OWN_FOLDERS,
@@ -20,11 +19,11 @@ from threshr.store.folder import (
     segment_name,
 )
 from threshr.store.lease import hold_lease, was_ever_leased
-from threshr.store.manifest import FORMAT_VERSION, NORMALISER_VERSION, Commit, Files, StoredFile, joined
-from threshr.store.schemas import DELTAS, HOT, RANGE_TABLES, STATE
+from threshr.store.manifest import FORMAT_VERSION, NORMALISER_VERSION, Commit, Files, joined
 from threshr.store.segments import open_segments
+from threshr.store.shards import ShardWriter
 from threshr.store.shell_views import write_shell_views
-from threshr.store.sql_files import Relation
+from threshr.store.sql_files import Relation, filtered
 from threshr.store.stamps import keep_stamp
 from threshr.store.tables import Tables
 
@@ -59,47 +58,46 @@ class PendingCommit:
         self._tables, self._folder, self._parent = tables, tables.folder, tables.commit
         self.number = self._parent.number + 1
         self.files: Files = dict(self._parent.files)
-        self._earlier_documents: Relation | None = None
-        self._is_joined = self._has_dropped_anchors = False
+        self.shards = self._parent.shards
+        self._urls: Relation | None = None
+        self._documents: Relation | None = None
 
-    def replace(self, table: str, rows: Relation) -> Relation:
-        """Make `rows` the whole of a state table, and return them as stored.
-
-        Replacing `crawldb` or `documents` makes all of both hot. The next run splits them again.
-        """
-        if table == "documents" and self._earlier_documents is None:
-            self.log_changes_from(self.read("documents"))
-        if table in HOT and self.files.get("url_ranges") and not self._is_joined:
-            self._join_ranges(HOT.keys() - {table})
-        table = HOT.get(table, table)
-        self.files[table] = (self._store(table, rows),)
-        return self.read(table)
+    def replace(self, table: str, rows: Relation) -> None:
+        """Make `rows` the whole of a state table. For `crawldb` and `documents`, that is of the open shards."""
+        if table == "crawldb":
+            self._urls = rows
+        elif table == "documents":
+            self._documents = rows
+        else:
+            self.files[table] = ()
+            self.append(table, rows)
 
     def append(self, table: str, rows: Relation, order_by: str = "") -> None:
         """Add a file of `rows` to a state table, if there are any."""
-        if self._tables.has_rows(rows):
-            self.add({table: (self._store(table, rows, order_by),)})
+        stored = self._tables.store(table, rows, f"{generation_name(self.number)}/{table}.", order_by)
+        self.add({table: tuple(file for file in stored if file.rows)})
 
     def read(self, table: str) -> Relation:
         """A table as the commit has it so far."""
-        return self._tables.relation(table, self.files)
-
-    def log_changes_from(self, earlier_documents: Relation) -> None:
-        """Have `finish` log how the hot documents differ from these."""
-        self._earlier_documents = earlier_documents
+        if table in ("crawldb", "documents"):
+            return (self._urls if table == "crawldb" else self._documents) or self._tables[table]
+        return self._tables.scan(table, self.files.get(table, ()))
 
     def add(self, files: Files) -> None:
         """Add files to their tables."""
         self.files = joined(self.files, files)
 
-    def finish(self, kind: str, **changes: Any) -> Commit:
+    def finish(self, kind: str, *, logs_changes: bool = True, **changes: Any) -> Commit:
         folder, parent = self._folder, self._parent
-        if self._earlier_documents:
-            self._log_changes(self._earlier_documents, changes.get("rounds", parent.rounds))
-        if self._has_dropped_anchors:
-            changes["anchors_stale"] = True
+        if self._documents and logs_changes:
+            self._log_changes(self._documents, changes.get("rounds", parent.rounds))
+        writer = ShardWriter(self._tables, self.shards, generation_name(self.number))
+        self.files |= writer.write(self._urls, self._documents)
+        read_through = min(shard.inbox_through for shard in writer.shards)
+        self.files["inbox"] = tuple(file for file in self.files.get("inbox", ()) if file.generation > read_through)
         changes |= {"number": self.number, "parent": parent.number, "kind": kind, "at": datetime.now(UTC)}
-        commit = msgspec.structs.replace(parent, files=self.files, **changes)
+        files = {table: files for table, files in self.files.items() if files}
+        commit = msgspec.structs.replace(parent, files=files, shards=tuple(writer.shards), **changes)
         named = commit.file_names()
         new = named - parent.file_names()
         folder.check(file for files in commit.files.values() for file in files if file.name in new)
@@ -112,35 +110,14 @@ class PendingCommit:
         sweep(folder, GRACE_SECONDS)
         return commit
 
-    def _store(self, table: str, rows: Relation, order_by: str = "") -> StoredFile:
-        return self._tables.store(table, rows, f"{generation_name(self.number)}/{table}.", order_by)
-
-    def _join_ranges(self, tables_to_keep: set[str]) -> None:
-        """Unmerged links stay, under one empty range."""
-        tables = self._tables
-        whole = {HOT[table]: (self._store(HOT[table], self.read(table)),) for table in tables_to_keep}
-        tables.view("ranges/unmerged_rows", deltas=self.read("link_deltas"), url_ranges=self.read("url_ranges"))
-        self._has_dropped_anchors = tables.has_rows("unmerged_rows", "anchor_segment is not null")
-        links = tables.view("ranges/links_without_anchors")
-        [(count, cash)] = tables.select(links, "count(*), coalesce(sum(cash), 0)")
-        self.files |= whole | dict.fromkeys(("url_ranges", *RANGE_TABLES, *DELTAS), ())
-        if count:
-            self.append("link_deltas", links, order_by="url")
-            self.replace("url_ranges", tables.put(STATE["url_ranges"], [Range(unmerged_rows=count, total_cash=cash)]))
-        else:
-            self.files["settlements"] = ()
-        self._is_joined = True
-
-    def _log_changes(self, earlier_documents: Relation, round_number: int) -> None:
-        changes = self._tables.make(
-            "changes/new_changes",
-            earlier_documents=earlier_documents,
-            later_documents=self.read("hot_documents"),
-            known_urls=self.read("hot_urls"),
-            commit=self.number,
-            round=round_number,
+    def _log_changes(self, documents: Relation, round_number: int) -> None:
+        tables = self._tables.given(
+            later_documents=documents, later_urls=self.read("crawldb"), commit=self.number, round=round_number
         )
-        self.append("change_log", changes)
+        changes = tables["document_changes"]
+        if changes.rows:
+            self.append("change_log", filtered(changes, "change is not null"))
+            self.append("page_versions", filtered(changes, "has_other_body"))
 
 
 def commit_tables(tables: Tables, kind: str, sources: Mapping[str, Relation], **changes: Any) -> Commit:

@@ -1,5 +1,6 @@
 """Open DuckDB in memory, and word the SQL that reads and writes a stored table's Parquet files."""
 
+import os
 import re
 import tempfile
 import uuid
@@ -11,16 +12,13 @@ from typing import Any
 import duckdb
 
 from threshr.settings import StoreSettings
-from threshr.store.schemas import DELTAS, SEGMENT, TABLES
+from threshr.store.manifest import StoredFile
+from threshr.store.schemas import SEGMENT, TABLES
 
 # Reading one row costs reading its group.
-_SMALL_ROW_GROUPS = dict.fromkeys(["parses", "inlink_anchors", "queued_urls", "queued_documents"], 2048)
-_SMALL_ROW_GROUPS |= dict.fromkeys(["range_urls", "range_documents", *DELTAS], 8192)
+_SMALL_ROW_GROUPS = {"parses": 2048, "inlink_anchors": 2048, "inbox": 16_384}
+MEGABYTES_PER_THREAD = 125  # DuckDB's own advice. With less, a large query runs out of memory
 _ESSENTIAL_OPTIMIZERS = {"filter_pushdown", "unused_columns", "deliminator", "cte_inlining", "build_side_probe_side"}
-# Not hive partitioning, which would also read meaning into the folders above the crawl.
-_SEGMENT = r"regexp_extract(filename, 'segment=(\d+)[^=]*$', 1)::integer"
-_FILE = r"replace(regexp_extract(filename, 'segments.segment=[^=]*$'), '\', '/') as file"
-SEGMENT_COLUMNS = f"* exclude (origin), coalesce(origin, {_SEGMENT}) as segment, {_FILE}"  # under `schema_option`
 
 
 def quoted(text: object) -> str:
@@ -32,6 +30,7 @@ def connect(
 ) -> duckdb.DuckDBPyConnection:
     spill = (scratch or Path(tempfile.gettempdir())) / f"threshr-{uuid.uuid4().hex}"
     defaults: dict[str, Any] = {"memory_limit": f"{megabytes}MB", "temp_directory": str(spill)}
+    defaults |= {"threads": max(1, min(os.cpu_count() or 1, megabytes // MEGABYTES_PER_THREAD))}
     defaults |= {"autoinstall_known_extensions": False, "enable_external_file_cache": False}
     defaults |= {"allocator_bulk_deallocation_flush_threshold": "64MB"}  # give memory back between stages
     db = duckdb.connect(config=defaults | config)
@@ -49,31 +48,19 @@ def writers_database(scratch: Path, megabytes: int, is_small: bool) -> duckdb.Du
     return db
 
 
-def merging_database(scratch: Path, megabytes: int) -> duckdb.DuckDBPyConnection:
-    """For one merge, which scans the same large deltas many times, and so keeps their footers.
-
-    A database that lasts must not, since DuckDB counts only a part of their memory.
-    """
-    scratch.mkdir(parents=True, exist_ok=True)
-    db = connect(scratch, megabytes, preserve_insertion_order=False)
-    db.execute("set global parquet_metadata_cache = true")
-    return db
-
-
-def empty_query(table: str) -> str:
-    columns = TABLES[table] | ({"segment": "integer", "file": "text", "file_row": "bigint"} if table in SEGMENT else {})
-    return "select " + ", ".join(f'null::{kind} as "{name}"' for name, kind in columns.items()) + " where false"
-
-
-def scan_query(table: str, paths: Sequence[Path], *, are_alike: bool) -> str:
+def scan_source(table: str, files: Sequence[StoredFile], paths: Sequence[Path]) -> str:
     """The rows of these files. A segment's table also gives each row's `segment`, `file` and `file_row`."""
     literal = (re.sub(r"[*?\[]", r"[\g<0>]", str(path)) for path in paths)  # a folder's name is no glob
+    are_alike = all(file.columns == len(TABLES[table]) and not file.origins for file in files)
     options = "" if are_alike else f", {schema_option(table)}"
+    # Hive partitioning would read meaning into the folders above the crawl.
     scan = f"read_parquet([{', '.join(map(quoted, literal))}], hive_partitioning = false{options})"
     if table not in SEGMENT:
-        return f"select * from {scan}"
-    columns = f"*, {_SEGMENT} as segment, {_FILE}" if are_alike else SEGMENT_COLUMNS
-    return f"select {columns}, file_row_number as file_row from {scan}"
+        return scan
+    segment = f"{[file.segments.start for file in files]}[file_index::integer + 1]"
+    name = f"[{', '.join(quoted(file.name) for file in files)}][file_index::integer + 1]"
+    columns = f"*, {segment}" if are_alike else f"* exclude (origin), coalesce(origin, {segment})"
+    return f"(select {columns} as segment, {name} as file, file_row_number as file_row from {scan})"
 
 
 def schema_option(table: str) -> str:

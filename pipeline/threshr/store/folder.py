@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from threshr.errors import DamagedCrawlError, ThreshrError, UsageError
-from threshr.store import format_1
+from threshr.store import old_formats
 from threshr.store.local_storage import LocalStorage
 from threshr.store.location import Location, S3Url, location_of
 from threshr.store.manifest import FORMAT_VERSION, NORMALISER_VERSION, Commit, StoredFile
@@ -162,8 +162,8 @@ class CrawlFolder:
                 if stored[stamp] > newest:
                     cause = f"has {stamp} version {stored[stamp]}, and this threshr knows only up to {newest}."
                     raise UsageError(cause, "upgrade threshr.", str(self.location))
-            if stored["format"] == 1:
-                return format_1.read_commit(self.storage, stored)
+            if stored["format"] < FORMAT_VERSION:
+                return old_formats.read_commit(self.storage, stored)
             return msgspec.convert(stored, Commit)
         except (msgspec.MsgspecError, KeyError, TypeError) as error:
             raise DamagedCrawlError(f"is damaged: {error}.", where=self.where(name)) from None

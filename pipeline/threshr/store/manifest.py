@@ -4,7 +4,7 @@ from datetime import datetime
 
 import msgspec
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 NORMALISER_VERSION = 1
 
 
@@ -16,6 +16,8 @@ class StoredFile(msgspec.Struct, frozen=True, omit_defaults=True):
     crc32: int | None = None  # unknown for a file from format 1
     columns: int = 0  # a table only ever gains columns, so fewer than it has now means that some read as null
     origins: tuple[int, int] | None = None  # of a file that joins small ones: the bounds of their segments
+    rows: int | None = None
+    shard: int = 0  # of a file of URLs or documents
 
     @property
     def segments(self) -> range:
@@ -35,6 +37,22 @@ class StoredFile(msgspec.Struct, frozen=True, omit_defaults=True):
 Files = dict[str, tuple[StoredFile, ...]]  # by table
 
 
+class Shard(msgspec.Struct, frozen=True):
+    """The rows whose keys lie from `first_key` up to the next shard's."""
+
+    number: int = 0
+    first_key: str = ""
+    inbox_through: int = 0  # the last commit whose links it has read from the inbox
+    # Totals, so that a round need not read a closed shard.
+    urls: int = 0
+    live_urls: int = 0
+    cash: float = 0
+    # What the rounds since it was written have done to each of its URLs.
+    kept: float = 1  # the share of its score
+    dividend: float = 0  # the cash that it got, if it is live
+    score_dividend: float = 0
+
+
 class Commit(msgspec.Struct, frozen=True, kw_only=True):
     format: int
     normaliser: int
@@ -48,16 +66,13 @@ class Commit(msgspec.Struct, frozen=True, kw_only=True):
     last_segment: int = 0
     rules: str = ""  # fingerprint of the filters that were applied to the known URLs
     focus: str = ""  # fingerprint of the focus and the marks that ordered them
-    documents_up_to_date: bool = True  # false after an edit to the URLs, until an update has followed it
+    is_caught_up: bool = True  # whether the pages, their copies and their anchors have followed every change
+    caught_up_through: int = 0  # the last segment as of which they had
     is_ranked: bool = False  # whether the scores are PageRank's
-    anchors_stale: bool = False  # whether any page's may be, beyond the hot ones that say so
-    anchors_through: int = 0  # the last segment whose links every page's anchors were gathered from
     changes_after: int = 0  # the log of changes is whole for the commits after this one
+    shards: tuple[Shard, ...] = (Shard(),)  # in the order of their keys
+    inbox_cash: float = 0
     files: Files = {}
-
-    @property
-    def is_split(self) -> bool:
-        return bool(self.files.get("url_ranges"))
 
     def file_names(self) -> set[str]:
         return {file.name for files in self.files.values() for file in files}

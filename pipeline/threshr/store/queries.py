@@ -28,7 +28,7 @@ def queried(
         ready = ready_queries()
         if sql.strip() not in ready:
             raise UsageError(f'no ready query is called "{sql}".', suggest(sql, ready, "Ready queries"))
-        sql = ready[sql.strip()].query({}, {})
+        sql = ready[sql.strip()].code
         if "since" in values and "$since" not in sql:
             dated = ", ".join(name for name, file in ready.items() if "{{since}}" in file.text)
             raise UsageError("this ready query takes no date.", f"these do: {dated}.")
@@ -54,7 +54,7 @@ def _execute(tables: Tables, sql: str, values: dict[str, Any]) -> duckdb.DuckDBP
         if lists_tables or name in words:
             tables.db.execute(f"create view {name} as {tables[name].source}")
     for file in macros:
-        query = file.query({}, {})
+        query = file.code
         parameters = "since := null" * ("$since" in query)
         tables.db.execute(f"create macro {macro_name(file)}({parameters}) as table {query.replace('$since', 'since')}")
     for statement in tables.db.extract_statements(sql):

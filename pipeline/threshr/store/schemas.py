@@ -8,7 +8,7 @@ from typing import Annotated, Any, get_args, get_origin, get_type_hints
 import msgspec
 
 from threshr.records.pages import Outlink, ParsedPage
-from threshr.records.ranges import Range, Settlement
+from threshr.store.manifest import Shard
 
 TIME = "timestamptz"
 PAIRS = "struct(name text, value text)[]"
@@ -18,7 +18,6 @@ WITNESSES = (
     " obeys_robots boolean, was_denied boolean)[]"
 )
 _SQL_TYPES = {str: "text", bool: "boolean", int: "bigint", float: "double", list[str]: "text[]", list[int]: "bigint[]"}
-_SQL_TYPES[list[float]] = "double[]"
 
 
 def columns_of(record: type[msgspec.Struct]) -> dict[str, str]:
@@ -34,8 +33,8 @@ def columns_of(record: type[msgspec.Struct]) -> dict[str, str]:
 
 # The files of these lie in the generation of the commit that wrote them. Most are rewritten whole when they change.
 STATE: dict[str, dict[str, str]] = {
-    # The hot part of `crawldb`, which is all of it in a small crawl. sql/state/ puts the parts together.
-    "hot_urls": {
+    # Queries read it as `crawldb`, which adds what a closed shard's URLs have been paid since.
+    "shard_urls": {
         "url": "text",
         "host": "text",
         "status": "text",  # of the last fetch: new, fetched, redirected, gone, blocked, skipped or failed
@@ -70,17 +69,20 @@ STATE: dict[str, dict[str, str]] = {
         "failures": "integer",
         "failing_since": TIME,
         "held_since": TIME,  # when the deletion guard deferred its deletion
+        "outage_since": TIME,  # the same, but kept after the hold ends, until the page is seen to change
         "promise": "double",  # how soon a focused crawl should fetch it
         "off_focus": "text",  # why the focus refuses it
         "patterns": "text[]",  # as urls/shapes.py gives them
         "found_via": "text",  # the page or redirect that first led to it
         "is_listed": "boolean",  # by a sitemap or a feed
         "is_named": "boolean",  # by a `+` rule
-        "is_counted": "boolean",  # in `cold_evidence`
         "seed_metadata": "text",  # of the seed that it was found from
+        "link_verdict": "smallint",  # whether its links would do harm, as records/harm.py numbers it
+        "is_allowed": "boolean",  # all the same, by a `+` rule
+        "shard": "integer",
     },
     # What is stored for a URL. The row outlives the page, so that `export --since` can tell of its deletion.
-    "hot_documents": {
+    "documents": {
         "url": "text",
         "host": "text",
         "kind": "text",
@@ -93,7 +95,6 @@ STATE: dict[str, dict[str, str]] = {
         "text_hash": "bigint",
         "content_hash": "bigint",
         "anchor_hash": "bigint",
-        "anchors_stale": "boolean",
         "sketch": "ubigint",  # SimHash
         "skeleton": "bigint",  # hash of the text without digits
         "canonical": "text",
@@ -116,14 +117,16 @@ STATE: dict[str, dict[str, str]] = {
         "text_length": "bigint",
         "expires_at": TIME,
         "contained_in": "text",  # the page whose text holds all of this one's
-        "kept_until": TIME,  # by the deletion guard, though it is a utility page or such a copy
         "edited_at": TIME,  # when the site last changed it
         "noted_boost": "double",  # its boost when that last moved by enough to tell the index
         "boost_commit": "integer",
         "anchors_commit": "integer",
-        "is_uncompared": "boolean",  # with the cold pages, since it last changed
         "first_seen_at": TIME,
         "last_title": "text",  # for the log of changes
+        # The deletion guard's memory. sql/update/guard/rechecked_pages.sql explains the columns.
+        "checked_in": "integer",
+        "replaced_at": TIME,
+        "fate": "text",
     },
     "host_states": {
         "host": "text",
@@ -195,14 +198,6 @@ STATE: dict[str, dict[str, str]] = {
         "example": "text",
         "last_tried_at": TIME,
     },
-    "cold_evidence": {
-        "host": "text",
-        "pattern": "text",
-        **dict.fromkeys(["tried", "content", "leads", "repeats", "useless"], "bigint"),
-        "against": "double",
-        "example": "text",
-        "last_tried_at": TIME,
-    },
     # Each commit appends to it. sql/changes/new_changes.sql explains the columns.
     "change_log": {
         "url": "text",
@@ -218,56 +213,58 @@ STATE: dict[str, dict[str, str]] = {
         "previous_title": "text",
         "previous_hash": "bigint",
     },
-    "url_ranges": columns_of(Range),
-    "settlements": columns_of(Settlement),
-    # What one commit's links brought a URL that was not hot. sql/state/unmerged_links.sql adds them up.
-    "link_deltas": {
-        "url": "text",
-        "stamp": "integer",
-        "depth": "integer",
-        "barren": "integer",
-        "is_sitemap": "boolean",
-        "lastmod": TIME,
-        "metadata": "text",
-        "found_via": "text",
-        "anchor": "text",
-        "is_harmful": "boolean",  # only in files that lack `link_verdict`
-        "is_listed": "boolean",
-        "cash": "double",
-        "score": "double",
-        "forwards": "integer",  # how many redirects have passed the cash on
-        "anchor_hash": "bigint",
-        "anchor_segment": "integer",
-        "seed_metadata": "text",
-        "link_verdict": "smallint",
-    },
-    # The deletion guard's memory. sql/update/deletion_guard/loss_history.sql explains the columns.
-    "recent_losses": {
+    # Each commit appends a row for each page whose accepted body it changes. A page that was dropped has no body.
+    "page_versions": {
         "url": "text",
         "host": "text",
-        "lost_at": TIME,
-        "refetches_since": "bigint",
-        "fate": "text",
+        "accepted_at": TIME,
         "body_segment": "integer",
         "body_hash": "text",
     },
+    # What a round's links brought the URLs of closed shards.
+    "inbox": {
+        "shard_key": "text",
+        "commit": "integer",
+        "url": "text",
+        "depth": "integer",
+        "barren": "integer",
+        "is_sitemap": "boolean",
+        "is_listed": "boolean",
+        "lastmod": TIME,
+        "metadata": "text",
+        "seed_metadata": "text",
+        "found_via": "text",
+        "anchor": "text",
+        "link_verdict": "smallint",
+        "cash": "double",
+    },
+    # The seeded, added and removed URLs. A round needs the seeds for its scope, and no fetch could bring any back.
+    "user_urls": {
+        "url": "text",
+        "host": "text",
+        "is_seed": "boolean",
+        "is_added": "boolean",
+        "filtered": "text",
+        "metadata": "text",
+    },
 }
+SHARDED = ("shard_urls", "documents")  # one file for each shard
+SHARD_COLUMNS = columns_of(Shard)
+
+# The columns that are still read of the tables that only formats 1 and 2 have.
 _STAMP = {"stamp": "integer"}  # the commit that wrote the row
-STATE |= dict.fromkeys(["range_urls", "url_deltas"], STATE["hot_urls"] | _STAMP)
-STATE |= dict.fromkeys(["range_documents", "document_deltas"], STATE["hot_documents"] | _STAMP)
-STATE["queued_urls"] = STATE["range_urls"] | {"place": "integer"}
-STATE["queued_documents"] = STATE["range_documents"] | {"place": "integer"}
-# A second copy of the seeded, added and removed URLs, for `verify --repair` and for the scope.
-STATE["user_urls"] = STATE["hot_urls"] | {"is_first_of_origin": "boolean"}
-# Columns that a URL's row has gained. They come last in each of its tables, after those that older files have.
-_GAINED = {
-    "link_verdict": "smallint",  # whether its links would do harm, as records/harm.py numbers it
-    "is_allowed": "boolean",  # all the same, by a `+` rule
+FORMAT_2 = dict.fromkeys(["hot_urls", "range_urls", "url_deltas"], STATE["shard_urls"] | _STAMP)
+FORMAT_2 |= dict.fromkeys(
+    ["hot_documents", "range_documents", "document_deltas"], STATE["documents"] | _STAMP | {"kept_until": TIME}
+)
+FORMAT_2 |= {
+    "copied_user_urls": STATE["user_urls"],
+    "url_ranges": {"first_url": "text", "merged_in": "bigint"},
+    "settlements": _STAMP | dict.fromkeys(["kept", "dividend", "score_dividend"], "double"),
+    "link_deltas": STATE["inbox"] | _STAMP | {"is_harmful": "boolean"},
+    "recent_losses": STATE["page_versions"] | {"lost_at": TIME, "fate": "text"},
+    **{name: {} for name in ("queued_urls", "queued_documents", "cold_evidence")},
 }
-STATE |= {name: STATE[name] | _GAINED for name in ("hot_urls", "range_urls", "url_deltas", "queued_urls", "user_urls")}
-HOT = {"crawldb": "hot_urls", "documents": "hot_documents"}
-RANGE_TABLES = ("range_urls", "range_documents", "queued_urls", "queued_documents")  # at most one file for each range
-DELTAS = ("url_deltas", "document_deltas", "link_deltas")
 
 # Written once, into a segment. A `segment` column comes from the folder's name, or from a joined file's `origin`.
 SEGMENT: dict[str, dict[str, str]] = {
@@ -322,7 +319,12 @@ WORKING: dict[str, dict[str, str]] = {
     "newly_stale": {"url": "text"},
 }
 
-TABLES = STATE | SEGMENT | WORKING
+TABLES = STATE | SEGMENT | WORKING | FORMAT_2
+
+
+def columns_read(table: str) -> dict[str, str]:
+    """A scan of a segment's table also says where each row lies."""
+    return TABLES[table] | ({"segment": "integer", "file": "text", "file_row": "bigint"} if table in SEGMENT else {})
 
 
 def arrow_type(sql_type: str) -> Any:

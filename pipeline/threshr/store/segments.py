@@ -13,8 +13,7 @@ from threshr.store.manifest import Commit, Files, joined
 
 T = TypeVar("T")
 STAGE_NAMES = ("generate", "fetch", "detect_noise", "parse", "update")
-# "stop" ends the fetch now. "awaited" tells a fetch that runs ahead that the run is waiting for it.
-Signal = Literal["stop", "awaited"]
+Signal = Literal["stop"]  # ends the fetch now
 
 
 class RoundKind(StrEnum):
@@ -112,7 +111,7 @@ class Segment:
 
 
 def open_segments(folder: CrawlFolder, head: Commit) -> list[Segment]:
-    """The rounds that were begun and not committed: at most one, and one more that is fetched ahead."""
+    """The rounds that were begun and not committed: one at most, but format 2 could leave two."""
     segments: list[Segment] = []
     while (segment := Segment(folder, head.last_segment + 1 + len(segments))).has_record("plan"):
         segments.append(segment)

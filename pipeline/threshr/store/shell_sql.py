@@ -7,10 +7,10 @@ stands in for the text, with a query that only has the right columns.
 
 from functools import cache
 
-from threshr.store.database import SEGMENT_COLUMNS, quoted, schema_option
+from threshr.store.database import quoted, schema_option
 from threshr.store.folder import LATEST_COMMIT
-from threshr.store.schemas import SEGMENT
-from threshr.store.sql_files import SqlFile, derived_tables, public_views, ready_queries
+from threshr.store.schemas import SEGMENT, SHARD_COLUMNS, TABLES
+from threshr.store.sql_files import SqlFile, dependencies, model, public_views, ready_queries
 
 # Relative paths follow the working directory and absolute ones break on a move,
 # but DuckDB puts its spill folder beside the open file. The folder's name is escaped, since it is no glob.
@@ -40,6 +40,8 @@ _HEAD = f"""head as materialized (
     order by json_extract(content, '$.number')::bigint desc
     limit 1
 )"""
+_SEGMENT_COLUMNS = r"* exclude (origin), coalesce(origin, regexp_extract(filename, 'segment=(\d+)[^=]*$', 1)::integer)"
+_SEGMENT_COLUMNS += " as segment"
 _SINCE = "coalesce('''' || replace(since::text, '''', '''''') || '''', 'null')"
 
 
@@ -53,16 +55,14 @@ def macro_name(ready_query: SqlFile) -> str:
 
 def stored_tables() -> tuple[str, ...]:
     """The stored tables that the definitions may read."""
-    read = {table for view in derived_tables().values() for table in view.reads}
-    return tuple(sorted(read - derived_tables().keys()))
+    return tuple(sorted({name for view in public_views() for name in dependencies(view)} & TABLES.keys()))
 
 
 @cache
 def _definitions() -> str:
     statements = ["create schema if not exists crawl_{tag}"]
     for name, view in public_views().items():
-        columns = (column.split(" ", 1) for column in view.columns)
-        stand_in = "select " + ", ".join(f'null::{kind} as "{column}"' for column, kind in columns)
+        stand_in = "select " + ", ".join(f'null::{kind} as "{column}"' for column, kind in view.columns.items())
         statements += [
             f"set variable threshr_stand_in = {quoted(stand_in)}",
             f"create or replace view {name} as {_deferred(view)}",
@@ -84,24 +84,27 @@ def _deferred(file: SqlFile) -> str:
 def _query(file: SqlFile) -> str:
     """All that it reads stands in one list, since DuckDB 1.4 takes exponential time to plan nested ones."""
     named = ", ".join(f"{name} as not materialized (\n{query}\n)" for name, query in _sources(file).items())
-    return f"with {_HEAD}, {named} select * from (\n{file.query({}, {})}\n)"
+    return f"with {_HEAD}, {named} select * from (\n{file.code}\n)"
 
 
 def _sources(file: SqlFile) -> dict[str, str]:
     """The query for each table that it reads, directly or not, after those that it reads in turn."""
     sources: dict[str, str] = {}
     for name in file.reads:
-        view = derived_tables().get(name)
-        sources |= _sources(view) | {name: view.query({}, {})} if view else {name: _stored(name)}
+        view = model(name)
+        sources |= _sources(view) | {name: view.code} if view else {name: _stored(name)}
     return sources
 
 
 def _stored(table: str) -> str:
     """`read_parquet` takes no subquery, so a glob offers the candidates, and the commit says which of them count."""
+    if table == "shards":
+        columns = ", ".join(f'"{name}": "{kind}"' for name, kind in SHARD_COLUMNS.items())
+        return f"select unnest(from_json(head_commit -> 'shards', '[{{{columns}}}]'), recursive := true) from head"
     in_segment = table in SEGMENT
     pattern = f"{_FOLDER} || " + (f"'/segments/*/{table}/*.parquet'" if in_segment else f"'/state/*/{table}.*parquet'")
-    name = rf"regexp_extract(replace(file, '\', '/'), '{'segments/[^/]+' if in_segment else 'state'}/[^/]+/[^/]+$')"
-    return f"""select {SEGMENT_COLUMNS if in_segment else "*"}
+    name = rf"regexp_extract(file, '{'segments/[^/]+' if in_segment else 'state'}/[^/]+/[^/]+$')"
+    return f"""select {_SEGMENT_COLUMNS if in_segment else "*"}
         from read_parquet({pattern}, hive_partitioning = false, {schema_option(table)})
         where filename in (
             select coalesce(file, error(named || ' is missing: run `threshr verify`'))

@@ -5,11 +5,11 @@ import logging
 
 import duckdb
 
-from threshr.store.database import connect, copy_statement, empty_query, quoted
+from threshr.store.database import connect, copy_statement, quoted
 from threshr.store.folder import VIEWS, CrawlFolder
-from threshr.store.schemas import SEGMENT
+from threshr.store.schemas import FORMAT_2, SEGMENT, TABLES
 from threshr.store.shell_sql import shell_script, stored_tables
-from threshr.store.sql_files import public_views
+from threshr.store.sql_files import no_rows, public_views
 
 _STAMP = "state/views.txt"
 # The views of format 1 would read a newer commit as an empty crawl. This name makes them fail instead, and say why.
@@ -27,10 +27,12 @@ def write_shell_views(folder: CrawlFolder) -> None:
     exists = storage.info(VIEWS) is not None
     if exists and storage.info(_STAMP) and storage.read(_STAMP) == stamp:
         return
+    # Without its placeholders, a view of format 2 fails, instead of showing an empty crawl.
+    storage.delete(*_placeholders(tuple(FORMAT_2)))
     with connect() as db:
         for table, name in zip(tables, _placeholders(tables), strict=True):
             with storage.writing(name) as scratch:
-                db.execute(copy_statement(table, f"({empty_query(table)})", "", scratch))
+                db.execute(copy_statement(table, no_rows(TABLES[table]).source, "", scratch))
     if not (exists and folder.is_local):
         with storage.writing(VIEWS) as scratch:
             _fill(folder, f"attach {quoted(scratch)} as shell (storage_version 'v1.0.0')")

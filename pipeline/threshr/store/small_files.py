@@ -19,13 +19,13 @@ _ROWS_PER_READ = {"responses": 16, "parses": 64}
 
 def join_small_files(tables: Tables, commit: PendingCommit, segment: Segment) -> None:
     """Each row keeps the number of its segment, so nothing that points to it has to change."""
-    for table in (*SEGMENT, "change_log"):
+    for table in (*SEGMENT, "change_log", "page_versions", "inbox"):
         if small := _files_to_join(tables.commit.files.get(table, ())):
             commit.files[table] = tuple(file for file in commit.files[table] if file not in small)
             if table in SEGMENT:
                 commit.add({table: (_joined(tables, table, small, segment),)})
             else:
-                commit.append(table, tables.scan(table, small))
+                commit.append(table, tables.scan(table, small), order_by="shard_key" if table == "inbox" else "")
 
 
 def _files_to_join(files: Sequence[StoredFile]) -> list[StoredFile]:

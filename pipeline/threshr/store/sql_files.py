@@ -1,21 +1,21 @@
-"""The queries in sql/, and what each declares in its opening comments.
+"""The queries in sql/, and what each declares in its opening comments. docs/developing.md explains the headers."""
 
-A file is one `select`. What it makes is named after the file. `-- Reads:` lists stored tables, public views and what
-other files make; `-- Takes:` lists the relations that the caller passes. A query sees no other table. `$name` is a
-bound value. `{{name}}` is an `Expression` that the caller passes, or else the one in sql/expressions/. A public view
-also lists its `-- Columns:`, with their types.
-"""
-
+import math
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import cache, cached_property
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cache, cached_property, reduce
 from itertools import takewhile
 
 from threshr.shipped import shipped, sql_text
+from threshr.store.database import quoted
 
-_DECLARATION = re.compile(r"^-- (Reads|Takes|Columns): (.*)$", re.MULTILINE)
-_OPENING = re.compile(r"(?:--.*\n)*\s*(with(?: recursive)?\b)?")
+_DECLARATION = re.compile(r"^-- (Reads|Takes|Columns|Only with|Otherwise|Materialized): (.*)$", re.MULTILINE)
+_PLACEHOLDER = re.compile(r"\$(?P<value>[a-z][\w.]*)|\{\{(?P<expression>[\w.]+)\}\}")
+_TABLE = r"\b(?P<keyword>(?<!distinct )from|join)\s+(?P<table>\w+)\b(?!\.)(?P<alias>\s+as\b)?"
+_SUBSTITUTED = re.compile(f"{_PLACEHOLDER.pattern}|{_TABLE}")
+_NOT_MODELS = ("expressions", "format_2", "noise", "ready", "web")
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,30 +23,60 @@ class Relation:
     """Rows that a query can read."""
 
     source: str  # what follows `from`
-
-
-NOTHING = Relation("(select '' as url, '' as host where false)")  # no URLs, or no hosts
+    rows: int | None = field(default=None, compare=False)  # their number, if it is known without a query
 
 
 def filtered(rows: Relation, where: str) -> Relation:
-    return Relation(f"(select * from {rows.source} where {where})")
+    return rows if rows.rows == 0 else Relation(f"(select * from {rows.source} where {where})")
+
+
+def replaced(rows: Relation, column: str) -> Relation:
+    """`column` is as in `true as stale`."""
+    return Relation(f"(select * replace ({column}) from {rows.source})", rows.rows)
 
 
 def union(*parts: Relation) -> Relation:
+    parts = tuple(part for part in parts if part.rows != 0) or parts[:1]
+    if len(parts) == 1:
+        return parts[0]
     return Relation("(" + " union all by name ".join(f"select * from {part.source}" for part in parts) + ")")
+
+
+def no_rows(columns: Mapping[str, str]) -> Relation:
+    nulls = ", ".join(f'null::{kind} as "{name}"' for name, kind in columns.items())
+    return Relation(f"(select {nulls} where false)", 0)
 
 
 class Expression(str):
     """SQL that is pasted into a query, such as a scoring filter's. Never crawled or typed text."""
 
 
+def literal(value: object) -> str:
+    """A value as SQL. DuckDB would plan a query twice if its values were bound."""
+    match value:
+        case None:
+            return "null"
+        case bool():
+            return str(value)
+        case int():
+            return f"({int(value)})"
+        case float():
+            return f"({value:.17e})" if math.isfinite(value) else f"('{value}'::double)"
+        case datetime():
+            return f"('{value.isoformat()}'::timestamptz)"
+        case str():
+            return "(" + " || chr(0) || ".join(map(quoted, value.split("\0"))) + ")"
+        case list() | tuple():
+            return f"[{', '.join(map(literal, value))}]"
+        case dict():
+            return f"map({literal(list(value))}, {literal(list(value.values()))})"
+    raise TypeError(f"{value!r} is no value for SQL")
+
+
 @dataclass(frozen=True)
 class SqlFile:
     path: str
     text: str
-    reads: tuple[str, ...]
-    takes: tuple[str, ...]
-    columns: tuple[str, ...] = ()
 
     @property
     def name(self) -> str:
@@ -59,39 +89,71 @@ class SqlFile:
         return " ".join(line.removeprefix("-- ") for line in opening if not _DECLARATION.match(line))
 
     @cached_property
-    def undeclared(self) -> frozenset[str]:
-        """The words after `from` and `join` that it neither declares nor defines. None may be a table's name."""
-        code = re.sub(r"--.*", "", self.text)
-        own = {*self.reads, *self.takes, *re.findall(r"(\w+) as (?:not )?(?:materialized )?\(", code)}
-        return frozenset(re.findall(r"\b(?:(?<!distinct )from|join)\s+(\w+)", code)) - own
+    def reads(self) -> tuple[str, ...]:
+        """The stored tables and the models that it reads."""
+        return self._declared("Reads")
 
-    def query(self, inputs: Mapping[str, Relation], arguments: Mapping[str, object]) -> str:
-        """The query with its expressions filled in, and its inputs under the names that it declares."""
+    @cached_property
+    def takes(self) -> tuple[str, ...]:
+        """The relations that Python gives it."""
+        return self._declared("Takes")
 
-        def expression(match: re.Match[str]) -> str:
-            if match[1] not in arguments and match[1] in sql_folder("expressions"):
-                return sql_expression(f"expressions/{match[1]}")
-            if not isinstance(value := arguments.get(match[1]), Expression):
-                raise TypeError(f"sql/{self.path}.sql needs the expression {match[1]}")
+    @cached_property
+    def columns(self) -> dict[str, str]:
+        return dict(column.split(" ", 1) for column in self._declared("Columns"))
+
+    @cached_property
+    def driver(self) -> str | None:
+        """The relation without whose rows it is not run. It is then its `otherwise`, or else empty."""
+        return next(iter(self._declared("Only with")), None)
+
+    @cached_property
+    def otherwise(self) -> str | None:
+        return next(iter(self._declared("Otherwise")), None)
+
+    @cached_property
+    def materialized(self) -> str:
+        """A `table` is computed once, and a `view` at each use. `if small` is a table only in a small crawl."""
+        is_shown = self.path.startswith(("state/", "views/", "format_2/"))
+        return next(iter(self._declared("Materialized")), "view" if is_shown else "table")
+
+    @cached_property
+    def code(self) -> str:
+        """Its query without comments, and with the shared expressions in place."""
+        shared = sql_folder("expressions")
+        text = re.sub(r"(?:^| )-- .*", "", self.text, flags=re.MULTILINE)
+        return re.sub(r"\{\{(\w+)\}\}", lambda found: shared[found[1]].code if found[1] in shared else found[0], text)
+
+    @cached_property
+    def parameters(self) -> frozenset[str]:
+        return frozenset((value or sql).partition(".")[0] for value, sql in _PLACEHOLDER.findall(self.code))
+
+    def query(self, inputs: Mapping[str, Relation], parameter: Callable[[str], object]) -> str:
+        """The query with its inputs and its parameters in place. It is one pass, so no value is read as SQL."""
+
+        def substituted(found: re.Match[str]) -> str:
+            if table := found["table"]:
+                rows = inputs.get(table)
+                return f"{found['keyword']} {rows.source}{found['alias'] or f' as {table}'}" if rows else found[0]
+            name, *attributes = (found["value"] or found["expression"]).split(".")
+            value = reduce(getattr, attributes, parameter(name))
+            if found["value"]:
+                return literal(value)
+            if not isinstance(value, Expression):
+                raise TypeError(f"sql/{self.path}.sql needs an expression for {found['expression']}")
             return value
 
-        text = re.sub(r"\{\{(\w+)\}\}", expression, self.text)
-        if not inputs:
-            return text
-        opening = _OPENING.match(text)
-        assert opening is not None
-        named = ", ".join(f"{name} as not materialized (from {rows.source})" for name, rows in inputs.items())
-        return f"{opening[1] or 'with'} {named}{',' if opening[1] else ''}\n{text[opening.end() :]}"
+        return _SUBSTITUTED.sub(substituted, self.code)
+
+    def _declared(self, kind: str) -> tuple[str, ...]:
+        lines = (names for its_kind, names in _DECLARATION.findall(self.text) if its_kind == kind)
+        return tuple(name for names in lines for name in re.split(r", (?![^(]*\))", names))
 
 
 @cache
 def sql_file(path: str) -> SqlFile:
     """The query in `sql/<path>.sql`."""
-    text = sql_text(path)
-    declared: dict[str, list[str]] = {"Reads": [], "Takes": [], "Columns": []}
-    for kind, names in _DECLARATION.findall(text):
-        declared[kind] += re.split(r", (?![^(]*\))", names)
-    return SqlFile(path, text, tuple(declared["Reads"]), tuple(declared["Takes"]), tuple(declared["Columns"]))
+    return SqlFile(path, sql_text(path))
 
 
 @cache
@@ -99,19 +161,30 @@ def sql_folder(name: str) -> dict[str, SqlFile]:
     return {file.stem: sql_file(f"{name}/{file.stem}") for file in sorted((shipped("sql") / name).glob("*.sql"))}
 
 
+@cache
+def model_paths() -> dict[str, str]:
+    """The file that defines each name."""
+    root = shipped("sql")
+    paths = (file.relative_to(root).with_suffix("") for file in root.rglob("*.sql"))
+    return {path.name: path.as_posix() for path in paths if path.parts[0] not in _NOT_MODELS}
+
+
+def model(name: str) -> SqlFile | None:
+    return sql_file(model_paths()[name]) if name in model_paths() else None
+
+
+@cache
+def dependencies(name: str) -> frozenset[str]:
+    """A name, with every relation and parameter that its rows depend on, directly or not."""
+    if (file := model(name)) is None:
+        return frozenset([name])
+    inputs = filter(None, (*file.reads, *file.takes, file.driver, file.otherwise))
+    return file.parameters.union([name], *map(dependencies, inputs))
+
+
 def public_views() -> dict[str, SqlFile]:
     return sql_folder("views")
 
 
-def derived_tables() -> dict[str, SqlFile]:
-    """What any query may read beside the stored tables: the public views, and the whole of what is stored in parts."""
-    return sql_folder("state") | public_views()
-
-
 def ready_queries() -> dict[str, SqlFile]:
     return sql_folder("ready")
-
-
-def sql_expression(path: str, **parts: Expression) -> Expression:
-    """The expression in `sql/<path>.sql`, for files that several queries share."""
-    return Expression(sql_file(path).query({}, parts))

@@ -1,6 +1,6 @@
 -- Pages whose links a new template has judged differently. Each takes its payment back, and makes it again.
 -- Grain: two rows per url.
--- Takes: round_links, link_sources, updated_urls
+-- Reads: link_sources, round_links, updated_urls
 with rejudged as (
     select from_url
     from round_links

@@ -1,10 +1,11 @@
--- The URLs with their new scores and cash.
+-- The URLs with their new scores and cash. $cash_rescale spreads what no clawback recovered over all of them.
 -- Grain: one row per url.
--- Reads: balances, round_totals
+-- Reads: balances, turnover
 select balances.* replace (
-    greatest(greatest(score, 0) * {{kept}} + {{gained}}, 0) as score,
-    coalesce(greatest(cash, 0) * cash_rescale, cash) as cash,
-    greatest(paid, 0) * {{kept}} + spent as paid,
-    if(spent > 0, this_round, paid_round) as paid_round
+    greatest(greatest(score, 0) * {{scoring.kept}} + {{scoring.gained}}, 0) as score,
+    coalesce(greatest(cash, 0) * $cash_rescale, cash) as cash,
+    greatest(paid, 0) * {{scoring.kept}} + spent as paid,
+    if(spent > 0, $round, paid_round) as paid_round
 )
-from balances, round_totals
+from balances
+cross join turnover

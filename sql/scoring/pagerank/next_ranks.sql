@@ -3,7 +3,7 @@
 -- Reads: edges
 -- Takes: ranks
 with inflow as (
-    select target as node, $damping * sum(rank * share) as amount
+    select target as node, $settings.scoring.damping * sum(rank * share) as amount
     from edges
     join ranks on node = source
     group by target

@@ -1,14 +1,28 @@
--- The anchors of the real links to each page in `outdated_anchors`, where they have changed.
+-- The anchors of the real links to each searchable page, where they have changed.
+-- Links to a redirect or a duplicate count for the page that stands in its place.
 -- Grain: one row per url.
--- Reads: outdated_anchors, url_aliases
--- Takes: all_documents, all_outlinks
-with addresses as (
-    select url as to_url, url as page from outdated_anchors
+-- Reads: visible_documents
+-- Takes: all_outlinks, round_redirects
+with copies as (
+    select url, duplicate_of from visible_documents where duplicate_of is not null
+),
+aliases as (
+    select round_redirects.url as to_url, coalesce(duplicate_of, final_url) as page
+    from round_redirects
+    left join copies on copies.url = final_url
+    union all
+    select url, duplicate_of from copies anti join round_redirects using (url)
+),
+targets as (
+    select url, anchor_hash from visible_documents where searchable
+),
+addresses as (
+    select url as to_url, url as page from targets
     union
-    select to_url, page from url_aliases where page in (select url from outdated_anchors)
+    select to_url, page from aliases where page in (select url from targets)
 ),
 sources as (
-    select url, parse_segment from all_documents where parse_segment is not null and duplicate_of is null
+    select url, parse_segment from visible_documents where parse_segment is not null and duplicate_of is null
 ),
 inlinks as (
     select page, unnest(list_prepend(anchor, other_anchors)) as anchor
@@ -22,7 +36,7 @@ counted as (
     from inlinks
     where anchor != ''
     group by page, anchor
-    qualify row_number() over (partition by page order by pages desc, anchor) <= $max_anchors
+    qualify row_number() over (partition by page order by pages desc, anchor) <= 1000
 ),
 gathered as (
     select page as url, list({'anchor': anchor, 'pages': pages} order by pages desc, anchor) as anchors
@@ -30,6 +44,6 @@ gathered as (
     group by page
 )
 select url, anchors, coalesce(('0x' || md5(anchors::text)[:15])::bigint, 0) as new_hash
-from outdated_anchors
+from targets
 left join gathered using (url)
 where new_hash is distinct from anchor_hash

@@ -1,7 +1,7 @@
 -- The URLs that the round's links, redirects and robots.txt files lead to.
 -- `barren` counts the steps since the last page with new text; a long chain of them is a trap.
 -- Grain: one row per url.
--- Reads: fetch_results, pattern_evidence, round_links, round_urls, stored_documents, user_urls
+-- Reads: fetch_results, pattern_evidence, proposed_documents, round_links, round_urls, user_urls
 -- Takes: host_updates
 with source_pages as (
     select
@@ -13,7 +13,7 @@ with source_pages as (
         coalesce(round_urls.is_sitemap, origin.is_sitemap) as is_sitemap,
         round_urls.is_added,
         round_urls.is_listed,
-        round_urls.patterns[1] as shape,
+        round_urls.shape,
         round_urls.host,
         fetch_results.redirect_to,
         fetch_results.outcome,
@@ -34,7 +34,7 @@ steps_without_new_text as (
             when row_number() over (partition by host, text_hash order by first_round, len(url), url) > 1 then 5
             when row_number() over (partition by host, skeleton order by first_round, len(url), url) > 1 then 1
         end as step
-    from stored_documents
+    from proposed_documents
     where host in (select host from round_urls) and parse_segment is not null
 ),
 seeded_sites as (

@@ -1,11 +1,8 @@
--- The round's parses that take the place of what was stored.
+-- The round's parses that take the place of what was stored, unless the deletion guard holds it.
 -- Grain: one row per url.
--- Reads: deferred_losses, fetch_results, parsed_pages
-select * from parsed_pages
-where url not in (select url from fetch_results where is_dropped)
-    and url not in (select url from deferred_losses where is_earlier)
-    -- A new body that is refused leaves the stored page, which may still be parsed again.
-    and not (
-        body_segment = parse_segment
-        and url in (select url from fetch_results where outcome = 'failed' or is_deletion_deferred)
-    )
+-- Reads: fetch_results, parsed_pages
+select parsed_pages.*
+from parsed_pages
+left join fetch_results using (url)
+-- A new body that is refused leaves the stored page, which may still be parsed again.
+where (is_dropped or (outcome = 'failed' and body_segment = parse_segment)) is not true

@@ -5,6 +5,8 @@
 -- Grain: one row per url.
 -- Reads: possible_copies
 -- Takes: candidate_parses
+-- Only with: possible_copies
+-- Columns: url text, contained_in text
 with texts as (
     select url, segment, text from candidate_parses
     where url in (select url from possible_copies union select original from possible_copies)
@@ -22,10 +24,13 @@ compared as (
 )
 select url, min_by(original, (len(original), original)) as contained_in
 from compared
-where size >= $min_chars and case relation
+-- A shorter text may stand in another page by chance.
+where size >= 60 and case relation
     when 'order' then has_same_lines
-    when 'format' then len(list_intersect(words, original_words)) > $shared_words * len(words)
+    -- The other words are its markup, link targets and column names.
+    when 'format' then len(list_intersect(words, original_words)) > 0.8::double * len(words)
     else coalesce(list_sum([len(line) for line in own_lines]), 0) <= least(0.35 * size, 200)
-        and not coalesce(list_bool_or([len(line) > $max_label_chars or regexp_matches(line, '\d') for line in own_lines]), false)
+        -- A longer line says something, so a page that alone has it is no copy.
+        and not coalesce(list_bool_or([len(line) > 60 or regexp_matches(line, '\d') for line in own_lines]), false)
 end
 group by url

@@ -3,16 +3,15 @@
 -- format: it is a download at the other's own path, or a text file of about its size, as its source would be.
 -- order: they have one path and texts of one length, and so may be one list that is sorted in two ways.
 -- Grain: one row per url, original and relation.
--- Reads: changed_documents, stored_documents
--- Takes: scored_urls
+-- Reads: proposed_documents, scored_urls
 with pages_now as (
     select
         url, split_part(url, '?', 1) as path, parents, found_via, parse_segment, text_hash, text_length, sketch,
-        page_kind, type
-    from stored_documents
+        page_kind, type, is_changed
+    from proposed_documents
     join (select url, found_via from scored_urls) using (url)
     where problem is null and parse_segment is not null
-        and host in (select host from stored_documents semi join changed_documents using (url))
+        and host in (select host from proposed_documents where is_changed)
 ),
 pairs as (
     select url, unnest(parents) as original, 'parent' as tie from pages_now
@@ -30,11 +29,11 @@ select
             and (copy.path = original.path or (copy.type in ('text', 'markdown') and copy.text_length * 1.25 > original.text_length))
             then 'format'
         when original.page_kind = 'content' and copy.text_length <= original.text_length * 1.2 + 200
-            and (tie = 'parent' or (bit_count(xor(copy.sketch, original.sketch)) <= $alike_bits and copy.sketch != 0))
+            and (tie = 'parent' or (bit_count(xor(copy.sketch, original.sketch)) <= {{alike_bits}} and copy.sketch != 0))
             then 'part'
     end as relation
 from pairs
 join pages_now as copy on copy.url = pairs.url
 join pages_now as original on original.url = pairs.original
 where relation is not null and copy.text_hash != original.text_hash
-    and (copy.url in (select url from changed_documents) or original.url in (select url from changed_documents))
+    and (copy.is_changed or original.is_changed)

@@ -1,32 +1,30 @@
--- The hot documents, with which are searchable, which are copies of which, and each one's boost.
+-- The documents, with which are searchable, which are copies of which, and each one's boost.
 -- Grain: one row per url.
--- Reads: changed_documents, classified_documents, redirect_targets
--- Takes: scored_urls
+-- Reads: guarded_documents, scored_urls
+-- Takes: round_redirects
 with scored as (
     select
-        classified_documents.* exclude (duplicate_of, near_duplicate_of),
-        duplicate_of as was_duplicate_of,
-        -- A copy of a cold page stays one, until a change to either has woken the other.
-        if(duplicate_of in (select url from classified_documents), null, duplicate_of) as cold_original,
-        if(near_duplicate_of in (select url from classified_documents), null, near_duplicate_of) as cold_neighbour,
-        coalesce(kept_until > $now, false) as is_kept,
+        url, text_hash, sketch, canonical, if(is_held, null, contained_in) as contained_in,
+        -- A verdict that rests on a page of a closed shard stands until a round opens all.
+        if(duplicate_of in (select url from guarded_documents), null, duplicate_of) as closed_original,
+        if(near_duplicate_of in (select url from guarded_documents), null, near_duplicate_of) as closed_neighbour,
         coalesce(
-            if(is_kept, null, problem), excluded, if(follow_only, 'follow_only', null),
+            if(is_held, null, problem), excluded, if(follow_only, 'follow_only', null),
             if(expires_at <= $now, 'noindex', null)
         ) as hidden,
-        init_score,
-        boost
-    from classified_documents
-    join (select url, excluded, follow_only, {{init_score}} as init_score, {{boost}} as boost from scored_urls)
-        using (url)
+        own.init_score,
+        own.boost
+    from guarded_documents
+    join (
+        select url, excluded, follow_only, {{scoring.init_score}} as init_score, {{scoring.boost}} as boost
+        from scored_urls
+    ) as own using (url)
 ),
 visible as (
-    select
-        url, text_hash, sketch, coalesce(redirect_targets.final_url, canonical) as canonical,
-        if(is_kept, null, contained_in) as contained_in
+    select url, text_hash, sketch, coalesce(final_url, canonical) as canonical, contained_in
     from scored
-    left join (select url as canonical, final_url from redirect_targets) as redirect_targets using (canonical)
-    where hidden is null and cold_original is null
+    left join (select url as canonical, final_url from round_redirects) using (canonical)
+    where hidden is null and closed_original is null
 ),
 claims as (
     -- rel=canonical counts only if its target is stored, is alike, and names no other page in turn.
@@ -35,7 +33,7 @@ claims as (
     join visible as original on original.url = copy.canonical
     where copy.url != original.url
         and coalesce(original.canonical, original.url) = original.url
-        and bit_count(xor(copy.sketch, original.sketch)) <= $alike_bits
+        and bit_count(xor(copy.sketch, original.sketch)) <= {{alike_bits}}
     union all
     select copy.url, original.url, 1 from visible as copy join visible as original on original.url = copy.contained_in
     where original.canonical is distinct from copy.url
@@ -85,20 +83,25 @@ near_duplicates as (
 ),
 marked as (
     select
-        scored.*,
-        coalesce(duplicate_of, if(hidden is null, cold_original, null)) as original,
-        coalesce(near_duplicate_of, if(hidden is null and original is null, cold_neighbour, null)) as neighbour,
-        hidden is null and original is null and not ($hide_near and neighbour is not null) as is_searchable
+        url, hidden, init_score, boost,
+        coalesce(duplicate_of, if(hidden is null, closed_original, null)) as original,
+        coalesce(near_duplicate_of, if(hidden is null and original is null, closed_neighbour, null)) as neighbour,
+        hidden is null and original is null and not ($settings.duplicates.hide_near and neighbour is not null)
+            as is_searchable
     from scored
     left join duplicates using (url)
     left join near_duplicates using (url)
 )
-select * replace (
-    $is_split and if(
-        url in (select url from changed_documents), not $has_compared, is_searchable != coalesce(searchable, false)
-    ) as is_uncompared,
+select guarded_documents.* replace (
+    marked.hidden as hidden,
+    marked.init_score as init_score,
+    marked.boost as boost,
+    original as duplicate_of,
+    neighbour as near_duplicate_of,
     is_searchable as searchable,
     is_searchable or coalesce(was_searchable, false) as was_searchable,
-    if(is_searchable != coalesce(searchable, false), $now, changed_at) as changed_at
-), original as duplicate_of, neighbour as near_duplicate_of, {{boost_has_moved}} as has_boost_moved
-from marked
+    if(is_searchable != coalesce(searchable, false), $now, changed_at) as changed_at,
+    if(is_searchable, noted_boost, null) as noted_boost
+)
+from guarded_documents
+join marked using (url)

@@ -1,32 +1,37 @@
 -- The evidence on each host's patterns, with how many more of a pattern's URLs one round may try: its `quota`.
--- That is null for a proven pattern and 0 for a retired one.
+-- That is null for a proven pattern and 0 for a retired one. A pattern that was tried only once is left out.
 -- Grain: one row per host and pattern.
--- Reads: cold_evidence, inert_parts, pattern_counts, pattern_evidence, round_hosts
-with earlier_lessons as (
-    -- What cold URLs taught stands until hot ones refute it.
-    select host, pattern, inert_regex as earlier_regex
-    from pattern_evidence
-    semi join cold_evidence using (host, pattern)
-    where inert_regex is not null
+-- Reads: inert_parts, pattern_evidence, round_hosts, tried_urls
+with counts as (
+    select
+        host, pattern, count(*) as tried, count_if(verdict = 'content') as content, count_if(verdict = 'leads') as leads,
+        count_if(verdict in ('copy', 'redirect', 'alike')) as repeats,
+        count_if(verdict in ('nothing', 'missing', 'listing')) as useless,
+        {{patience}} as patience,
+        -- A dead link or a listing says less of the next URL than a copy or a page that is not to be indexed.
+        -- A pattern that only leads to more of itself, as a calendar does, gets 120 pages.
+        sum(case verdict
+            when 'copy' then 1 when 'nothing' then 1 when 'redirect' then 1 when 'missing' then 0.5
+            when 'listing' then 0.5 else 0
+        end::double) + count_if(verdict = 'alike') * patience / 120 as against,
+        min_by(url, (verdict in ('content', 'leads'), len(url), url)) as example, max(fetched_at) as last_tried_at
+    from (select url, host, verdict, fetched_at, unnest(patterns) as pattern from tried_urls)
+    group by host, pattern
+    having count(*) > 1
 ),
 counted as (
-    select
-        pattern_counts.*, {{patience}} as patience, content + leads as productive,
-        if(is_refuted, null, coalesce(inert_regex, earlier_regex)) as inert_regex
-    from pattern_counts
-    semi join round_hosts using (host)
-    left join inert_parts using (host, pattern)
-    left join earlier_lessons using (host, pattern)
+    select *, content + leads as productive from counts left join inert_parts using (host, pattern)
 ),
 judged as (
     select
-        *, patience + $allowance * productive - against as room,
+        -- Each productive URL allows a pattern three more that are not.
+        *, patience + 3 * productive - against as room,
         case
             when productive >= 3 and productive * 2 >= tried then null
             -- Its URLs are aliases where the page is known. The others may be the only way to theirs.
             when inert_regex is not null then patience
             when room <= 0 then 0
-            else least(ceil(room / greatest(against / tried, 0.25)), patience + $allowance * productive + tried)
+            else least(ceil(room / greatest(against / tried, 0.25)), patience + 3 * productive + tried)
         end as quota
     from counted
 )

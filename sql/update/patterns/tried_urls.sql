@@ -1,21 +1,21 @@
--- What each fetched URL of the judged hosts gave.
+-- What each fetched URL of the round's hosts gave.
 -- `alike` is a page that differs from an earlier one only in numbers or in words from its URL, and is either dated or
 -- was found on a page of its own shape. One that a list of another shape leads to is content, as a catalogue's are.
 -- Grain: one row per url.
--- Takes: known_urls, stored_documents, judged_hosts
+-- Reads: round_hosts, scored_urls, visible_documents
 with fetched as (
     select
-        url, known_urls.host, patterns, found_via, status, fetched_at, redirect_to, reason, is_counted,
+        url, scored_urls.host, patterns, found_via, status, fetched_at, redirect_to, reason,
         page_kind, problem, text_hash, skeleton, first_round, kind, duplicate_of,
         regexp_replace(url, '/[a-z]{2}([-_][A-Za-z]{2,4})?/', '/') as without_language
-    from known_urls
-    left join stored_documents using (url)
-    where status != 'new' and known_urls.host in (select host from judged_hosts)
+    from scored_urls
+    left join visible_documents using (url)
+    where status != 'new' and scored_urls.host in (select host from round_hosts)
 ),
 judged as (
     select
         fetched.url, fetched.host, fetched.patterns, fetched.found_via, fetched.fetched_at, fetched.text_hash,
-        fetched.redirect_to, fetched.is_counted,
+        fetched.redirect_to,
         case
             when fetched.status = 'redirected' then 'redirect'
             when fetched.status = 'gone' or fetched.problem = 'soft_404' or fetched.reason = 'http_403' then 'missing'
@@ -57,7 +57,7 @@ leading_to_content as (
     select found_via from judged semi join second_steps using (url)
 )
 select
-    url, host, patterns, fetched_at, text_hash, redirect_to, found_via, is_counted is true as is_counted,
+    url, host, patterns, fetched_at, text_hash, redirect_to, found_via,
     if(verdict != 'content' and url in (select url from leading_to_content), 'leads', verdict) as verdict
 from judged
 where verdict is not null

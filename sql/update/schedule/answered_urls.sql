@@ -1,6 +1,6 @@
 -- What the fetch schedule needs to know of each URL that answered with a page, a redirect or a refusal.
 -- Grain: one row per url.
--- Reads: fetch_results, round_urls, stored_documents
+-- Reads: fetch_results, proposed_documents, round_urls
 select
     url,
     fetch_results.host,
@@ -11,5 +11,5 @@ select
     coalesce(kind != 'page', false)
 from fetch_results
 left join round_urls using (url)
-left join (select url, kind from stored_documents) using (url)
+left join (select url, kind from proposed_documents) using (url)
 where outcome not in ('retry', 'failed', 'gone')

@@ -1,7 +1,7 @@
 -- What a sitemap's lastmod says of each URL: that it has changed, or that it has not and can be believed.
 -- Grain: one row per url.
--- Reads: url_statuses
--- Takes: hosts_now
+-- Reads: host_states, url_statuses
+-- Materialized: view
 with doubted as (
     select * replace (
         -- The page changed while its lastmod did not. The sitemap has until it is next read to say so.
@@ -16,5 +16,5 @@ select
     coalesce(sitemap_lastmod != lastmod, sitemap_lastmod > fetched_at, false)
         and status != 'new' as sitemap_says_changed,
     coalesce(sitemap_lastmod <= fetched_at, false) and not lastmod_doubted
-        and host not in (select host from hosts_now where lastmod_lied) as sitemap_says_unchanged
+        and host not in (select host from host_states where lastmod_lied) as sitemap_says_unchanged
 from doubted

@@ -7,26 +7,25 @@ with timed as (
         sitemap_trust.* replace (coalesce(intervals.seconds, interval_seconds) as interval_seconds),
         case
             when reason = 'sent_back' then 0  -- it is excluded, and due as soon as a rule allows it
-            when is_deletion_deferred then least($hold_seconds, 86400)
             -- First the very next run, then a minute, and on up to a day.
             when status = 'failed' then least(20 * (pow(4, least(failures, 20) - 1) - 1), 86400)
-            when status = 'gone' then least($gone_interval * pow(1.5, least(failures, 99) - 1), $max_interval)
+            when status = 'gone' then least(
+                $settings.recrawl.gone_interval * pow(1.5, least(failures, 99) - 1), $settings.recrawl.max_interval
+            )
             else coalesce(intervals.seconds, sitemap_trust.interval_seconds)
         end as wait_seconds
     from sitemap_trust
     left join intervals using (url)
 )
-select * exclude (
-    is_answered, is_deletion_deferred, sitemap_says_changed, sitemap_says_unchanged, wait_seconds
-) replace (
+select * exclude (is_answered, sitemap_says_changed, sitemap_says_unchanged, wait_seconds) replace (
     case
-        when is_answered or is_deletion_deferred then fetched_at + to_seconds(wait_seconds)
+        when is_answered then fetched_at + to_seconds(least(wait_seconds, {{outage_wait}}))
         when sitemap_says_changed then least(next_fetch_at, $as_of)
-        -- Skip the refetch until the sitemap is next read, but download the page at least every $max_interval.
-        when sitemap_says_unchanged and status = 'fetched' and due_reason is null and held_since is null
+        -- Skip the refetch until the sitemap is next read, but download the page at least every max_interval.
+        when sitemap_says_unchanged and status = 'fetched' and due_reason is null and outage_since is null
             and not is_sitemap and not interval_is_fixed
             then greatest(next_fetch_at, least(
-                $now + to_seconds($sitemap_interval), downloaded_at + to_seconds($max_interval)
+                $now + to_seconds($sitemap_interval), downloaded_at + to_seconds($settings.recrawl.max_interval)
             ))
         else next_fetch_at
     end as next_fetch_at,

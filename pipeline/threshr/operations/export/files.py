@@ -169,8 +169,8 @@ def _write_responses(exported: Exported, out: IO[bytes]) -> int:
     from threshr.store import warc
 
     tables = exported.tables
-    count = tables.count(locate_bodies(tables, exported.where("is_live").pages))
-    tables.make("state/redirect_targets")
+    located = locate_bodies(tables, exported.where("is_live").pages)
     reader = RowReader(tables.folder, warc.COLUMNS)
-    warc.write_warc((reader.read(address_of(row)) for row in as_dicts(tables.run("export/warc_responses"))), out)
-    return count
+    rows = as_dicts(tables.run("export/warc_responses", located_bodies=located))
+    warc.write_warc((reader.read(address_of(row)) for row in rows), out)
+    return tables.count(located)

@@ -100,8 +100,8 @@ def chunked_pages(snapshot: Snapshot, exported: Exported, chunking: Chunking) ->
 
 
 def removals(exported: Exported) -> Iterator[Change]:
-    for batch in exported.tables.batches(exported.pages, "url, reason", "not is_live order by url", size=1000):
-        yield from (Change(url, [], reason) for url, reason in batch)
+    for url, reason in exported.tables.stream(exported.pages, "url, reason", "not is_live order by url"):
+        yield Change(url, [], reason)
 
 
 def _page(row: Row, text: str, markdown: str) -> Page:
@@ -150,11 +150,11 @@ class _Reader:
     def pages(self, rounds: int | None) -> Iterator[tuple[Row, _Content]]:
         """`rounds` is the cursor's, if there is one."""
         tables, host = self._tables, None
-        locate_bodies(tables, self._exported.where("is_live").pages)
+        located = locate_bodies(tables, self._exported.where("is_live").pages)
         models = tables.keep(tables["models"])  # a running crawl may delete their file
-        bodies = tables.make("export/bodies", exported_pages=self._exported.pages, rounds=rounds)
+        bodies = tables.make("bodies", located_bodies=located, exported_pages=self._exported.pages, rounds=rounds)
         columns = tables.db.table(bodies.source).columns
-        for [values] in tables.batches(bodies, "*", size=1):
+        for values in tables.stream(bodies, "*", size=1):
             row = dict(zip(columns, values, strict=True))
             if row["host"] != host:
                 host, self._model = row["host"], stored_model(tables, row["host"], models)

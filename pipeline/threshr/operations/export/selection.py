@@ -78,7 +78,7 @@ class Exported:
 
     @cached_property
     def rows(self) -> Relation:
-        return self.tables.view("export/export_rows", exported_pages=self.pages)
+        return self.tables.make("export_rows", exported_pages=self.pages)
 
     def count(self) -> int:
         return self.tables.count(self.pages)
@@ -121,22 +121,22 @@ class Snapshot:
             # A join would gather its small results into a batch of 2,048 rows, however long their texts.
             tables.db.execute("set enable_caching_operators = false")
             since = chosen.since and changes_seen_through(folder, self.commit, chosen.since)
-            pages = tables.make(
-                "export/selected_pages",
+            selected = tables.given(
                 matching_pages=_matching(tables, chosen.where) if chosen.where else tables.put({"url": "text"}, []),
                 is_narrowed=bool(chosen.where),
                 duplicates=chosen.duplicates,
                 kind=chosen.kind,
                 since=_EVER if self.after else since,
             )
+            pages = selected["selected_pages"]
             # A crawl from format 1 may have lost a file before any commit named it.
-            if lacking := tables.count(tables.view("verify/lost_parses"), "hidden is null"):
+            if lacking := tables.count("lost_parses", "hidden is null"):
                 raise DamagedCrawlError(f"has lost the parses of {lacking:,} of its pages.", where=str(folder.location))
             if self.after:
                 if cause := self._why_all(tables, self.after):
                     log.warning("Every page is exported again, with all that were ever removed: %s.", cause)
                 after = {"commit": self.after.commit, "rounds": self.after.rounds}
-                pages = tables.make("export/changed_pages", wants_all=bool(cause), **after)
+                pages = selected.make("changed_pages", wants_all=bool(cause), **after)
             yield Exported(tables, pages)
 
     def _why_all(self, tables: Tables, after: Cursor) -> str:

@@ -1,0 +1,57 @@
+-- The pages that were searchable, or lately lost, and of which the round knows more. For one that it would take out
+-- of the index or change, `replaced_at` is when that first happened. Its `fate` is the page that it became or leads
+-- to, or null if it is plainly lost: it is gone or hidden, or has lost most of its text.
+-- Grain: one row per url.
+-- Reads: classified_documents, documents, fetch_results, guard_candidates, round_log, scored_urls
+-- Takes: round_parses
+-- Only with: guard_candidates
+-- Columns: url text
+with compared as (
+    select
+        url, before.host, held_since, outcome, fetch_results.redirect_to, before.searchable,
+        before.replaced_at as earlier_replaced_at, before.fate as earlier_fate,
+        coalesce(after.problem, after.contained_in) is not null as is_hidden,
+        after.body_hash is distinct from before.body_hash as has_other_body,
+        coalesce(changed, false) as changed,
+        after.text_length * 2 < before.text_length as has_shrunk,
+        bit_count(xor(after.sketch, before.sketch)) <= {{alike_bits}} and after.sketch != 0 as is_alike,
+        after.text_hash, after.body_hash,
+        -- A first crawl hides many pages as it learns their site.
+        before.first_round <= (select max(round) from round_log where finished_at <= $as_of) as is_from_earlier_run
+    from documents as before
+    join classified_documents as after using (url)
+    join scored_urls using (url)
+    left join fetch_results using (url)
+    where url in (select url from guard_candidates) and excluded is null and not follow_only
+),
+new_texts as (
+    -- Error pages differ in an id, a time or the address that they echo.
+    select url, md5(regexp_replace(left(text, 5000), '\S*[\d/]\S*', '', 'g')) as text_without_ids
+    from round_parses
+    where url in (select url from compared where changed and not is_alike)
+),
+judged as (
+    select
+        *,
+        case
+            -- A page that failed for longer than `recrawl.failing_grace` has been kept that long already.
+            when not searchable or outcome = 'failed' and has_other_body then false
+            when has_other_body then is_hidden or changed
+            else is_hidden and coalesce(is_from_earlier_run, false)
+        end as is_replaced
+    from compared
+    left join new_texts using (url)
+)
+select
+    url, host, body_hash, has_other_body, is_replaced,
+    case
+        when is_replaced then coalesce(held_since, $now)
+        -- A lost page that is still lost, or an edit that stands.
+        when if(searchable, held_since is null and not has_other_body, is_hidden) then earlier_replaced_at
+    end as replaced_at,
+    case
+        when not is_replaced then earlier_fate
+        when outcome = 'redirect' then redirect_to
+        when not (is_hidden or has_shrunk) then coalesce(text_without_ids, text_hash::text)
+    end as fate
+from judged
