@@ -15,9 +15,9 @@ from threshr.execution.workspace import Workspace
 from threshr.frontier.seeds import commit_urls
 from threshr.pages.version import PARSER_VERSION
 from threshr.records.reports import FetchReport, NoiseReport, ParseReport
-from threshr.runner.rounds import close_open_rounds, open_round
-from threshr.runner.writing import writing
-from threshr.stages.order import open_round_context, run_stage
+from threshr.rounds.opening import close_open_rounds, open_round
+from threshr.rounds.order import open_round_context, run_stage
+from threshr.rounds.writing import writing
 from threshr.store.folder import CrawlFolder
 from threshr.store.schemas import SEGMENT
 from threshr.store.segments import RoundKind

@@ -47,7 +47,7 @@ class Crawl:
     ) -> Crawl:
         """Create a crawl with `settings` in its threshr.toml. With `exist_ok`, open the one that is there instead."""
         from threshr.operations.create import create
-        from threshr.stages.inject import inject
+        from threshr.rounds.inject import inject
 
         place = CrawlFolder(folder)
         if place.exists() and not exist_ok:
@@ -93,7 +93,7 @@ class Crawl:
 
     def inject(self, seeds: Iterable[StrPath]) -> InjectReport:
         """Add seeds: URLs, seed files or folders of them."""
-        from threshr.stages.inject import inject
+        from threshr.rounds.inject import inject
         from threshr.urls.normalise import Normaliser
         from threshr.urls.seeds import read_seeds
 
@@ -137,7 +137,7 @@ class Crawl:
 
     def run_stage(self, name: str) -> Any:
         """Run one stage of the open round and return its report. `generate` opens a round if none is open."""
-        from threshr.runner.loop import run_one_stage
+        from threshr.rounds.loop import run_one_stage
         from threshr.store.segments import STAGE_NAMES
 
         if name not in (names := [*STAGE_NAMES, "index"]):
@@ -175,7 +175,7 @@ class Crawl:
 
     def reindex(self) -> IndexReport:
         """Build the index anew from the crawl's folder."""
-        from threshr.stages.index import reindex
+        from threshr.search.indexing.stage import reindex
 
         with self._writing() as workspace:
             return reindex(workspace)
@@ -189,8 +189,8 @@ class Crawl:
 
     def preview_filters(self) -> list[dict[str, Any]]:
         """What the present scope and filters would change among the known URLs. It changes nothing."""
-        from threshr.execution.checks import check_settings
         from threshr.operations.explain import preview_filters
+        from threshr.rounds.checks import check_settings
 
         check_settings(self._folder, self._loaded.settings)
         return preview_filters(self._workspace())
@@ -329,13 +329,13 @@ class Crawl:
         return Workspace(self._folder, self._loaded)
 
     def _writing(self, *, between_rounds: bool = False) -> AbstractContextManager[Workspace]:
-        from threshr.runner.writing import writing
+        from threshr.rounds.writing import writing
 
         return writing(self._workspace(), between_rounds=between_rounds)
 
     def _edit(self, edit: Callable[[Workspace], int]) -> int:
         """Make a change between rounds, and bring the pages and the index up to date with it."""
-        from threshr.runner.loop import catch_up
+        from threshr.rounds.loop import catch_up
 
         with self._writing(between_rounds=True) as workspace:
             count = edit(workspace)

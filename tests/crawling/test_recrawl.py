@@ -74,7 +74,7 @@ def test_a_page_that_a_killed_first_pass_had_sent_is_deleted_later(serve, new_cr
     site = serve(flat(2))
     crawl = new_crawl(site)
     with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):
-        patched.setattr("threshr.execution.index_state.IndexState.confirm", killed)
+        patched.setattr("threshr.search.indexing.state.IndexState.confirm", killed)
         crawl.run()
     crawl.remove([site.url("/p0")])
     assert found(crawl, "p0") == {"/"}

@@ -11,7 +11,7 @@ from threshr import Crawl
 from threshr.airflow.steps import recrawl_runs
 from threshr.execution.workspace import Workspace
 from threshr.operations.run import run_crawl
-from threshr.runner.writing import writing
+from threshr.rounds.writing import writing
 from threshr.store.folder import CrawlFolder
 
 
@@ -113,7 +113,7 @@ def test_stages_log_what_they_did_and_verbose_shows_it(serve, new_crawl, caplog)
     crawl = new_crawl(serve(village(3)))
     with caplog.at_level(logging.INFO, "threshr"):
         crawl.run(rounds=1)
-    stages = {record.name.removeprefix("threshr.stages.") for record in caplog.records}
+    stages = {record.name.removeprefix("threshr.rounds.") for record in caplog.records}
     assert stages >= {"generate", "fetch", "detect_noise", "parse", "update", "index"}
-    assert "threshr.stages" not in cli("crawl", "--dir", crawl.folder, "--rounds", 1).stderr
-    assert "threshr.stages.parse: Parsed" in cli("crawl", "--dir", crawl.folder, "--refetch", "--verbose").stderr
+    assert "threshr.rounds" not in cli("crawl", "--dir", crawl.folder, "--rounds", 1).stderr
+    assert "threshr.rounds.parse: Parsed" in cli("crawl", "--dir", crawl.folder, "--refetch", "--verbose").stderr

@@ -54,7 +54,7 @@ def test_a_refused_page_is_sent_again(crawl, monkeypatch, most, sent_again):
     def refuse_oats(backend, upserts, *rest):
         return apply(backend, [page for page in upserts if page.url != "doc:oats"], *rest) | {"doc:oats": "busy"}
 
-    monkeypatch.setattr("threshr.execution.index_state.MAX_REFUSED", most)
+    monkeypatch.setattr("threshr.search.indexing.state.MAX_REFUSED", most)
     with monkeypatch.context() as patched:
         patched.setattr(EmbeddedBackend, "apply", refuse_oats)
         add(crawl, "oats", "barley")

@@ -12,7 +12,7 @@ import pytest
 
 from sites import cli, path_of
 from threshr import Crawl, UsageError
-from threshr.execution import embed_task
+from threshr.search.indexing import embeddings
 from threshr.search.semantic import embedding
 from threshr.search.semantic.fusion import weight_share
 from threshr.search.semantic.onnx_embedder import _folder_of
@@ -49,8 +49,8 @@ def site(serve):
 
 @pytest.fixture
 def texts_embedded(monkeypatch):
-    texts, real = [], embed_task.embedded
-    monkeypatch.setattr(embed_task, "embedded", lambda settings, batch: texts.extend(batch) or real(settings, batch))
+    texts, real = [], embeddings.embedded
+    monkeypatch.setattr(embeddings, "embedded", lambda settings, batch: texts.extend(batch) or real(settings, batch))
     return texts
 
 
@@ -97,7 +97,7 @@ def test_each_distinct_text_is_embedded_once_and_the_vectors_follow_the_pages(si
 
 def test_words_answer_until_the_pages_are_embedded_and_a_failed_pass_keeps_its_work(site, crawled, monkeypatch):
     crawl = Crawl(crawled(site, noise__mode="off").folder, settings={"search.semantic": True})
-    real, calls = embed_task.embedded, []
+    real, calls = embeddings.embedded, []
 
     def fail_at_the_third(settings, batch):
         calls.append(crawl.search("dough"))
@@ -105,9 +105,9 @@ def test_words_answer_until_the_pages_are_embedded_and_a_failed_pass_keeps_its_w
             raise KeyboardInterrupt
         return real(settings, batch)
 
-    monkeypatch.setattr(embed_task, "embedded", fail_at_the_third)
-    monkeypatch.setattr(embed_task, "_TEXTS_PER_TASK", 1)
-    monkeypatch.setattr(embed_task, "_TASKS_PER_WORKER", 1)
+    monkeypatch.setattr(embeddings, "embedded", fail_at_the_third)
+    monkeypatch.setattr(embeddings, "_TEXTS_PER_TASK", 1)
+    monkeypatch.setattr(embeddings, "_TASKS_PER_WORKER", 1)
     with pytest.raises(KeyboardInterrupt):
         crawl.run()
     assert paths(calls[0]) == ["/bread"] and "only words were searched" in calls[0].notices[0]

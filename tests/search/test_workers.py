@@ -6,8 +6,8 @@ import requests
 
 from sites import found, path_of, searchable, village
 from threshr import Crawl
-from threshr.execution import embed_task
 from threshr.search.embedded import writing as embedded_writing
+from threshr.search.indexing import embeddings
 from threshr.search.opensearch import feeding
 
 
@@ -19,7 +19,7 @@ def test_workers_analyse_send_and_embed_the_pages(serve, crawled, opensearch_url
     folder, on_dask = crawled(site).folder, {"dask.scheduler": "local", "dask.workers": 1}
     monkeypatch.setattr(embedded_writing, "searchable_fields", in_this_process)
     monkeypatch.setattr(feeding, "source", in_this_process)
-    monkeypatch.setattr(embed_task, "embedded", in_this_process)
+    monkeypatch.setattr(embeddings, "embedded", in_this_process)
 
     local = Crawl(folder, settings=on_dask | {"search.semantic": True})
     assert local.reindex().embedded >= 12 and found(local, "on") == searchable(local)

@@ -11,7 +11,7 @@ import pytest
 
 from sites import Site, by_path, cli, found, village
 from threshr import Crawl, ThreshrError
-from threshr.execution import parse_task
+from threshr.rounds import parse
 from threshr.store.folder import LATEST_COMMIT, CrawlFolder
 
 TABLES = "shard_urls documents page_versions change_log host_states models round_log user_urls"
@@ -141,16 +141,14 @@ def test_a_lost_index_is_an_error_and_fails_the_check(whole, tmp_path):
 
 
 def test_a_late_task_cannot_touch_what_is_committed(whole, new_crawl, monkeypatch):
-    tasks = []
-    monkeypatch.setattr(
-        "threshr.stages.parse.parse_batch", lambda task: tasks.append(task) or parse_task.parse_batch(task)
-    )
+    tasks, parse_batch = [], parse.parse_batch
+    monkeypatch.setattr(parse, "parse_batch", lambda task: tasks.append(task) or parse_batch(task))
     crawl = new_crawl(*(row["url"] for row in whole.sql("from urls where is_seed")))
     crawl.run()
     before = exported(crawl.folder), in_the_shell(crawl.folder)
     for task in tasks:
         task.items[1:] = []
-        parse_task.parse_batch(task)
+        parse_batch(task)
     assert (exported(crawl.folder), in_the_shell(crawl.folder)) == before
 
 

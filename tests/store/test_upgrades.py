@@ -102,7 +102,7 @@ def test_an_upgrade_redoes_parses_templates_and_the_index_and_is_no_change_of_th
     site = serve(village(8))
     crawl, before = crawled(site), datetime.now(UTC)
     site.log.clear()
-    for module in ("execution.parse_task", "execution.parameters", "runner.pending_work"):
+    for module in ("rounds.parse", "execution.parameters", "rounds.pending_work"):
         monkeypatch.setattr(f"threshr.{module}.PARSER_VERSION", 99)
     monkeypatch.setattr("threshr.pages.process.language_of", lambda *given: "nl")
     monkeypatch.setattr("threshr.search.embedded.EmbeddedBackend.version", 99)

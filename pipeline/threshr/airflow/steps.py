@@ -23,12 +23,12 @@ from threshr.operations.edits import mark_due, remove_seeds
 from threshr.operations.health import failures
 from threshr.records.reasons import in_words
 from threshr.records.reports import IndexReport, InjectReport, StageReport
-from threshr.runner.loop import Run
-from threshr.runner.pending_work import PendingWork
-from threshr.runner.rounds import report_if_over
-from threshr.runner.writing import writing
-from threshr.stages.inject import inject
-from threshr.stages.order import open_round_context, run_stage
+from threshr.rounds.inject import inject
+from threshr.rounds.loop import Run
+from threshr.rounds.opening import report_if_over
+from threshr.rounds.order import open_round_context, run_stage
+from threshr.rounds.pending_work import PendingWork
+from threshr.rounds.writing import writing
 from threshr.store.faults import explained_faults
 from threshr.store.folder import SETTINGS, CrawlFolder
 from threshr.store.lease import current_holder, release_lease

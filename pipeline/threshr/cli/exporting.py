@@ -58,7 +58,7 @@ def clean(source: Path, base_url: str | None, settings: dict[str, str], **option
     """Learn the template of pages that you already have, and write them without it. A folder counts as one site."""
     from threshr.execution.workspace import Workspace
     from threshr.operations.imports import clean_saved
-    from threshr.runner.writing import writing
+    from threshr.rounds.writing import writing
 
     with tempfile.TemporaryDirectory(prefix="threshr-") as scratch:
         crawl = Crawl.create(scratch, settings=settings)

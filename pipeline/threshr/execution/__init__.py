@@ -1,1 +1,1 @@
-"""What stages run in: the workspace, the round, and the tasks that Dask workers carry out."""
+"""What every stage works in: the workspace, and the workers that run its tasks."""

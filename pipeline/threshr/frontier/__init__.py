@@ -1,1 +1,1 @@
-"""The known URLs between rounds: seeds, filters, the focus, and which are due."""
+"""The known URLs between rounds: seeds, filters, budgets, and which are due."""

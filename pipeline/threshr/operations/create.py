@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from threshr.execution.checks import check_settings
+from threshr.rounds.checks import check_settings
 from threshr.settings.loading import load_settings
 from threshr.settings.writing import settings_file_text
 from threshr.store.commits import create_crawl

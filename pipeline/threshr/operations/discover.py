@@ -9,9 +9,9 @@ from threshr.focus.discovery import Discoverer, Discovery, Step, StoredText
 from threshr.focus.providers import Providers
 from threshr.focus.vectors import MAX_CHARS
 from threshr.operations.search import open_searcher
-from threshr.runner.loop import catch_up
-from threshr.runner.named_urls import fetch_only
-from threshr.stages.inject import inject
+from threshr.rounds.inject import inject
+from threshr.rounds.loop import catch_up
+from threshr.rounds.named_urls import fetch_only
 from threshr.urls.seeds import Seed
 
 SEED_PAGES = 60

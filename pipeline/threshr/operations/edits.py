@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 from threshr.errors import UsageError
 from threshr.execution.workspace import Workspace
-from threshr.frontier.changes import apply_changes
 from threshr.frontier.seeds import commit_urls
 from threshr.frontier.url_filters import known_spelling, seeds_of
 from threshr.pages.cache import recent_documents
 from threshr.records.reports import CompactReport
+from threshr.rounds.changes import apply_changes
 from threshr.store import compaction
 from threshr.store.commits import commit_tables, sweep
 from threshr.store.sql_files import replaced

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 
 from threshr.errors import CrawlBusyError, UsageError
 from threshr.execution.workspace import Workspace
-from threshr.frontier.changes import apply_changes
-from threshr.frontier.marks import add_marks, read_marks
+from threshr.focus.marks import add_marks, read_marks
 from threshr.operations.status import harvest_by_round
 from threshr.records.reports import Harvest
-from threshr.runner.writing import writing
+from threshr.rounds.changes import apply_changes
+from threshr.rounds.writing import writing
 from threshr.urls.normalise import Normaliser
 from threshr.urls.seeds import read_seeds, typed_page
 

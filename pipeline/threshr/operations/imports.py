@@ -10,14 +10,14 @@ from urllib.parse import quote
 
 from threshr.errors import UsageError
 from threshr.execution.workspace import Workspace
-from threshr.frontier.changes import apply_changes
 from threshr.frontier.seeds import commit_urls, with_seeds
 from threshr.frontier.url_filters import url_filter
 from threshr.operations.status import skipped_urls
 from threshr.pages.added import stored_response
 from threshr.records.fetching import Response
 from threshr.records.reports import Skipped
-from threshr.runner.rounds import close_open_rounds, empty_segment, open_round
+from threshr.rounds.changes import apply_changes
+from threshr.rounds.opening import close_open_rounds, empty_segment, open_round
 from threshr.store.batches import response_row, write_responses
 from threshr.store.segments import RoundKind
 from threshr.textfiles import read_bytes

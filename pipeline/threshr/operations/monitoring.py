@@ -7,7 +7,7 @@ from threshr.execution.workspace import Workspace
 from threshr.operations.status import status
 from threshr.records.reports import Status
 from threshr.records.search import IndexRecord
-from threshr.runner.pending_work import PendingWork
+from threshr.rounds.pending_work import PendingWork
 from threshr.search import open_backend
 
 

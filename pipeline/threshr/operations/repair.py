@@ -6,12 +6,12 @@ import msgspec
 
 from threshr.errors import DamagedCrawlError
 from threshr.execution.workspace import Workspace
-from threshr.frontier.marks import read_marks
+from threshr.focus.marks import read_marks
 from threshr.operations.verify import MAX_NAMED, damage_to_round, damaged_files, index_problems, problems_of
 from threshr.records.reports import VerifyReport
-from threshr.runner.loop import catch_up
-from threshr.runner.writing import writing
-from threshr.stages.index import reindex
+from threshr.rounds.loop import catch_up
+from threshr.rounds.writing import writing
+from threshr.search.indexing.stage import reindex
 from threshr.store.commits import PendingCommit, restore_head
 from threshr.store.faults import explained_faults
 from threshr.store.folder import MARKS, SETTINGS, CrawlFolder

@@ -11,8 +11,8 @@ from threshr.operations.health import Health
 from threshr.operations.refusals import refusals
 from threshr.operations.status import errors_met, fetch_warnings, paused_hosts, skipped_urls
 from threshr.records.reports import CrawlReport, LearntPattern, Progress
-from threshr.runner.loop import Run
-from threshr.runner.pending_work import PendingWork
+from threshr.rounds.loop import Run
+from threshr.rounds.pending_work import PendingWork
 from threshr.store.tables import Tables
 
 _MAX_PATTERNS = 5

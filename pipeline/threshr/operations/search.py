@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 
 from threshr.errors import IndexUnavailableError, UsageError
-from threshr.execution.index_owner import check_index_place, has_had_pages, refuse_other_crawls
 from threshr.search import Searcher, index_version, open_backend
 from threshr.search.backend import Backend
+from threshr.search.indexing.owner import check_index_place, has_had_pages, refuse_other_crawls
 from threshr.settings import Settings
 from threshr.store.folder import CrawlFolder
 from threshr.store.lease import current_holder

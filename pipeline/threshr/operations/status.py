@@ -9,7 +9,7 @@ from threshr.frontier.host_tables import unused_host_tables
 from threshr.operations.health import MAX_FAILING_SHARE, Health
 from threshr.records.reasons import in_words
 from threshr.records.reports import ErrorCount, Harvest, PausedHost, Skipped, Status
-from threshr.runner.pending_work import PendingWork
+from threshr.rounds.pending_work import PendingWork
 from threshr.store.lease import current_holder
 from threshr.store.pause import paused_since
 from threshr.store.segments import open_segments

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from threshr.errors import DamagedCrawlError, IndexUnavailableError, UsageError
-from threshr.execution.index_owner import check_index_place
-from threshr.execution.index_state import IndexState
 from threshr.execution.workspace import Workspace
-from threshr.frontier.marks import read_marks
+from threshr.focus.marks import read_marks
+from threshr.search.indexing.owner import check_index_place
+from threshr.search.indexing.state import IndexState
 from threshr.store.folder import LATEST_COMMIT, VIEWS, CrawlFolder
 from threshr.store.lease import current_holder
 from threshr.store.manifest import FORMAT_VERSION, Commit, Files

@@ -8,10 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from threshr.execution.embed_task import embed_in_waves
-from threshr.execution.index_embeddings import stored_vectors
 from threshr.execution.workspace import Workspace
 from threshr.records.corpus import Chunk
+from threshr.search.indexing.embeddings import embed_in_waves, stored_vectors
 from threshr.search.passages import labelled, passage_key
 from threshr.search.semantic.embedding import unit_vectors
 

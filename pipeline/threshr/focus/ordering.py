@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from threshr.execution.workspace import Workspace, fingerprint
+from threshr.focus.marks import read_marks
 from threshr.focus.taxonomy import Taxonomy, examples_of, file_text
-from threshr.frontier.marks import read_marks
 from threshr.frontier.seeds import add_known_urls, add_seeds
 from threshr.frontier.url_filters import seeds_of
 from threshr.store.commits import PendingCommit

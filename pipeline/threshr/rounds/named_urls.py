@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from threshr.execution.workspace import Workspace
 from threshr.frontier.seeds import add_known_urls
-from threshr.runner.rounds import open_round
-from threshr.stages.order import open_round_context, run_stage
+from threshr.rounds.opening import open_round
+from threshr.rounds.order import open_round_context, run_stage
 from threshr.store.pause import refuse_if_paused
 from threshr.store.segments import STAGE_NAMES
 

@@ -9,15 +9,15 @@ from dataclasses import astuple
 from datetime import datetime
 
 from threshr.errors import UsageError
-from threshr.execution.round import Round
 from threshr.execution.workspace import Workspace
-from threshr.frontier.changes import apply_changes
 from threshr.records.reports import FetchReport, IndexReport, ParseReport, Progress, StageReport, UpdateReport
-from threshr.runner.pending_work import PendingWork
-from threshr.runner.rounds import close_open_rounds, first_open_round, open_round
-from threshr.runner.writing import reload_settings
+from threshr.rounds.changes import apply_changes
+from threshr.rounds.opening import close_open_rounds, first_open_round, open_round
+from threshr.rounds.pending_work import PendingWork
+from threshr.rounds.round import Round
+from threshr.rounds.writing import reload_settings
 from threshr.scoring.pagerank import commit_pagerank
-from threshr.stages.index import index
+from threshr.search.indexing.stage import index
 from threshr.store.compaction import compact
 from threshr.store.pause import paused_since
 from threshr.store.segments import STAGE_NAMES, RoundKind, Segment
@@ -148,7 +148,7 @@ class Run:
 
     def _fetch_round(self, segment: Segment, on_progress: Callable[[Progress], None]) -> bool:
         """Returns whether it listed any URL."""
-        from threshr.stages.order import open_round_context, run_stage  # late, which spares an idle run
+        from threshr.rounds.order import open_round_context, run_stage  # late, which spares an idle run
 
         def report(round_: Round, stage: str, answered: int) -> None:
             on_progress(Progress(round_.plan.round, stage, self._answered + answered, round_.listed.due - answered))
@@ -174,7 +174,7 @@ def catch_up(workspace: Workspace) -> IndexReport:
 
 def run_one_stage(workspace: Workspace, name: str) -> StageReport | IndexReport:
     """One stage, as a command of its own. `generate` opens a round if none is open."""
-    from threshr.stages.order import open_round_context, run_stage
+    from threshr.rounds.order import open_round_context, run_stage
 
     run, segment = Run(workspace), first_open_round(workspace)
     if name == "index":

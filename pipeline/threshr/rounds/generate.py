@@ -3,10 +3,10 @@
 import logging
 from concurrent.futures import ThreadPoolExecutor
 
-from threshr.execution.round import Round
 from threshr.fetching.dns import addresses_of
 from threshr.frontier.due import as_of_run, best_shards, due_shards
 from threshr.records.reports import GenerateReport
+from threshr.rounds.round import Round
 from threshr.settings import GenerateSettings, Settings
 from threshr.store.shards import opened
 from threshr.store.sql_files import no_rows

@@ -5,13 +5,13 @@ from datetime import datetime
 from functools import cached_property
 
 from threshr.errors import ThreshrError
-from threshr.execution.index_state import IndexState
 from threshr.execution.workspace import Workspace
-from threshr.frontier import changes
 from threshr.frontier.due import as_of_run, due_shards
 from threshr.pages.version import PARSER_VERSION
+from threshr.rounds import changes
 from threshr.scoring.filters import ScoringChain
 from threshr.scoring.pagerank import PageRank
+from threshr.search.indexing.state import IndexState
 from threshr.store.compaction import is_worth_compacting
 from threshr.store.manifest import FORMAT_VERSION
 from threshr.store.segments import Segment, open_segments
@@ -127,7 +127,7 @@ class PendingWork:
         elif with_index:
             work[f"send {self.index_changes:,} changes to the index"] = self.index_changes
         if with_index and self._workspace.settings.search.semantic:
-            from threshr.execution.index_embeddings import pages_to_embed
+            from threshr.search.indexing.embeddings import pages_to_embed
 
             count = pages_to_embed(self._workspace, self.tables)
             work[f"embed {count:,} pages"] = count

@@ -3,9 +3,9 @@
 import logging
 
 from threshr.execution.workspace import Workspace
+from threshr.focus.ordering import FocusInputs, apply_focus_changes
 from threshr.frontier.overruling import flipped_urls, standing_evidence
 from threshr.frontier.seeds import commit_urls
-from threshr.frontier.steering import FocusInputs, apply_focus_changes
 from threshr.frontier.url_filters import rules_fingerprint, with_filters_applied
 from threshr.store.manifest import NORMALISER_VERSION, Commit
 

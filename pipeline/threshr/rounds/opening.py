@@ -40,7 +40,7 @@ def open_round(
 def close_open_rounds(workspace: Workspace, deadline: float = math.inf) -> None:
     """Commit the open round with what it has fetched so far. It makes no request."""
     while segment := first_open_round(workspace):
-        from threshr.stages.order import close_round
+        from threshr.rounds.order import close_round
 
         close_round(workspace, segment, deadline)
 

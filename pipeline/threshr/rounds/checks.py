@@ -5,11 +5,11 @@ from pathlib import Path
 
 from threshr.documents import check_selector
 from threshr.errors import UsageError
-from threshr.execution.index_owner import check_index_place
 from threshr.extensions import load_extension
 from threshr.fetching.credentials import login_credentials, secret_headers
 from threshr.login.cookie_files import read_cookie_file
 from threshr.scoring.filters import ScoringChain
+from threshr.search.indexing.owner import check_index_place
 from threshr.settings import ParseSettings, Settings
 from threshr.settings.loading import locate
 from threshr.store.folder import CrawlFolder

@@ -6,10 +6,10 @@ from itertools import islice
 
 from threshr.errors import IndexUnavailableError
 from threshr.execution.cpu_meter import CpuMeter
-from threshr.execution.index_state import IndexChanges, IndexState
-from threshr.execution.index_task import StoredPages
 from threshr.execution.workspace import Workspace
 from threshr.records.reports import IndexReport
+from threshr.search.indexing.pages import StoredPages
+from threshr.search.indexing.state import IndexChanges, IndexState
 from threshr.store.tables import Tables
 
 _MAX_REPORTED = 10
@@ -51,7 +51,7 @@ def _with_embeddings(workspace: Workspace, report: IndexReport) -> IndexReport:
     """It follows the words, which can be searched meanwhile."""
     if not workspace.settings.search.semantic:
         return report
-    from threshr.execution.index_embeddings import update_embeddings  # late, since it loads NumPy
+    from threshr.search.indexing.embeddings import update_embeddings  # late, since it loads NumPy
 
     with workspace.tables() as tables:  # its own, since it too makes `pages_to_send`
         return replace(report, embedded=update_embeddings(workspace, tables))

@@ -10,11 +10,11 @@ from functools import partial
 import msgspec
 
 from threshr.execution.cpu_meter import CpuMeter
-from threshr.execution.round import Round
 from threshr.extensions import load_extension
-from threshr.frontier.steering import FocusInputs, steer
+from threshr.focus.ordering import FocusInputs, steer
 from threshr.frontier.url_filters import scope_filter, with_new_urls
 from threshr.records.reports import UpdateReport
+from threshr.rounds.round import Round
 from threshr.scoring.payments import with_payments
 from threshr.settings import Settings
 from threshr.store.commits import PendingCommit

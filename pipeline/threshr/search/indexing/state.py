@@ -8,11 +8,11 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from threshr.execution.index_owner import folder_hashes, has_had_pages, refuse_other_writers
 from threshr.execution.workspace import Workspace
 from threshr.records.search import IndexDocument, IndexRecord
 from threshr.search import index_version, open_backend
 from threshr.search.backend import Backend
+from threshr.search.indexing.owner import folder_hashes, has_had_pages, refuse_other_writers
 from threshr.store.sql_files import Relation
 from threshr.store.stamps import past_stamp, stamp_of
 from threshr.store.tables import Tables

@@ -3,13 +3,22 @@
 import json
 import logging
 import time
+from dataclasses import dataclass
+from typing import NamedTuple
 
+from threshr import noise
 from threshr.execution.batching import in_batches, reading_cost
-from threshr.execution.parse_task import ParseItem, ParseTask, parse_batch
-from threshr.execution.round import Round
+from threshr.execution.workers import worker_name
+from threshr.pages.process import PageProcessor
 from threshr.pages.stored import address_of, locate_bodies
+from threshr.pages.version import PARSER_VERSION
+from threshr.records.pages import Outlink, ParsedPage
 from threshr.records.reports import ParseReport
-from threshr.store.batches import RowAddress
+from threshr.rounds.round import Round
+from threshr.settings import Settings
+from threshr.store.batches import RowAddress, write_rows
+from threshr.store.manifest import Files
+from threshr.store.segments import Segment
 
 # A template may change again, so a round that fetches parses few stored pages again. The rest wait for the end.
 MIN_REPARSES = 50
@@ -17,6 +26,54 @@ REPARSES_PER_NEW_PAGE = 0.1
 MAX_REPARSES = 50_000
 _PAGE_MODE_COST = 10  # trafilatura, against one walk of the page
 log = logging.getLogger(__name__)
+
+
+class ParseItem(NamedTuple):
+    host: str
+    body: RowAddress
+    body_segment: int
+    body_hash: str
+    metadata: str | None  # its seed's, as JSON
+    earlier_body: RowAddress | None  # the one that it replaces, if that one's parse is out of date
+
+
+@dataclass(frozen=True)
+class ParseTask:
+    segment: Segment
+    settings: Settings
+    fingerprint: str
+    items: list[ParseItem]
+    models: dict[str, str]
+
+
+@dataclass(frozen=True)
+class ParseResult:
+    files: Files
+    worker: str
+    errors: dict[str, str]  # by URL
+
+
+def parse_batch(task: ParseTask) -> ParseResult:
+    """Safe to run twice, or late: it writes new files, which count only if the stage adopts them."""
+    processor = PageProcessor(task.segment.folder, task.settings)
+    models = {host: noise.NoiseModel.from_json(model) for host, model in task.models.items()}
+    parses: list[ParsedPage] = []
+    outlinks: list[Outlink] = []
+    for item in task.items:
+        model, metadata = models.get(item.host), json.loads(item.metadata or "{}")
+        page = processor.stored_page(item.body, model, metadata)
+        parsed = page.parsed
+        parsed.body_segment, parsed.body_hash = item.body_segment, item.body_hash
+        parsed.parser, parsed.parser_version = task.fingerprint, PARSER_VERSION
+        if item.earlier_body:
+            earlier = processor.stored_page(item.earlier_body, model, metadata).parsed
+            parsed.earlier_text_hash, parsed.earlier_content_hash = earlier.text_hash, earlier.content_hash
+        parses.append(parsed)
+        outlinks += page.outlinks()
+    files = {
+        table: write_rows(task.segment, table, rows) for table, rows in (("parses", parses), ("outlinks", outlinks))
+    }
+    return ParseResult(files, worker_name(), {parsed.url: parsed.error for parsed in parses if parsed.error})
 
 
 def parse(round_: Round) -> ParseReport:

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from threshr.execution.checks import check_settings
 from threshr.execution.workspace import Workspace
-from threshr.runner.rounds import close_open_rounds
+from threshr.rounds.checks import check_settings
+from threshr.rounds.opening import close_open_rounds
 from threshr.store.faults import explained_faults
 from threshr.store.lease import hold_lease
 from threshr.store.local_storage import LocalStorage

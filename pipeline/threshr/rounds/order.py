@@ -8,14 +8,14 @@ from dataclasses import replace
 
 from threshr.errors import UsageError
 from threshr.execution.cpu_meter import CpuMeter
-from threshr.execution.round import Round
 from threshr.execution.workspace import Workspace
 from threshr.records.reports import STAGE_REPORTS, StageReport
-from threshr.stages.detect_noise import detect_noise
-from threshr.stages.fetch import fetch, keep_what_was_fetched
-from threshr.stages.generate import generate
-from threshr.stages.parse import parse
-from threshr.stages.update import update
+from threshr.rounds.detect_noise import detect_noise
+from threshr.rounds.fetch import fetch, keep_what_was_fetched
+from threshr.rounds.generate import generate
+from threshr.rounds.parse import parse
+from threshr.rounds.round import Round
+from threshr.rounds.update import update
 from threshr.store.segments import STAGE_NAMES, Segment
 
 Stage = Callable[[Round], StageReport]

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from itertools import islice
 
 from threshr.execution.workspace import Workspace
-from threshr.frontier.changes import apply_changes
 from threshr.frontier.seeds import add_seeds
 from threshr.frontier.url_filters import seeds_of, url_filter
 from threshr.records.reports import InjectReport
+from threshr.rounds.changes import apply_changes
 from threshr.urls.seeds import Seed
 
 _MAX_REPORTED = 10

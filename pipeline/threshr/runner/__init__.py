@@ -1,1 +1,0 @@
-"""The run loop: what work is pending, what comes next, and carrying it out."""

@@ -1,0 +1,1 @@
+"""Keep the index and the vectors in step with the crawl."""

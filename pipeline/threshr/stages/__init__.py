@@ -1,1 +1,0 @@
-"""The seven stages. inject and index take the workspace; the five between them take a round."""
