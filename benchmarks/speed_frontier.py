@@ -1,6 +1,7 @@
 """What generate and update cost among millions of known URLs. Responses and parses are written, not fetched."""
 
 import json
+import os
 import resource
 import subprocess
 import sys
@@ -8,28 +9,26 @@ import time
 from pathlib import Path
 
 from speed_harness import THRESHR, measure, nginx
-from threshr.frontier.ranges.upkeep import keep_up
 
 from threshr import Crawl
 from threshr.execution.workspace import Workspace
 from threshr.frontier.seeds import commit_urls
 from threshr.pages.version import PARSER_VERSION
 from threshr.records.reports import FetchReport, NoiseReport, ParseReport
-from threshr.rounds.opening import close_open_rounds, open_round
+from threshr.rounds.loop import Run
 from threshr.rounds.order import open_round_context, run_stage
 from threshr.rounds.writing import writing
 from threshr.store.folder import CrawlFolder
 from threshr.store.schemas import SEGMENT
-from threshr.store.segments import RoundKind
 from threshr.store.sql_files import Relation
 
-URLS_PER_HOST, LINKS_PER_PAGE = 500, 50
+URLS_PER_HOST, LINKS_PER_PAGE = int(os.environ.get("URLS_PER_HOST", 500)), 50
 
 
 def frontier(args, scratch):
-    """30 rounds of 10,000 pages, and the last merge."""
+    """30 rounds of 10,000 pages, and the catch-up that ends a run."""
     for known in args.known_urls:
-        args.show(known_urls=known, **_in_own_process(scratch / f"crawl{known}", known, 30, 10_000, "merge"))
+        args.show(known_urls=known, **_in_own_process(scratch / f"crawl{known}", known, 30, 10_000, "catch-up"))
 
 
 def small_rounds(args, scratch):
@@ -71,18 +70,16 @@ def _fill(folder, known):
     settings = {"scope.within": "any", "noise.mode": "off", "fetch.delay": 0, "dask.workers": 1}
     Crawl.create(folder, ["http://seed.invalid/"], settings=settings)
     host, url = _url("n", known)
-    with writing(Workspace.open(CrawlFolder(folder))) as workspace:
-        with workspace.tables() as tables:
-            rows = f"""(select seed.* replace (
+    with writing(Workspace.open(CrawlFolder(folder))) as workspace, workspace.tables() as tables:
+        rows = f"""(select seed.* replace (
                 {host} as host, {url} as url, false as is_seed, 3 as depth, ['/articles/*/*'] as patterns,
                 hash(n) % 1000000 / 1e6 as score, hash(n) % 1000000 / 1e6 as cash
             ) from range({known}) as numbers(n), {tables["crawldb"].source} as seed)"""
-            commit_urls(tables, "inject", Relation(rows))
-        keep_up(workspace, workspace.clock())
+        commit_urls(tables, "inject", Relation(rows))
 
 
-def _rounds(folder, known, count, pages, merges_at_end):
-    """One process does it all, the merges too, so its CPU and its memory are the whole cost."""
+def _rounds(folder, known, count, pages, catches_up):
+    """One process does it all, so its CPU and its memory are the whole cost."""
     spent, listed = 0.0, 0
     [before] = Crawl(folder).sql("select sum(cash) as cash from urls")
 
@@ -94,33 +91,26 @@ def _rounds(folder, known, count, pages, merges_at_end):
         return result
 
     with writing(Workspace.open(CrawlFolder(folder), {"generate.top_n": pages})) as workspace:
-        as_of = workspace.clock()
+        run = Run(workspace)
         for _ in range(count):
-            timed(keep_up, workspace, as_of)
-            with open_round_context(workspace, open_round(workspace, as_of)) as round_:
+            timed(run.has_another_round)
+            with open_round_context(workspace, run.open_round()) as round_:
                 listed += timed(run_stage, round_, "generate").urls
                 _answer(round_, known)
                 timed(run_stage, round_, "update")
             print(f"round {round_.plan.round}: {spent:.1f} CPU s so far", file=sys.stderr)
-    if merges_at_end:  # as when the page budget is spent, and so nothing more is due
-        with writing(Workspace.open(CrawlFolder(folder), {"scope.max_pages": 1})) as workspace:
-            timed(_finish, workspace, as_of)
+        if catches_up:
+            timed(run.catch_up)
     megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     [totals] = Crawl(folder).sql("select count(*) as urls_after, sum(cash) as cash from urls")
     totals["cash_drift"] = f"{totals.pop('cash') / before['cash'] - 1:.1e}"
-    unmerged = len(CrawlFolder(folder).head().files.get("link_deltas", ()))
-    print(json.dumps({"pages": listed, "cpu_per_round": spent / count, "mb": megabytes, "unmerged": unmerged} | totals))
-
-
-def _finish(workspace, as_of):
-    open_round(workspace, as_of, RoundKind.CATCH_UP)  # which gathers the last anchors and compares the last pages
-    close_open_rounds(workspace)
-    keep_up(workspace, as_of)
+    shards = len(CrawlFolder(folder).head().shards)
+    print(json.dumps({"pages": listed, "cpu_per_round": spent / count, "mb": megabytes, "shards": shards} | totals))
 
 
 def _answer(round_, known):
     """Every page is new text, and four of its links in five lead to URLs that were known at the start."""
-    tables, listed, number = round_.tables, round_.read("fetch_list").source, round_.segment.number
+    tables, listed, number = round_.crawl, round_.read("fetch_list").source, round_.segment.number
     _, target = _url(f"(hash(url, n) % {known * 5 // 4})", known)
     rows = {
         "responses": f"""select url, host, {round_.plan.round} as round, now() as fetched_at, 'ok' as outcome,
@@ -137,7 +127,7 @@ def _answer(round_, known):
     files = {}
     for table, query in rows.items():
         whole = Relation(f"(from {tables.put(SEGMENT[table], []).source} union all by name {query})")
-        files[table] = (tables.store(table, whole, round_.segment.file_prefix(table)),)
+        files[table] = tables.store(table, whole, round_.segment.file_prefix(table))
     round_.segment.finish_stage("fetch", FetchReport(round_.listed.urls), {"responses": files.pop("responses")})
     round_.segment.finish_stage("detect_noise", NoiseReport(), {})
     round_.segment.finish_stage("parse", ParseReport(), files)
@@ -147,4 +137,4 @@ if __name__ == "__main__":
     if sys.argv[1] == "fill":
         _fill(Path(sys.argv[2]), int(sys.argv[3]))
     else:
-        _rounds(Path(sys.argv[2]), *map(int, sys.argv[3:6]), merges_at_end="merge" in sys.argv[6:])
+        _rounds(Path(sys.argv[2]), *map(int, sys.argv[3:6]), catches_up="catch-up" in sys.argv[6:])

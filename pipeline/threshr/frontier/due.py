@@ -8,6 +8,8 @@ from threshr.store.manifest import Shard
 from threshr.store.shards import first_host, opened
 from threshr.store.tables import Tables
 
+_CANDIDATES_PER_PLACE = 10
+
 
 def as_of_run(tables: Tables, as_of: datetime) -> Tables:
     """A scope in which `due_urls` are those that a run which began at `as_of` has yet to fetch."""
@@ -32,12 +34,17 @@ def due_shards(workspace: Workspace, tables: Tables, *, afresh: bool = False) ->
     return due if due or len(unread) == len(shards) else due_shards(workspace, tables, afresh=True)
 
 
-def best_shards(due: dict[Shard, DueShard], places: int) -> list[Shard]:
-    """Enough of them to fill a round. Of one host's unfetched URLs, one shard is enough."""
-    chosen: dict[tuple[str, bool], Shard] = {}
+def best_shards(due: dict[Shard, DueShard], top_n: int) -> list[Shard]:
+    """Enough of them to fill a round, with many more URLs to choose from."""
+    chosen, busy_hosts, places, urls = [], set(), 0.0, 0
     for shard, has in due.items():
-        owner = first_host(shard), shard.first_key == first_host(shard)
-        if places > 0 and owner not in chosen:
-            chosen[owner] = shard
-            places -= int(has.places)
-    return list(chosen.values())
+        if places >= top_n and urls >= _CANDIDATES_PER_PLACE * top_n:
+            break
+        if (host := first_host(shard)) != shard.first_key:  # it begins among the unfetched URLs of a large host
+            if host in busy_hosts:
+                continue
+            if has.places < has.urls:
+                busy_hosts.add(host)
+        chosen.append(shard)
+        places, urls = places + has.places, urls + has.urls
+    return chosen

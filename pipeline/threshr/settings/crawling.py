@@ -167,7 +167,7 @@ class StoreSettings(Section, frozen=True):
         int, Meta(ge=100, le=2**24, description="DuckDB's memory in each process. Beyond it, DuckDB spills to disk.")
     ] = 600
     range_rows: Annotated[
-        int, Meta(ge=10, le=10**8, description="URLs in a range. A crawl with more is split into ranges.")
+        int, Meta(ge=10, le=10**8, description="A crawl with more URLs than this is cut into shards.")
     ] = 250_000
 
 

@@ -12,6 +12,9 @@ from threshr.store.schemas import SHARDED, TABLES
 from threshr.store.sql_files import Expression, Relation, filtered, literal, sql_file, union
 from threshr.store.tables import Tables
 
+# A crawl that outgrows `store.range_rows` is cut this finely, since a round rewrites each shard that it opens.
+PIECES = 8
+
 
 class Dividend(NamedTuple):
     """What one round did to every URL of the closed shards."""
@@ -99,10 +102,10 @@ def after_round(tables: Tables, commit_number: int, dividend: Dividend) -> tuple
 
 
 class ShardWriter:
-    """Stores the open shards' new rows. It splits those that have outgrown `store.range_rows`, and joins small ones."""
+    """Stores the open shards' new rows. It splits those that have grown too large, and joins small ones."""
 
     def __init__(self, tables: Tables, shards: Sequence[Shard], prefix: str) -> None:
-        self._tables, self._prefix, self._max_rows = tables, prefix, tables.settings.range_rows
+        self._tables, self._prefix = tables, prefix
         self._open = {shard.number for shard in tables.shards}
         self.shards = list(shards)
 
@@ -122,9 +125,12 @@ class ShardWriter:
 
     def _count_and_cut(self, urls: Relation) -> None:
         self._count(urls)
-        if large := [shard for shard in self._open_shards() if shard.urls > self._max_rows]:
-            self._split(urls, large)
-        self._join_small_shards()
+        size = self._tables.settings.range_rows
+        if sum(shard.urls for shard in self.shards) > size:
+            size = max(size // PIECES, 1)
+            if large := [shard for shard in self._open_shards() if shard.urls > 2 * size]:
+                self._split(urls, large, size)
+        self._join_small_shards(size)
 
     def _count(self, urls: Relation) -> None:
         number = _number_of("shard_key", self.shards)
@@ -138,9 +144,9 @@ class ShardWriter:
             for shard in self.shards
         ]
 
-    def _split(self, urls: Relation, large: list[Shard]) -> None:
+    def _split(self, urls: Relation, large: list[Shard], size: int) -> None:
         arguments = {"number": _number_of("shard_key", self.shards), "large": [shard.number for shard in large]}
-        cuts = self._tables.run("shards/shard_cuts", rows=urls, size=self._max_rows // 2, **arguments).fetchall()
+        cuts = self._tables.run("shards/shard_cuts", rows=urls, size=size, **arguments).fetchall()
         keys = [key for (key,) in cuts if (shard := _holding(self.shards, key)) in large and key != shard.first_key]
         first_number = max(shard.number for shard in self.shards) + 1
         new = [Shard(n, key, _holding(self.shards, key).inbox_through) for n, key in enumerate(keys, first_number)]
@@ -149,13 +155,13 @@ class ShardWriter:
             self.shards = sorted([*self.shards, *new], key=lambda shard: shard.first_key)
             self._count(urls)
 
-    def _join_small_shards(self) -> None:
+    def _join_small_shards(self, size: int) -> None:
         joined = self.shards[:1]
         for shard in self.shards[1:]:
             last = joined[-1]
             # Or else one of them would read some of the inbox twice.
             are_alike = {last.number, shard.number} <= self._open and last.inbox_through == shard.inbox_through
-            if are_alike and (last.urls + shard.urls <= self._max_rows // 2 or not (last.urls and shard.urls)):
+            if are_alike and (last.urls + shard.urls <= size or not (last.urls and shard.urls)):
                 totals = {name: getattr(last, name) + getattr(shard, name) for name in ("urls", "live_urls", "cash")}
                 joined[-1] = replace(last, **totals)
                 self._open.remove(shard.number)
