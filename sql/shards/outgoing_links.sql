@@ -2,7 +2,7 @@
 -- Grain: one row per url.
 -- Reads: scored_urls, unknown_urls
 -- Only with: closed_targets
--- Columns: url text
+-- Columns: url text, cash double
 -- Materialized: view
 select unknown_urls.*, scored_urls.cash, $commit as commit
 from unknown_urls

@@ -14,6 +14,7 @@ from threshr.store.tables import Tables
 
 # A crawl that outgrows `store.range_rows` is cut this finely, since a round rewrites each shard that it opens.
 PIECES = 8
+_URL_KEY = "host || ' ' || url"
 
 
 class Dividend(NamedTuple):
@@ -38,17 +39,14 @@ def opened(tables: Tables, shards: Iterable[Shard]) -> Tables:
         unread = tables.scan("inbox", [file for file in files.get("inbox", ()) if file.generation > read_through])
         return union(*(filtered(unread, _within("shard_key", *span)) for span in spans)) if spans else unread
 
-    def is_open(key: str) -> Expression:
-        return Expression("(" + (" or ".join(f"({_within(key, *span)})" for span in spans) or "false") + ")")
-
     scope = tables.given(
         **{
             table: tables.scan(table, [file for file in files.get(table, ()) if file.shard in numbers])
             for table in (SHARDED if closed else ())
         },
         inbox=inbox,
-        is_open_host=is_open("host"),
-        is_open_url=is_open("shard_key"),
+        is_open_host=_in_spans("host", spans),
+        is_open_url=_in_spans(_URL_KEY, spans),
         closed_urls=sum(shard.live_urls for shard in closed),
         closed_cash=sum(shard.cash for shard in closed) + tables.commit.inbox_cash,
     )
@@ -58,7 +56,7 @@ def opened(tables: Tables, shards: Iterable[Shard]) -> Tables:
 
 def shards_of_urls(tables: Tables, urls: Relation) -> Sequence[Shard]:
     """The shards in which the rows of these URLs lie, or would."""
-    return _shards_of_keys(tables, urls, "unnest([host, host || ' ' || url])")
+    return _shards_of_keys(tables, urls, f"unnest([host, {_URL_KEY}])")
 
 
 def shards_of_hosts(tables: Tables, hosts: Relation) -> Sequence[Shard]:
@@ -105,8 +103,8 @@ class ShardWriter:
     """Stores the open shards' new rows. It splits those that have grown too large, and joins small ones."""
 
     def __init__(self, tables: Tables, shards: Sequence[Shard], prefix: str) -> None:
-        self._tables, self._prefix = tables, prefix
-        self._open = {shard.number for shard in tables.shards}
+        self._open, self._prefix = {shard.number for shard in tables.shards}, prefix
+        self._tables = tables.given(is_open_url=_in_spans(_URL_KEY, _spans(shards, self._open)))
         self.shards = list(shards)
 
     def write(self, urls: Relation | None, documents: Relation | None) -> Files:
@@ -114,7 +112,7 @@ class ShardWriter:
         tables, before, written = self._tables, set(self._open), {}
         if urls:
             self._count_and_cut(urls)
-            written["shard_urls"] = urls, str(sql_file("expressions/shard_key").code)
+            written["shard_urls"] = urls, sql_file("expressions/shard_key").query({}, tables.value)
         if documents or self._open != before:
             written["documents"] = documents or tables["documents"], "host"
         files: Files = {}
@@ -218,5 +216,10 @@ def _spans(shards: Sequence[Shard], numbers: set[int]) -> list[tuple[str, str | 
     return [((pairs := list(run))[0][0].first_key, pairs[-1][1]) for is_open, run in runs if is_open]
 
 
+def _in_spans(key: str, spans: list[tuple[str, str | None]]) -> Expression:
+    return Expression("(" + (" or ".join(f"({_within(key, *span)})" for span in spans) or "false") + ")")
+
+
 def _within(key: str, first: str, end: str | None) -> str:
-    return f"{key} >= {literal(first)}" + (f" and {key} < {literal(end)}" if end else "")
+    bounds = [f"{key} {sign} {literal(bound)}" for sign, bound in ((">=", first), ("<", end)) if bound]
+    return " and ".join(bounds) or "true"
