@@ -2,5 +2,5 @@
 -- Grain: one row per url and commit.
 -- Reads: unread_links
 -- Only with: inbox
--- Otherwise: inbox
-select * from unread_links
+-- Columns: url text, cash double
+select * exclude (shard_key) from unread_links

@@ -1,10 +1,9 @@
 -- What the round leaves in the inbox: the way to each URL of a closed shard that it found, and the cash that it paid.
 -- Grain: one row per url.
--- Reads: scored_urls, unknown_urls
--- Only with: closed_targets
--- Columns: url text, cash double
+-- Reads: unknown_urls
+-- Takes: transfers
 -- Materialized: view
-select unknown_urls.*, scored_urls.cash, $commit as commit
+select * exclude (cash), host || ' ' || url as shard_key, $commit as commit, coalesce(cash, 0) as cash
 from unknown_urls
-join scored_urls using (url)
+left join (select url, sum(cash) as cash from transfers group by url) using (url)
 where not is_open

@@ -6,6 +6,7 @@ To keep a new format's crawl: KEEP_FORMAT=1 pytest tests/store/test_formats.py
 import io
 import os
 import tarfile
+import uuid
 from pathlib import Path
 
 import duckdb
@@ -22,8 +23,8 @@ FIXTURES = Path(__file__).with_name("fixtures")
 ORIGIN = "http://village.invalid"  # served through a proxy, so that the stored URLs hold no port
 
 
-def proxy_settings(serve):
-    pages = {path: Reply(page, headers={"ETag": '"1"'}) for path, page in village(12).items()}
+def proxy_settings(serve, size=12):
+    pages = {path: Reply(page, headers={"ETag": '"1"'}) for path, page in village(size).items()}
     pages |= {"/p5": redirect("/moved"), "/moved": article("moved", "/p11"), "/p4": Reply(status=404)}
     proxy = serve({ORIGIN + path: page for path, page in pages.items()})
     return proxy, {"fetch.proxy": proxy.origin}
@@ -73,6 +74,44 @@ def test_a_stored_crawl_opens_and_goes_on(serve, tmp_path, version):
     assert crawl.run(refetch=True).totals.changed == 0 and any(asked.status == 304 for asked in proxy.log)
     assert found(crawl, "on") == searchable(crawl)
     assert sum(by_path(crawl, "cash").values()) == pytest.approx(1)
+
+
+def goes_on_with_nothing_fetched_again(crawl, proxy):
+    """The open round's responses count as fetched, though no commit holds them yet."""
+    texts, fetched = by_path(crawl, "text", "pages"), set(by_path(crawl, "1", "fetches"))
+    crawl.run(rounds=0)
+    assert proxy.log == [] and set(by_path(crawl, "1", "fetches")) > fetched
+    fetched = set(by_path(crawl, "1", "fetches"))
+    assert crawl.run().due == 0 and fetched.isdisjoint(path.removeprefix(ORIGIN) for path in proxy.paths)
+    assert texts.keys() < searchable(crawl) == found(crawl, "on")
+    assert sum(by_path(crawl, "cash").values()) == pytest.approx(1)
+    assert CrawlFolder(crawl.location).head().format == FORMAT_VERSION
+
+
+def test_a_crawl_that_was_split_into_ranges_opens_whole(serve, tmp_path):
+    """The last release of format 2 left it with rows of every sort: hot, in ranges, and in deltas."""
+    proxy, settings = proxy_settings(serve, 40)
+    crawl = Crawl(unpacked("2-split", tmp_path), settings=settings | {"generate.top_n": 100})
+    assert [len(crawl.sql(f"from {view}")) for view in ("urls", "pages", "links")] == [41, 30, 118]
+    goes_on_with_nothing_fetched_again(crawl, proxy)
+    assert crawl.sql("from urls where status = 'new'") == [] and Crawl.verify(crawl.folder).problems == ()
+
+
+@pytest.mark.parametrize(("version", "size"), [(1, 12), ("2-split", 40)])
+def test_a_stored_crawl_goes_on_in_s3(serve, s3, opensearch_url, tmp_path, version, size):
+    (proxy, settings), folder, url = proxy_settings(serve, size), unpacked(version, tmp_path), s3.new_url()
+    for file in filter(Path.is_file, folder.rglob("*")):
+        s3.put(f"{url}/{file.relative_to(folder)}", file.read_bytes())
+    settings |= {"index.backend": "opensearch", "index.url": opensearch_url, "index.name": f"old-{uuid.uuid4().hex}"}
+    goes_on_with_nothing_fetched_again(Crawl(url, settings=settings | {"generate.top_n": 100}), proxy)
+
+
+@pytest.mark.parametrize("table", ["hot_urls", "range_documents"])
+def test_a_damaged_crawl_of_an_older_format_is_repaired(tmp_path, table):
+    folder = unpacked("2-split", tmp_path)
+    pages = searchable(Crawl(folder))
+    (folder / CrawlFolder(folder).head().files[table][0].name).unlink()
+    assert Crawl.verify(folder, repair=True).problems == () and searchable(Crawl(folder)) >= pages
 
 
 def test_a_stored_table_only_ever_gains_columns(tmp_path):

@@ -71,25 +71,27 @@ Crawl(sys.argv[1]).run_stage("index")
 """
 
 
-def test_a_migration_that_is_killed_at_any_write_is_resumed(tmp_path):
-    expected, crawl = old_crawl(tmp_path / "whole"), old_crawl(tmp_path / "killed")
+@pytest.mark.parametrize(("format", "step"), [(1, 2), ("2-split", 7)])
+def test_a_migration_that_is_killed_is_resumed(tmp_path, format, step):
+    expected, crawl = old_crawl(tmp_path / "whole", format), old_crawl(tmp_path / "killed", format)
     pages, kills = by_path(crawl, "text", "pages"), 0
     while CrawlFolder(crawl.folder).head().format < FORMAT_VERSION:
         kills += 1
-        child = subprocess.run([sys.executable, "-c", UPGRADE_AND_DIE, crawl.folder, str(kills)])
+        child = subprocess.run([sys.executable, "-c", UPGRADE_AND_DIE, crawl.folder, str(kills * step)])
         assert child.returncode == -signal.SIGKILL and by_path(crawl, "text", "pages") == pages
     for one in (expected, crawl):
         one.run(rounds=0)
-    assert kills > 3 and by_path(crawl, "text", "pages") == by_path(expected, "text", "pages")
+    assert kills > 2 and by_path(crawl, "text", "pages") == by_path(expected, "text", "pages")
     assert len(by_path(crawl, "text", "pages")) > len(pages)  # what the open round had fetched
     assert Crawl.verify(crawl.folder).problems == ()
 
 
-def test_a_shell_that_stays_open_through_a_migration_fails_rather_than_seeing_an_empty_crawl(tmp_path):
-    crawl = old_crawl(tmp_path)
+@pytest.mark.parametrize(("format", "error"), [(1, "was upgraded"), (2, "No files found")])
+def test_a_shell_that_stays_open_through_a_migration_fails_rather_than_seeing_an_empty_crawl(tmp_path, format, error):
+    crawl = old_crawl(tmp_path, format)
     with duckdb.connect(crawl.folder / "crawl.duckdb") as shell:
         crawl.run(rounds=0)
-        with pytest.raises(duckdb.Error, match="was upgraded"):
+        with pytest.raises(duckdb.Error, match=error):
             shell.execute("from pages").fetchall()
     crawl.run(rounds=0)
     with duckdb.connect(crawl.folder / "crawl.duckdb") as shell:

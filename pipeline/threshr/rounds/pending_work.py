@@ -17,8 +17,9 @@ from threshr.store.manifest import FORMAT_VERSION
 from threshr.store.segments import Segment, open_segments
 from threshr.store.tables import Tables
 
-# A run that has lasted this long catches up whenever this share of all links is new.
+# A run that has lasted this long catches up whenever its new links outweigh this share of all links, and the URLs.
 LONG_RUN_SECONDS, NEW_LINK_SHARE = 600, 0.25
+MAX_INBOX_ROWS_PER_URL = 2
 
 
 @dataclass(frozen=True)
@@ -76,12 +77,12 @@ class PendingWork:
     def is_far_behind(self) -> bool:
         """Whether a run should catch up before it fetches on. That covers the whole crawl, so it waits for growth."""
         commit = self.tables.commit
-        if sum(file.rows or 0 for file in commit.files.get("inbox", ())) > sum(shard.urls for shard in commit.shards):
+        inbox, links, urls = (commit.files.get(table, ()) for table in ("inbox", "outlinks", "shard_urls"))
+        if sum(file.rows or 0 for file in inbox) > MAX_INBOX_ROWS_PER_URL * sum(file.rows or 0 for file in urls):
             return True
-        links = commit.files.get("outlinks", ())
         new = sum(file.size for file in links if file.segments.start > commit.caught_up_through)
         is_long = (self._workspace.clock() - self._as_of).total_seconds() > LONG_RUN_SECONDS
-        return is_long and new > NEW_LINK_SHARE * sum(file.size for file in links)
+        return is_long and new > NEW_LINK_SHARE * sum(file.size for file in links) + sum(file.size for file in urls)
 
     @property
     def needs_ranking(self) -> bool:

@@ -32,7 +32,8 @@ def update(round_: Round) -> UpdateReport:
     tables, settings = _with_inputs(round_), round_.settings
     commit = PendingCommit(tables)
     urls = tables["aliased_urls" if settings.patterns.learn else "guarded_urls"]
-    commit.replace("crawldb", urls if are_all_open(tables) else filtered(urls, "status != 'closed'"))
+    if urls != tables["merged_urls"] or tables.has_rows("updated_urls"):  # a catch-up often changes none
+        commit.replace("crawldb", urls)
     # Anchors cost a scan of every link, so only a round that has nothing else to do gathers them.
     catches_up = round_.is_catch_up and are_all_open(tables)
     if catches_up:
@@ -117,7 +118,8 @@ def _pay_closed_shards(tables: Tables, commit: PendingCommit) -> float:
         return 0
     commit.shards = after_round(tables, commit.number, Dividend(**tables.row("shards/closed_dividend")))
     commit.append("inbox", tables["outgoing_links"], order_by="shard_key")
-    sent, read = (tables.column(links, "coalesce(sum(cash), 0)")[0] for links in ("outgoing_links", "incoming_links"))
+    [sent] = tables.column("outgoing_links", "coalesce(sum(cash), 0)")
+    [read] = tables.column("incoming_links", "coalesce(sum(cash), 0)")
     return float(tables.commit.inbox_cash + sent - read)
 
 

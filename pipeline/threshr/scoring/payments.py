@@ -33,7 +33,7 @@ def with_payments(tables: Tables, received: Relation, outlinks: Outlinks) -> Tab
                 break
             links = outlinks(step.distinct("clawbacks", "parse_segment"))
             pay(step["clawbacks"], step.make("clawback_links", clawback_outlinks=links), is_correction=True)
-    may_have_debts = bool(made or received.rows)
+    may_have_debts = bool(made) or tables.has_rows(received, "cash < 0")
     if tables.value("scoring").forwards_redirects:
         made.append(so_far()["forwarded_cash"])
     pay(so_far()["round_payers"], tables["round_payer_links"], is_correction=False)

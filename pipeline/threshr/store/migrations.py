@@ -17,6 +17,15 @@ from threshr.store.schemas import FORMAT_2
 from threshr.store.segments import RoundKind, RoundPlan, Segment
 from threshr.store.tables import Tables
 
+_NO_LONGER_USED: tuple[str, ...] = (
+    "lease.json",
+    "lease.lock",
+    "marks.lock",
+    "profiles.lock",
+    "state/last-threshr.toml",
+)
+# Without these, a shell that still has the views of format 2 fails, instead of showing an empty crawl.
+_NO_LONGER_USED += tuple(f"state/empty/{table}.parquet" for table in FORMAT_2)
 log = logging.getLogger(__name__)
 
 
@@ -26,6 +35,7 @@ def migrate(tables: Tables) -> None:
     for table in ("crawldb", "documents", "page_versions", "user_urls"):
         commit.replace(table, tables[table])
     commit.finish("migration", **carry_over(tables, commit), logs_changes=False, is_caught_up=False)
+    tables.folder.storage.delete(*_NO_LONGER_USED)
     message = "Upgraded the crawl from format %d to %d. Older releases can no longer open it."
     log.warning(message, tables.commit.format, FORMAT_VERSION)
 

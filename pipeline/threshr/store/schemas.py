@@ -223,9 +223,8 @@ STATE: dict[str, dict[str, str]] = {
     },
     # What a round's links brought the URLs of closed shards.
     "inbox": {
-        "shard_key": "text",
+        "shard_key": "text",  # its host and its URL
         "commit": "integer",
-        "url": "text",
         "depth": "integer",
         "barren": "integer",
         "is_sitemap": "boolean",
@@ -261,7 +260,7 @@ FORMAT_2 |= {
     "copied_user_urls": STATE["user_urls"],
     "url_ranges": {"first_url": "text", "merged_in": "bigint"},
     "settlements": _STAMP | dict.fromkeys(["kept", "dividend", "score_dividend"], "double"),
-    "link_deltas": STATE["inbox"] | _STAMP | {"is_harmful": "boolean"},
+    "link_deltas": STATE["inbox"] | _STAMP | {"url": "text", "is_harmful": "boolean"},
     "recent_losses": STATE["page_versions"] | {"lost_at": TIME, "fate": "text"},
     **{name: {} for name in ("queued_urls", "queued_documents", "cold_evidence")},
 }

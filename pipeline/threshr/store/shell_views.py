@@ -7,7 +7,7 @@ import duckdb
 
 from threshr.store.database import connect, copy_statement, quoted
 from threshr.store.folder import VIEWS, CrawlFolder
-from threshr.store.schemas import FORMAT_2, SEGMENT, TABLES
+from threshr.store.schemas import SEGMENT, TABLES
 from threshr.store.shell_sql import shell_script, stored_tables
 from threshr.store.sql_files import no_rows, public_views
 
@@ -15,7 +15,7 @@ _STAMP = "state/views.txt"
 # The views of format 1 would read a newer commit as an empty crawl. This name makes them fail instead, and say why.
 _TRIPWIRE = "commits/this crawl was upgraded; close this shell and run `threshr crawl`.json"
 # A glob that matches nothing is an error, so each pattern has one file that no commit names and no query opens.
-_PLACEHOLDER = "state/empty/{table}.parquet", "segments/segment=0/{table}/empty.parquet"
+_PLACEHOLDER = "state/empty/{table}.empty.parquet", "segments/segment=0/{table}/empty.parquet"
 _UNREADABLE = "cannot be opened"
 log = logging.getLogger(__name__)
 
@@ -27,8 +27,6 @@ def write_shell_views(folder: CrawlFolder) -> None:
     exists = storage.info(VIEWS) is not None
     if exists and storage.info(_STAMP) and storage.read(_STAMP) == stamp:
         return
-    # Without its placeholders, a view of format 2 fails, instead of showing an empty crawl.
-    storage.delete(*_placeholders(tuple(FORMAT_2)))
     with connect() as db:
         for table, name in zip(tables, _placeholders(tables), strict=True):
             with storage.writing(name) as scratch:

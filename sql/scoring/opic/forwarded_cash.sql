@@ -1,6 +1,6 @@
 -- Transfers that hand each redirect's cash to the URL that it leads to.
 -- Grain: two rows per redirect that holds cash.
--- Reads: balances, merged_urls
+-- Reads: balances, payable_urls
 -- Takes: round_redirects
 -- Only with: round_redirects
 -- Columns: url text
@@ -8,7 +8,7 @@ with forwarded as (
     select source.url, final_url, source.cash
     from balances as source
     join round_redirects using (url)
-    where source.cash != 0 and final_url in (select url from merged_urls where excluded is null)
+    where source.cash != 0 and final_url in (select url from payable_urls)
 )
 select url, -cash as cash from forwarded
 union all by name

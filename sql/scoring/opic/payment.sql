@@ -1,7 +1,7 @@
 -- The transfers by which the payers pay along their real links, as the scoring filters split the cash.
 -- What goes back to the whole crawl has no `url`, and is given as each live URL's share.
 -- Grain: one row per target, payer, and round that shares.
--- Reads: cohorts, merged_urls
+-- Reads: cohorts, payable_urls
 -- Takes: payers, payer_links, round_redirects
 -- Only with: payers
 -- Columns: url text
@@ -30,7 +30,7 @@ payable_links as (
     select
         *, from_url = to_url as is_self, split_part(from_url, '/', 3) = split_part(to_url, '/', 3) as is_internal
     from real_links
-    semi join (select url from merged_urls where excluded is null) on url = to_url
+    semi join payable_urls on url = to_url
 ),
 payments as (
     select payers.*, coalesce(link_count, 0) as link_count, coalesce(other_link_count, 0) as other_link_count

@@ -1,6 +1,8 @@
 -- The URLs with their new scores and cash. $cash_rescale spreads what no clawback recovered over all of them.
 -- Grain: one row per url.
 -- Reads: balances, turnover
+-- Only with: transfers
+-- Otherwise: merged_urls
 select balances.* replace (
     greatest(greatest(score, 0) * {{scoring.kept}} + {{scoring.gained}}, 0) as score,
     coalesce(greatest(cash, 0) * $cash_rescale, cash) as cash,
