@@ -25,7 +25,7 @@ candidates as (
 distinct_pages as (
     select *, substr(url, strpos(url, host) + len(host)) as path
     from candidates
-    qualify row_number() over (partition by host, body_hash order by len(url), url) = 1
+    qualify (host, body_hash) is distinct from lag((host, body_hash)) over (order by host, body_hash, len(url), url)
 ),
 host_sizes as (
     select host, count(*) as pages from distinct_pages group by host

@@ -122,8 +122,10 @@ class ShardWriter:
         return files
 
     def _count_and_cut(self, urls: Relation) -> None:
-        self._count(urls)
         size = self._tables.settings.range_rows
+        if len(self.shards) == 1 and urls.rows is not None and urls.rows <= size:
+            return  # a lone shard is never closed, so it needs no totals
+        self._count(urls)
         if sum(shard.urls for shard in self.shards) > size:
             size = max(size // PIECES, 1)
             if large := [shard for shard in self._open_shards() if shard.urls > 2 * size]:

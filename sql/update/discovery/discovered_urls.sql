@@ -31,8 +31,8 @@ steps_without_new_text as (
         kind as source_kind,
         case
             when kind != 'page' or problem in ('empty', 'needs_javascript') then 1
-            when row_number() over (partition by host, text_hash order by first_round, len(url), url) > 1 then 5
-            when row_number() over (partition by host, skeleton order by first_round, len(url), url) > 1 then 1
+            when {{repeats_text}} then 5
+            when {{repeats_skeleton}} then 1
         end as step
     from proposed_documents
     where host in (select host from round_urls) and parse_segment is not null

@@ -14,11 +14,13 @@ with pages_now as (
         and host in (select host from proposed_documents where is_changed)
 ),
 pairs as (
-    select url, unnest(parents) as original, 'parent' as tie from pages_now
-    union
+    select url, unnest(list_distinct(parents)) as original, 'parent' as tie from pages_now
+    union all
     select url, found_via, 'link' from pages_now where not list_contains(coalesce(parents, []), found_via)
-    union
-    select url, min_by(url, (len(url), url)) over (partition by path, text_length), 'length' from pages_now
+    union all
+    select url, min_by(url, (len(url), url)) over (partition by path, text_length), 'length'
+    from pages_now
+    where path in (select path from pages_now where url != path)
 )
 select
     copy.url, copy.parse_segment, original.url as original, original.parse_segment as original_segment,

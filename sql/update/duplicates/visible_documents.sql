@@ -48,32 +48,34 @@ declared_duplicates as (
     left join first_claims as further on further.url = claim.original
     where coalesce(further.original, claim.original) not in (select url from first_claims)
 ),
-canonical_pages as (
+undeclared as (
     select
-        url, sketch,
-        first_value(url) over (
-            partition by text_hash
-            order by canonical is not distinct from url desc, url like 'https:%' desc, len(url), url
-        ) as kept_url
+        url, sketch, text_hash,
+        text_hash is distinct from lag(text_hash) over (
+            order by text_hash, canonical is not distinct from url desc, url like 'https:%' desc, len(url), url
+        ) as is_kept
     from visible
     anti join declared_duplicates using (url)
 ),
 duplicates as (
-    select url, kept_url as duplicate_of from canonical_pages where url != kept_url
-    union all
-    select declared_duplicates.url, kept_url from declared_duplicates
-    join canonical_pages on canonical_pages.url = original
+    select copy.url, kept.url as duplicate_of
+    from (
+        select url, text_hash from undeclared where not is_kept
+        union all
+        select declared_duplicates.url, text_hash from declared_duplicates join undeclared on undeclared.url = original
+    ) as copy
+    join undeclared as kept on kept.text_hash = copy.text_hash and is_kept
 ),
 bands as (
     -- Sketches within three bits of each other agree in at least one of their four quarters.
-    select url, sketch, band, (sketch >> (16 * band)::ubigint) & 65535 as bits
-    from canonical_pages, range(4) as quarters(band)
-    where url = kept_url and sketch != 0
+    select url, sketch, band * 65536 + ((sketch >> (16 * band)::ubigint) & 65535)::integer as bucket
+    from (select url, sketch, unnest([0, 1, 2, 3]) as band from undeclared where is_kept and sketch != 0)
 ),
 neighbours as (
     select url, sketch, unnest([lag(page) over near, first_value(page) over near]) as other
     from (select *, {'url': url, 'sketch': sketch} as page from bands)
-    window near as (partition by band, bits order by sketch, len(url), url)
+    where bucket in (select bucket from bands group by bucket having count(*) > 1)
+    window near as (partition by bucket order by sketch, len(url), url)
 ),
 near_duplicates as (
     select url, min(other.url) as near_duplicate_of

@@ -5,12 +5,16 @@
 -- Reads: round_hosts, scored_urls, visible_documents
 with fetched as (
     select
-        url, scored_urls.host, patterns, found_via, status, fetched_at, redirect_to, reason,
+        url, host, patterns, found_via, status, fetched_at, redirect_to, reason,
         page_kind, problem, text_hash, skeleton, first_round, kind, duplicate_of,
-        regexp_replace(url, '/[a-z]{2}([-_][A-Za-z]{2,4})?/', '/') as without_language
-    from scored_urls
-    left join visible_documents using (url)
-    where status != 'new' and scored_urls.host in (select host from round_hosts)
+        regexp_replace(url, '/[a-z]{2}([-_][A-Za-z]{2,4})?/', '/') as without_language,
+        -- Of pages with the same text, the first to come is the one that brought it.
+        {{repeats_text}} as repeats_text, {{repeats_skeleton}} as repeats_skeleton
+    from (select url, host, patterns, found_via, status, fetched_at, redirect_to, reason from scored_urls)
+    left join (
+        select url, page_kind, problem, text_hash, skeleton, first_round, kind, duplicate_of from visible_documents
+    ) using (url)
+    where status != 'new' and host in (select host from round_hosts)
 ),
 judged as (
     select
@@ -25,15 +29,10 @@ judged as (
             when fetched.problem is not null then null
             -- A page that is not translated yet says nothing against its language's other pages.
             when original.without_language = fetched.without_language then 'leads'
-            -- Of pages with the same text, the first to come is the one that brought it.
-            when row_number() over (
-                partition by fetched.host, fetched.text_hash order by fetched.first_round, len(fetched.url), fetched.url
-            ) > 1 then 'copy'
+            when fetched.repeats_text then 'copy'
             when fetched.duplicate_of is not null and original.text_hash != fetched.text_hash then 'copy'
             when fetched.page_kind = 'listing' then 'listing'
-            when row_number() over (
-                partition by fetched.host, fetched.skeleton order by fetched.first_round, len(fetched.url), fetched.url
-            ) > 1 and (
+            when fetched.repeats_skeleton and (
                 parent.patterns[1] = fetched.patterns[1]
                 or regexp_matches(fetched.url, '[/=](19|2[01])\d\d[-/]?[01]\d([-/]?[0-3]\d)?/?(&|\?|$)|[?&](year|month)=')
             ) then 'alike'
@@ -44,17 +43,13 @@ judged as (
     left join fetched as original on original.url = fetched.duplicate_of
 ),
 first_steps as (
-    select distinct found_via as url from judged where verdict = 'content'
+    select found_via as url from judged where verdict = 'content'
 ),
 second_steps as (
-    select distinct found_via as url from judged semi join first_steps using (url)
+    select found_via as url from judged semi join first_steps using (url)
 ),
 leading_to_content as (
-    select url from first_steps
-    union
-    select url from second_steps
-    union
-    select found_via from judged semi join second_steps using (url)
+    from first_steps union all from second_steps union all select found_via from judged semi join second_steps using (url)
 )
 select
     url, host, patterns, fetched_at, text_hash, redirect_to, found_via,
