@@ -107,18 +107,20 @@ def broad(args, scratch):
     latencies = [latency] * hosts + [8] * args.slow_host
     with nginx(folder, scratch, latencies) as origins:
         (scratch / "seeds.txt").write_text("".join(f"{origin}/index.html\n" for origin in origins))
-        budget = f"scope.max_seconds={args.seconds}"
-        usage = measure([THRESHR, "crawl", scratch / "seeds.txt", "--dir", scratch / "out", "--set", budget])
+        flags = ["--set", f"scope.max_seconds={args.seconds}"]
+        flags += ["--set", f"fetch.round_seconds={args.round_seconds}"] if args.round_seconds else []
+        usage = measure([THRESHR, "crawl", scratch / "seeds.txt", "--dir", scratch / "out", *flags])
     spans = requests_in(scratch)
     gaps = [b[0] - a[1] for times in spans.values() for a, b in pairwise(times)]
     pages = sql(scratch / "out", "select count(*) from pages")
-    rate = pages / usage.wall
+    rate, ceiling = pages / usage.wall, hosts / (1 + latency)
     pace = "select count(*) / epoch(max(fetched_at) - min(fetched_at)) from fetches where round = 2"
     show(
         pages=pages,
         indexed=sql(scratch / "out", "select count(*) from pages where searchable"),
         pages_a_second=rate,
-        share_of_ceiling=rate * (1 + latency) / hosts,
+        share_of_ceiling=rate / ceiling,
+        share_of_ceiling_while_fetching=pages / args.seconds / ceiling,
         first_full_round_pages_a_second=sql(scratch / "out", pace),
         least_gap=min(gaps),
         **usage._asdict(),
@@ -135,6 +137,7 @@ def main():
     parser.add_argument("--cache", type=Path, default=Path.home() / ".cache/threshr/sites")
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--seconds", type=int, default=300, help="how long `broad` fetches")
+    parser.add_argument("--round-seconds", type=int, help="fetch.round_seconds for `broad`")
     parser.add_argument("--known-urls", type=int, nargs="+", default=[10_000_000, 50_000_000], help="for `frontier`")
     parser.add_argument("--slow-host", action="store_true")
     parser.add_argument("--keep", type=Path, help="work in this folder, and leave the crawls there")
