@@ -145,7 +145,7 @@ def test_pages_that_become_public_are_refreshed(library):
     assert prose("new") in by_path(crawl, "text", "pages")["/report4"]
 
 
-def test_witnesses_that_have_become_public_do_not_vouch_for_a_lost_session(library):
+def test_probe_pages_that_have_become_public_do_not_vouch_for_a_lost_session(library):
     one, crawl = library("bearer_env", TO_STRANGERS["404"])
     one.public, one.sent = PATHS[:-1], None
     crawl.run(refetch=True)

@@ -1,14 +1,14 @@
-"""An answer as it is compared between a member and a stranger: its look, and the lines of its text."""
+"""An answer as it is compared between a member and a stranger: its signs of a log-in, and the lines of its text."""
 
 import hashlib
 from functools import cached_property
 
 from threshr.fetching.http import PASSING_FAILURES
-from threshr.login.looks import Look, look_of
-from threshr.records.fetching import Outcome, Response, Witness
+from threshr.login.signs import LoginSigns, signs_of
+from threshr.records.fetching import Outcome, ProbePage, Response
 from threshr.rendering.shells import is_html, lines_of, tree_of
 
-MAX_WITNESS_LINES = 16
+MAX_PROBE_LINES = 16
 _MIN_PRIVATE_CHARS = 100
 
 
@@ -26,8 +26,8 @@ class Answer:
         return not response.http_status or response.reason in PASSING_FAILURES or (has_no_browser and not self.is_page)
 
     @cached_property
-    def look(self) -> Look:
-        return look_of(self.response, self._login_url)
+    def signs(self) -> LoginSigns:
+        return signs_of(self.response, self._login_url)
 
     @cached_property
     def lines(self) -> dict[str, None]:
@@ -43,8 +43,8 @@ class Answer:
     def size(self) -> int:
         return sum(map(len, self.lines))
 
-    def looks_more_private_than(self, stranger: "Answer") -> bool:
-        own, other = self.look, stranger.look
+    def seems_more_private_than(self, stranger: "Answer") -> bool:
+        own, other = self.signs, stranger.signs
         asks_more = (other.is_wall and not own.is_wall) or (other.offers_login and not own.offers_login)
         return not stranger.is_page or asks_more or (own.offers_logout and not other.offers_logout)
 
@@ -54,31 +54,31 @@ class Answer:
         public = sum(len(line) for line in stranger.lines if line not in self.lines)
         return private * 3 > self.size or private >= max(2 * public, _MIN_PRIVATE_CHARS)
 
-    def as_witness(self, stranger: "Answer", private_lines: list[str], *, obeys_robots: bool) -> Witness:
-        longest = sorted(private_lines, key=len, reverse=True)[:MAX_WITNESS_LINES]
-        return Witness(
+    def as_probe(self, stranger: "Answer", private_lines: list[str], *, obeys_robots: bool) -> ProbePage:
+        longest = sorted(private_lines, key=len, reverse=True)[:MAX_PROBE_LINES]
+        return ProbePage(
             self.response.url,
             lines=list(map(_hash, longest)),
             size=self.size,
-            shows_logout=self.look.offers_logout and not stranger.look.offers_logout,
-            shows_login=self.look.offers_login,
+            shows_logout=self.signs.offers_logout and not stranger.signs.offers_logout,
+            shows_login=self.signs.offers_login,
             has_teaser=stranger.is_page,
             obeys_robots=obeys_robots,
             was_denied=self._was_denied,
         )
 
-    def has_lines_of(self, witness: Witness) -> bool:
-        return self.is_page and bool(witness.lines) and set(map(_hash, self.lines)).issuperset(witness.lines)
+    def has_lines_of(self, probe: ProbePage) -> bool:
+        return self.is_page and bool(probe.lines) and set(map(_hash, self.lines)).issuperset(probe.lines)
 
-    def is_newly_denied(self, witness: Witness) -> bool:
+    def is_newly_denied(self, probe: ProbePage) -> bool:
         """An application goes on offering to log out for as long as it holds a token, valid or not."""
-        return self._was_denied and not witness.was_denied and not self.has_lines_of(witness)
+        return self._was_denied and not probe.was_denied and not self.has_lines_of(probe)
 
-    def is_members(self, witness: Witness) -> bool:
-        """Whether this answer of the witness's URL still shows what strangers were not shown."""
-        if witness.shows_logout and not self.is_newly_denied(witness):
-            return self.is_page and self.look.offers_logout
-        return self.has_lines_of(witness)
+    def is_members(self, probe: ProbePage) -> bool:
+        """Whether this answer of the probe page's URL still shows what strangers were not shown."""
+        if probe.shows_logout and not self.is_newly_denied(probe):
+            return self.is_page and self.signs.offers_logout
+        return self.has_lines_of(probe)
 
 
 def _hash(line: str) -> str:

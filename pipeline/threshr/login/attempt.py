@@ -11,7 +11,7 @@ from threshr.fetching.host_queue import MAX_HOPS
 from threshr.fetching.http import OVERLOADED, PASSING_FAILURES, WebStorage
 from threshr.fetching.visit import HostStopped, Visit
 from threshr.login.forms import PASSWORD_FIELD, USER_FIELD, FilledForm, filled_form
-from threshr.login.looks import Look, look_of, look_of_page
+from threshr.login.signs import LoginSigns, signs_of, signs_of_page
 from threshr.records.fetching import Outcome, Response, origin_of
 from threshr.records.reasons import in_words
 from threshr.rendering.browser import RenderFailure
@@ -36,8 +36,8 @@ class Attempt:
         self._origin = origin_of(visit.request.url)
         self._user, self.password = login_credentials(visit.request.host, login)
 
-    def run(self) -> Look:
-        """Log in, and return the look of the page that follows. Raises HostStopped if it fails."""
+    def run(self) -> LoginSigns:
+        """Log in, and return what the next page shows of it. Raises HostStopped if it fails."""
         for origin in (self._origin, origin_of(self.url)):
             self._client.cookies.clear(origin)
         self._storage.clear()
@@ -53,11 +53,11 @@ class Attempt:
         self._check_destination(page.url)
         tree = tree_of(page.body or b"", page.header("content-type") or "")
         form = filled_form(tree, page.url, self._login, self._user, self.password)
-        look = self._submit(form, page.url) if form and not self._login.use_browser else self._in_browser()
+        signs = self._submit(form, page.url) if form and not self._login.use_browser else self._in_browser()
         if self.may_receive_password(f"{self._origin}/"):  # the form may be on a sister host that shares its cookies
             self._client.cookies.add(self._origin, self._client.cookies.of(origin_of(self.url)))
         self._client.note_secrets(self._origin)
-        return look
+        return signs
 
     def may_receive_password(self, url: str) -> bool:
         named = (origin_of(self.url), self._origin)
@@ -86,7 +86,7 @@ class Attempt:
             response = self._send("GET", target)
         return response
 
-    def _submit(self, form: FilledForm, page_url: str) -> Look:
+    def _submit(self, form: FilledForm, page_url: str) -> LoginSigns:
         self._check_destination(form.action)
         body, content_type = urlencode(form.fields).encode(), "application/x-www-form-urlencoded"
         if form.is_multipart:
@@ -98,49 +98,49 @@ class Attempt:
             answer = self._send("POST", target, headers, body)
         if answer.reason in PASSING_FAILURES or not answer.http_status:
             raise self._unavailable(answer)
-        look = look_of(self._follow(answer), self.url)
-        if answer.http_status >= 400 or (look.has_login_form and not look.offers_logout):
+        signs = signs_of(self._follow(answer), self.url)
+        if answer.http_status >= 400 or (signs.has_login_form and not signs.offers_logout):
             raise self.refused()
         # "Wrong password. Try again" has no form, but the page that it links to has.
-        if look.offers_login and not look.offers_logout:
-            again = look_of(self._follow(self._send("GET", self.url)), self.url)
+        if signs.offers_login and not signs.offers_logout:
+            again = signs_of(self._follow(self._send("GET", self.url)), self.url)
             if again.has_login_form and not again.offers_logout:
                 raise self.refused()
-        return look
+        return signs
 
-    def _in_browser(self) -> Look:
+    def _in_browser(self) -> LoginSigns:
         settings = self._rules.settings
         gateway = _LoginGateway(self, self._pages, self._visit)
         tab, seconds = Tab(gateway, self._storage), settings.render.deadline + MAX_HOPS * self._visit.delay
 
-        async def job(page: "Page") -> Look | None:
+        async def job(page: "Page") -> LoginSigns | None:
             async with tab.showing(page, self.url, seconds):
-                await tab.settle()
+                await tab.wait_until_idle()
                 if not await self._type_and_send(tab):
                     return None
-                await tab.settle()
+                await tab.wait_until_idle()
                 await tab.keep_session()
                 if await _first(tab, self._login.password_selector or PASSWORD_FIELD):
-                    return Look(has_login_form=True)
-                landing = look_of_page(tree_of(await tab.html(settings.fetch.max_bytes)))
-                return Look(offers_logout=landing.offers_logout)
+                    return LoginSigns(has_login_form=True)
+                landing = signs_of_page(tree_of(await tab.html(settings.fetch.max_bytes)))
+                return LoginSigns(offers_logout=landing.offers_logout)
 
         try:
-            look = self._pages.renderer.browser.run(job, object(), seconds, self._visit.may_go_on)
+            signs = self._pages.renderer.browser.run(job, object(), seconds, self._visit.may_go_on)
         except RenderFailure as failure:
             reason = "needs_browser" if failure.reason == "needs_browser" else "login_unavailable"
             detail = str(failure).replace(self.password, "(withheld)")
             raise HostStopped(reason, f"the log-in form needs a browser, but {detail}.") from None
         finally:
             tab.close()
-        if look is None or (look.has_login_form and not gateway.has_posted):
+        if signs is None or (signs.has_login_form and not gateway.has_posted):
             fix = "Check login.url, or name its fields in login.user_selector and login.password_selector."
             raise HostStopped("login_form_unusable", f"no log-in form could be sent from {self.url}. {fix}")
-        if look.has_login_form and gateway.failed:
+        if signs.has_login_form and gateway.failed:
             raise HostStopped("login_unavailable", f"the log-in failed: {in_words(min(gateway.failed.values()))}.")
-        if look.has_login_form:
+        if signs.has_login_form:
             raise self.refused()
-        return look
+        return signs
 
     async def _type_and_send(self, tab: Tab) -> bool:
         login, passwords = self._login, self._login.password_selector or PASSWORD_FIELD
@@ -153,7 +153,7 @@ class Attempt:
             await name.fill(self._user)
             if not await _first(tab, passwords):  # it is asked for in a second step
                 await name.press("Enter")
-                await tab.settle()
+                await tab.wait_until_idle()
         password = await _first(tab, passwords)
         if password is None or not self.may_receive_password(tab.page.url):
             return False

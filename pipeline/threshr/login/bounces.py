@@ -51,7 +51,7 @@ class Bounces:
         response = answer.response
         if answer.is_page and len(response.body or b"") < _MAX_NOTICE_BYTES and _GOES_BACK.search(response.body or b""):
             return True
-        forward = answer.is_page and (refresh_target(response.header("refresh") or "") or answer.look.forwards_to)
+        forward = answer.is_page and (refresh_target(response.header("refresh") or "") or answer.signs.forwards_to)
         target = web_address(response.url, forward) if forward else redirect_target(response)
         if target is None:
             return False

@@ -21,16 +21,16 @@ class LoginFetcher:
 
     def close(self) -> None:
         for member in self._members.values():
-            member.witnesses.close()
+            member.probes.close()
 
     def refusal(self, visit: Visit) -> tuple[Outcome, str] | None:
         if (member := self._member_for(visit.request.url)) is None:
             return None
         if self._bounces.is_stopped(visit):
             return Outcome.BLOCKED, SENT_BACK
-        # A robots.txt that now forbids every witness may be the one for strangers, and there is no asking.
-        witnesses = [one for one in member.witnesses.of(visit) if one.obeys_robots] if visit.request.body_hash else []
-        if witnesses and not any(map(visit.rules.allows, [visit.request.url, *(one.url for one in witnesses)])):
+        # A robots.txt that now forbids every probe page may be the one for strangers, and there is no asking.
+        probes = [one for one in member.probes.of(visit) if one.obeys_robots] if visit.request.body_hash else []
+        if probes and not any(map(visit.rules.allows, [visit.request.url, *(one.url for one in probes)])):
             return Outcome.FAILED, "session_unchecked"
         return None
 

@@ -14,10 +14,10 @@ from threshr.fetching.visit import HostStopped, Visit
 from threshr.login.answers import Answer
 from threshr.login.attempt import Attempt
 from threshr.login.cookie_files import read_cookie_file
-from threshr.login.looks import is_login_address, look_of_page
+from threshr.login.probes import Probes, Standing
 from threshr.login.sessions import Session, SessionStore
-from threshr.login.witnesses import Standing, Witnesses
-from threshr.records.fetching import Outcome, Response, Witness
+from threshr.login.signs import is_login_address, signs_of_page
+from threshr.records.fetching import Outcome, ProbePage, Response
 from threshr.records.reasons import in_words
 from threshr.rendering.breakage import Change
 from threshr.rendering.fetcher import RenderingFetcher
@@ -38,7 +38,7 @@ class Member:
         self._origin, self._own, self._stored = origin, own, pages.renderer.rules.stored
         self._login_url = own.login.url if own.login else ""
         self._has_password = bool(own.login and own.login.password_env)
-        self.witnesses = Witnesses(pages, origin, self._login_url)
+        self.probes = Probes(pages, origin, self._login_url)
         self._session = Session()
         self._saved: bytes | None = None  # until the session is open
         self._is_new = False  # it began in this round
@@ -94,53 +94,53 @@ class Member:
 
     def _standing(self, visit: Visit, answer: Answer, has_logged_in: bool) -> Standing | None:
         """None means that nothing hangs on it, or that the site shows strangers the same."""
-        response, witnesses = answer.response, self.witnesses.of(visit)
+        response, probes = answer.response, self.probes.of(visit)
         is_denied = bool(visit.denied - self._always_denied)
-        shows_logout = answer.look.offers_logout and any(one.shows_logout for one in witnesses)
-        if not is_denied and (shows_logout or not self._is_suspect(visit, answer, witnesses)):
-            is_wanted = answer.is_page and (self._is_lost or self.witnesses.wants(visit))
-            if is_wanted and not witnesses:
-                return self._without_witness(visit, answer)
-            is_private = is_wanted and self.witnesses.compare(visit, answer)
+        shows_logout = answer.signs.offers_logout and any(one.shows_logout for one in probes)
+        if not is_denied and (shows_logout or not self._is_suspect(visit, answer, probes)):
+            is_wanted = answer.is_page and (self._is_lost or self.probes.wants(visit))
+            if is_wanted and not probes:
+                return self._without_probe(visit, answer)
+            is_private = is_wanted and self.probes.compare(visit, answer)
             return Standing.ALIVE if is_private or shows_logout else None
         if visit.overloaded or response.http_status == 429 or (answer.is_outage and response.header("retry-after")):
             return Standing.UNKNOWN  # no further request is welcome
-        if not witnesses:
-            return self._without_witness(visit, answer)
+        if not probes:
+            return self._without_probe(visit, answer)
         has_cookies = bool(self._own.login or self._own.cookies_env)
-        standing = self.witnesses.standing(visit, answer, may_have_expired=has_cookies and not self._is_new)
-        if standing is Standing.LOST and not self.witnesses.of(visit):
-            return self._without_witness(visit, answer)  # they have all become public
+        standing = self.probes.standing(visit, answer, may_have_expired=has_cookies and not self._is_new)
+        if standing is Standing.LOST and not self.probes.of(visit):
+            return self._without_probe(visit, answer)  # they have all become public
         is_confirmed = has_logged_in and self._session.has_worked and not self._is_walled(visit, answer)
         return Standing.ALIVE if is_confirmed else standing
 
-    def _is_suspect(self, visit: Visit, answer: Answer, witnesses: list[Witness]) -> bool:
+    def _is_suspect(self, visit: Visit, answer: Answer, probes: list[ProbePage]) -> bool:
         """Whether a lost session could explain the answer. Sites tell strangers anything: 404, a teaser, go home."""
-        response, look, stored_hash = answer.response, answer.look, visit.request.body_hash
+        response, signs, stored_hash = answer.response, answer.signs, visit.request.body_hash
         if not response.http_status or response.outcome is Outcome.UNCHANGED or response.reason == "needs_browser":
             return False
         if response.reason in RETRYABLE:
             return visit.is_last_try and bool(stored_hash)
         if response.outcome is Outcome.REDIRECT:
-            return look.is_wall or _plain_address(look.redirects_to) != _plain_address(response.url)
+            return signs.is_wall or _plain_address(signs.redirects_to) != _plain_address(response.url)
         if not answer.is_page:
             return response.outcome is not Outcome.SKIPPED or bool(stored_hash)
         if stored_hash:
             return self._hash_as_stored(response) != stored_hash
         may_be_teaser = any(
-            one.shows_logout or one.has_teaser or (look.offers_login and not one.shows_login) for one in witnesses
+            one.shows_logout or one.has_teaser or (signs.offers_login and not one.shows_login) for one in probes
         )
-        return self._is_lost or look.is_wall or (look.is_html and may_be_teaser)
+        return self._is_lost or signs.is_wall or (signs.is_html and may_be_teaser)
 
     def _hash_as_stored(self, response: Response) -> str | None:
         stored = replace(response)
         self._client.secrets.withhold(stored)
         return stored.body_hash
 
-    def _without_witness(self, visit: Visit, answer: Answer) -> Standing | None:
+    def _without_probe(self, visit: Visit, answer: Answer) -> Standing | None:
         """If every stored page was compared with a stranger's, none is private, and so none is at stake."""
         state, is_stored = visit.state, bool(visit.request.body_hash)
-        is_private = self.witnesses.compare(visit, answer)
+        is_private = self.probes.compare(visit, answer)
         if is_private:
             return Standing.ALIVE
         if is_private is None:
@@ -158,26 +158,26 @@ class Member:
         stored = self._stored.page(answer.response.url)
         if stored is None or not answer.is_page:
             return stored is not None
-        offered_login = look_of_page(tree_of(stored.rendered or stored.body)).offers_login
-        return Change(stored, answer.lines).has_turned_thin or (answer.look.offers_login and not offered_login)
+        offered_login = signs_of_page(tree_of(stored.rendered or stored.body)).offers_login
+        return Change(stored, answer.lines).has_turned_thin or (answer.signs.offers_login and not offered_login)
 
     def _is_walled(self, visit: Visit, answer: Answer) -> bool:
         """Whether it asks to log in, or is an application that was refused its data and has nothing to show."""
-        response, look = answer.response, answer.look
+        response, signs = answer.response, answer.signs
         if visit.denied and (response.rendered is None or Outline(tree_of(response.rendered)).is_thin):
-            return not look.offers_logout or bool(visit.request.body_hash)
+            return not signs.offers_logout or bool(visit.request.body_hash)
         # Just after a log-in, a doubtful wall is the only sign that it was refused.
-        is_wall = look.may_be_wall if self._has_password and not self._session.has_worked else look.is_wall
+        is_wall = signs.may_be_wall if self._has_password and not self._session.has_worked else signs.is_wall
         return is_wall and not is_login_address(visit.request.url, self._login_url)
 
     def _accept(self, visit: Visit, answer: Answer, *, is_proven: bool) -> None:
         if is_proven:
             self._is_lost, self._may_log_in = False, self._has_password
-        if answer.is_page and not answer.look.is_wall:
+        if answer.is_page and not answer.signs.is_wall:
             self._always_denied |= visit.denied
             self._session.has_worked = True
         for name in sorted(self._client.secrets.in_doubt(self._origin, answer.response)):
-            if (is_key := self.witnesses.is_key(visit, name)) is not None:
+            if (is_key := self.probes.is_key(visit, name)) is not None:
                 self._session.keys[name] = is_key
         if not self._is_lost:
             self._save()
@@ -208,12 +208,12 @@ class Member:
             raise attempt.refused()
         self._pages.forget(self._origin)
         try:
-            look = attempt.run()
+            signs = attempt.run()
         except HostStopped as stop:
             raise self._noted(visit, stop) from None
-        visit.state.refused_login, self._session.has_worked = None, look.offers_logout
+        visit.state.refused_login, self._session.has_worked = None, signs.offers_logout
         self._is_new, self._may_log_in, self._is_lost = True, False, False
-        self.witnesses.ask_again()
+        self.probes.ask_again()
         self._save()
 
     def _noted(self, visit: Visit, stop: HostStopped) -> HostStopped:

@@ -111,7 +111,7 @@ class RobotsFile:
 
 
 @dataclass(frozen=True, slots=True)
-class Witness:
+class ProbePage:
     """A page that a stranger is not shown, so that it can tell whether the session is alive. It holds no secret."""
 
     url: str
@@ -142,6 +142,6 @@ class HostState:
     rendered_layouts: list[str] = field(default_factory=list)  # to which a browser added something
     static_layouts: list[str] = field(default_factory=list)  # once for each page to which it added nothing
     refused_login: str | None = None  # a few bits of a hash of the credentials that it refused
-    witnesses: list[Witness] = field(default_factory=list)
-    public_pages: int | None = None  # that a stranger got too, while it had no witness; None if some were not compared
+    witnesses: list[ProbePage] = field(default_factory=list)  # the probe pages, under their stored name
+    public_pages: int | None = None  # that a stranger got too, before any probe page; None if some were not compared
     stopped_patterns: list[str] = field(default_factory=list)  # regexes of the links that sent the crawler back

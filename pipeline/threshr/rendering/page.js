@@ -71,7 +71,7 @@
   };
 
   const tools = {
-    look() {
+    measure() {
       const shadowed = roots().slice(1).reduce((sum, root) => sum + [...root.children].reduce((n, e) => n + sizeOf(e), 0), 0);
       const size = sizeOf(document.body) + shadowed, main = document.querySelector("main, [role=main]");
       return {

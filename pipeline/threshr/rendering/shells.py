@@ -158,13 +158,13 @@ def _prose_chars(region: LexborNode) -> int:
 
 
 def _has_slot(region: LexborNode) -> bool:
-    """Whether it holds an element that a script could be meant to fill."""
+    """Whether it holds an element that a script might fill."""
     slots = region.css(f":is(div, section, ul, ol, tbody):is([id], [class]):not(:is({_CHROME}) *)")
     return any(is_placeholder(_BINDING.sub("", _text(node))) for node in slots[:50])
 
 
 def _is_unfilled(region: LexborNode) -> bool:
-    """A heading alone is a short page, unless there is room for more under it."""
+    """A heading alone is a short page, unless there is an element for a script to fill."""
     if not is_placeholder(_own_text(region, f"{_CHROME}, {_HEADINGS}")):
         return False
     if region.css_first(f":is({_MEDIA}):not(:is({_CHROME}) *, {_SPINNERS})"):

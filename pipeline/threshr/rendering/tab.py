@@ -1,4 +1,4 @@
-"""One page in the browser: hand its requests to a gateway, wait until it has settled, and read it."""
+"""One page in the browser: hand its requests to a gateway, wait until it is idle, and read it."""
 
 import asyncio
 import json
@@ -91,27 +91,27 @@ class Tab:
         yield
         await devtools.detach()
 
-    async def settle(self) -> tuple[int, int] | None:
+    async def wait_until_idle(self) -> tuple[int, int] | None:
         """Wait until requests and changes have ended. Returns its characters and links, or None at the deadline."""
         began = changed_at = time.monotonic()
         seen = None
         while (now := time.monotonic()) < self._deadline:
-            look = await self.call("look")
-            size = (look["size"], look["links"]) if look else None
+            state = await self.call("measure")
+            size = (state["size"], state["links"]) if state else None
             if size != seen or size is None:
                 seen, changed_at = size, now
             idle = 0 if self._pending else now - max(self._answered_at, began)
-            is_waiting = not look or look["busy"] or (look["own"] < _EMPTY_CHARS and not self.forwards_to)
+            is_waiting = not state or state["busy"] or (state["own"] < _EMPTY_CHARS and not self.forwards_to)
             if seen and (idle > PATIENCE_SECONDS or (not is_waiting and min(idle, now - changed_at) > QUIET_SECONDS)):
                 return seen
             await asyncio.sleep(_POLL_SECONDS)
         return None
 
     async def load_all(self, max_loads: int) -> str:
-        """Settle, and extend a list for as long as it grows. Returns why the page may not be whole, if so."""
-        size, loads = await self.settle(), 0
+        """Once the page is idle, extend a list while it grows. Returns why the page may not be whole, if so."""
+        size, loads = await self.wait_until_idle(), 0
         while size and max_loads and await self.call("extend"):
-            before, size = size, await self.settle()
+            before, size = size, await self.wait_until_idle()
             if size and size[0] <= before[0] and size[1] <= before[1]:
                 break
             if (loads := loads + 1) >= max_loads:
@@ -170,7 +170,7 @@ class Tab:
     async def _on_request(self, event: dict[str, Any]) -> None:
         asked = event["request"]
         address = _MOMENT.sub("", asked["url"])
-        is_new = address not in self._seen  # a poll would otherwise never let the page settle
+        is_new = address not in self._seen  # a poll would otherwise never let the page be idle
         if len(self._seen) < _MAX_SEEN:
             self._seen.add(address)
         self._pending += 1

@@ -1,6 +1,6 @@
 """A session is alive, whatever the site tells strangers, while some page shows us more than it shows them.
 
-Such pages are called witnesses. They are stored with the crawl, since the machine that finds a session lost may be
+Such pages are called probe pages. They are stored with the crawl, since the machine that finds a session lost may be
 another than the one that saw it work.
 """
 
@@ -13,10 +13,10 @@ from threshr.fetching.cookies import header_of
 from threshr.fetching.http import OVERLOADED, HttpClient
 from threshr.fetching.visit import Visit
 from threshr.login.answers import Answer
-from threshr.records.fetching import FetchRequest, Outcome, Witness, origin_of
+from threshr.records.fetching import FetchRequest, Outcome, ProbePage, origin_of
 from threshr.rendering.fetcher import RenderingFetcher
 
-MAX_WITNESSES = 3  # of one origin, since pages go away or become public
+MAX_PROBES = 3  # of one origin, since pages go away or become public
 MAX_PUBLIC_PAGES = 50  # after so many that strangers get too, only a sample is compared
 _SAMPLE_EVERY = 10
 _MAX_FAILED_COMPARISONS = 3  # in one round
@@ -28,13 +28,13 @@ class Standing(Enum):
     UNKNOWN = auto()  # the site failed when it was asked
 
 
-class Witnesses:
+class Probes:
     """Those of one origin, for one round."""
 
     def __init__(self, pages: RenderingFetcher, origin: str, login_url: str) -> None:
         self._pages, self._origin, self._login_url = pages, origin, login_url
         self._rules = pages.renderer.rules
-        self._proven: Witness | None = None  # that was compared with a stranger's answer in this round
+        self._proven: ProbePage | None = None  # that was compared with a stranger's answer in this round
         self._silent: set[str] = set()  # that have shown no more than a stranger gets
         self._is_in_doubt = False
         self._folders: set[str] = set()
@@ -44,7 +44,7 @@ class Witnesses:
         if "_stranger" in vars(self):
             self._stranger.client.close()
 
-    def of(self, visit: Visit) -> list[Witness]:
+    def of(self, visit: Visit) -> list[ProbePage]:
         own = (one for one in visit.state.witnesses if origin_of(one.url) == self._origin)
         return [one for one in own if self._rules.urls.reason_against(one.url) is None]
 
@@ -53,9 +53,9 @@ class Witnesses:
         self._silent, self._is_in_doubt = set(), False
 
     def standing(self, visit: Visit, answer: Answer, *, may_have_expired: bool) -> Standing:
-        """Ask the witnesses, and then the page itself.
+        """Ask the probe pages, and then the page itself.
 
-        A session that `may_have_expired` may be told something else than a stranger, so a witness that has lost its
+        A session that `may_have_expired` may be told something else than a stranger, so a probe page that has lost its
         log-out link or half of its text is then no proof.
         """
         if proven := self._proven:
@@ -63,49 +63,49 @@ class Witnesses:
             if own.is_members(proven):
                 return Standing.ALIVE
         self._proven, standing = None, Standing.LOST
-        witnesses = [one for one in self.of(visit) if visit.rules.allows(one.url)]
-        for witness in sorted(witnesses, key=lambda one: one.url != answer.response.url):
-            if witness.url in self._silent:
+        probes = [one for one in self.of(visit) if visit.rules.allows(one.url)]
+        for probe in sorted(probes, key=lambda one: one.url != answer.response.url):
+            if probe.url in self._silent:
                 continue
-            own = answer if witness.url == answer.response.url else self._ask(self._pages, visit, witness.url)
-            has_shrunk = own.size * 2 < witness.size or (witness.shows_logout and not own.look.offers_logout)
-            is_doubtful = own.is_newly_denied(witness) or (own.is_page and may_have_expired and has_shrunk)
+            own = answer if probe.url == answer.response.url else self._ask(self._pages, visit, probe.url)
+            has_shrunk = own.size * 2 < probe.size or (probe.shows_logout and not own.signs.offers_logout)
+            is_doubtful = own.is_newly_denied(probe) or (own.is_page and may_have_expired and has_shrunk)
             self._is_in_doubt |= is_doubtful
             is_private = None if own.is_outage else not is_doubtful and self.compare(visit, own)
             if is_private:
                 return Standing.ALIVE
             if is_private is None:
                 standing = Standing.UNKNOWN
-            elif own.has_lines_of(witness) and not has_shrunk:
-                visit.state.witnesses = [one for one in visit.state.witnesses if one != witness]  # it is public now
+            elif own.has_lines_of(probe) and not has_shrunk:
+                visit.state.witnesses = [one for one in visit.state.witnesses if one != probe]  # it is public now
                 visit.state.public_pages = None  # which others may not be
             else:
-                self._silent.add(witness.url)
-        is_asked = any(one.url == answer.response.url for one in witnesses)
+                self._silent.add(probe.url)
+        is_asked = any(one.url == answer.response.url for one in probes)
         if not is_asked and not self._is_in_doubt and self.compare(visit, answer):
             return Standing.ALIVE
         return Standing.LOST if self._silent else standing
 
     def wants(self, visit: Visit) -> bool:
-        """Whether to compare this page, in search of a witness. Until there is one, no page is known to be private."""
+        """Whether to compare this page, in search of a probe page. Until there is one, none is known to be private."""
         if self._failures >= _MAX_FAILED_COMPARISONS:
             return False
         self._pages_seen += 1
         if known := self.of(visit):
-            return len(known) < MAX_WITNESSES and self._pages_seen <= MAX_WITNESSES
+            return len(known) < MAX_PROBES and self._pages_seen <= MAX_PROBES
         folder = visit.request.url.partition("?")[0].rpartition("/")[0].split("/")[3:4]
         is_first = (name := "".join(folder)) not in self._folders
         self._folders.add(name)
         return (visit.state.public_pages or 0) < MAX_PUBLIC_PAGES or is_first or not self._pages_seen % _SAMPLE_EVERY
 
     def compare(self, visit: Visit, own: Answer) -> bool | None:
-        """Whether a stranger gets less, which makes the page a witness. None means that there is no telling."""
-        if not own.is_page or own.look.is_wall:
+        """Whether a stranger gets less, which makes the page a probe page. None means that there is no telling."""
+        if not own.is_page or own.signs.is_wall:
             return False
         url = own.response.url
         stranger = self._ask_stranger(visit, url)
         lines = [line for line in own.lines if line not in stranger.lines]
-        is_plain = own.looks_more_private_than(stranger) and not stranger.is_outage
+        is_plain = own.seems_more_private_than(stranger) and not stranger.is_outage
         if not is_plain and own.says_more_than(stranger, lines) and stranger.response.http_status not in OVERLOADED:
             # Text that changes by itself, or a passing fault, would not do the same again.
             again, other = self._ask(self._pages, visit, url), self._ask_stranger(visit, url)
@@ -117,8 +117,8 @@ class Witnesses:
         obeys_robots = "robots.txt" not in self._rules.settings.for_host(visit.request.host).ignore
         if not self.of(visit):
             self._pages_seen = 0  # the search for more begins here
-        self._proven = own.as_witness(stranger, lines, obeys_robots=obeys_robots)
-        kept = [one for one in self.of(visit) if one.url != url and one.url not in self._silent][: MAX_WITNESSES - 1]
+        self._proven = own.as_probe(stranger, lines, obeys_robots=obeys_robots)
+        kept = [one for one in self.of(visit) if one.url != url and one.url not in self._silent][: MAX_PROBES - 1]
         others = [one for one in visit.state.witnesses if origin_of(one.url) != self._origin]
         visit.state.witnesses = [*others, self._proven, *kept]
         self.ask_again()
@@ -126,20 +126,20 @@ class Witnesses:
 
     def is_key(self, visit: Visit, name: str) -> bool | None:
         """Whether the session needs this cookie, or it is enough by itself. None means that there is no telling."""
-        witness = self._proven or next((one for one in self.of(visit) if visit.rules.allows(one.url)), None)
-        cookies = self._pages.client.cookies_for(witness.url) if witness else []
-        if witness is None or name not in dict(cookies):
+        probe = self._proven or next((one for one in self.of(visit) if visit.rules.allows(one.url)), None)
+        cookies = self._pages.client.cookies_for(probe.url) if probe else []
+        if probe is None or name not in dict(cookies):
             return None
-        without = self._try(visit, self._pages.client.fresh(), witness, [one for one in cookies if one[0] != name])
-        if not without.is_members(witness):
+        without = self._try(visit, self._pages.client.fresh(), probe, [one for one in cookies if one[0] != name])
+        if not without.is_members(probe):
             return None if without.is_outage else True
-        alone = self._try(visit, self._pages.client.stranger(), witness, [one for one in cookies if one[0] == name])
-        return None if alone.is_outage else alone.is_members(witness)
+        alone = self._try(visit, self._pages.client.stranger(), probe, [one for one in cookies if one[0] == name])
+        return None if alone.is_outage else alone.is_members(probe)
 
-    def _try(self, visit: Visit, client: HttpClient, witness: Witness, cookies: list[tuple[str, str]]) -> Answer:
+    def _try(self, visit: Visit, client: HttpClient, probe: ProbePage, cookies: list[tuple[str, str]]) -> Answer:
         visit.wait_for_turn()
         try:
-            return Answer(client.get(witness.url, {"Cookie": header_of(cookies)}), self._login_url)
+            return Answer(client.get(probe.url, {"Cookie": header_of(cookies)}), self._login_url)
         finally:
             client.close()
 
@@ -151,7 +151,7 @@ class Witnesses:
         cookies = self._stranger.client.cookies.state()
         answer = self._ask(self._stranger, visit, url)
         # Some sites send any newcomer back to the same page with a cookie.
-        is_newcomer = answer.response.outcome is Outcome.REDIRECT and answer.look.redirects_to == url.partition("?")[0]
+        is_newcomer = answer.response.outcome is Outcome.REDIRECT and answer.signs.redirects_to == url.partition("?")[0]
         if is_newcomer and self._stranger.client.cookies.state() != cookies:
             return self._ask(self._stranger, visit, url)
         return answer

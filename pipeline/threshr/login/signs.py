@@ -15,7 +15,7 @@ from threshr.urls.harm.commands import is_log_out, is_login_link
 _ADDRESS_PARTS = re.compile(r"[/?&=:#]|%3A")
 
 
-class Look(msgspec.Struct, frozen=True):
+class LoginSigns(msgspec.Struct, frozen=True):
     status: int = 0
     redirects_to: str = ""  # without its query
     leads_to_login: bool = False
@@ -37,25 +37,25 @@ class Look(msgspec.Struct, frozen=True):
         return self.is_wall or (self.offers_login and self.is_noindex and not self.offers_logout)
 
 
-def look_of(response: Response, login_url: str) -> Look:
+def signs_of(response: Response, login_url: str) -> LoginSigns:
     status = response.http_status or 0
     if target := redirect_target(response):
-        return Look(status, target.partition("?")[0], leads_to_login=is_login_address(target, login_url))
+        return LoginSigns(status, target.partition("?")[0], leads_to_login=is_login_address(target, login_url))
     if response.rendered:
-        return look_of_page(tree_of(response.rendered), status)
+        return signs_of_page(tree_of(response.rendered), status)
     if is_html(response):
-        return look_of_page(tree_of(response.body or b"", response.header("content-type") or ""), status)
-    return Look(status)
+        return signs_of_page(tree_of(response.body or b"", response.header("content-type") or ""), status)
+    return LoginSigns(status)
 
 
-def look_of_page(tree: LexborHTMLParser, status: int = 200) -> Look:
+def signs_of_page(tree: LexborHTMLParser, status: int = 200) -> LoginSigns:
     addresses = [node.attributes.get("href") or "" for node in tree.css("a[href]")]
     actions = [node.attributes.get("action") or "" for node in tree.css("form[action]")]
     labels = (node.text(strip=True) for node in tree.css("a, button"))
     parts = {part for address in addresses + actions for part in _ADDRESS_PARTS.split(address)}
     has_form = any(map(is_login_field, tree.css('input[type="password" i]')))
     forwards = [node.attributes.get("content") or "" for node in tree.css('meta[http-equiv="refresh" i]')]
-    return Look(
+    return LoginSigns(
         status,
         leads_to_login=any(is_login_link(value) for value in forwards if value.lstrip().startswith("0")),
         offers_logout=any(map(is_log_out, parts)) or any(map(is_log_out, labels)),
