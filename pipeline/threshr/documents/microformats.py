@@ -29,12 +29,12 @@ def may_hold_microformats(markup: str) -> bool:
 def read_microformats(tree: LexborHTMLParser, base: str) -> list[dict[str, Any]]:
     """Extract the items. mf2py is slow, so it gets only the marked elements, and its results are cached."""
     roots = {node.mem_id: node for node in tree.css(_ROOTS)}
-    items, room = [], MAX_CHARS
+    items, chars_left = [], MAX_CHARS
     for node in islice(roots.values(), MAX_ITEMS * 10):
         parent = node.parent
         while parent is not None and parent.mem_id not in roots:
             parent = parent.parent
-        if parent is None and (room := room - len(html := node.html or "")) >= 0:
+        if parent is None and (chars_left := chars_left - len(html := node.html or "")) >= 0:
             html = f"<table>{html}</table>" if node.tag in ("tr", "td", "th", "tbody") else html
             items += json.loads(_parsed_microformats(html, base if _RELATIVE.search(html) else urljoin(base, "/")))
     return items[:MAX_ITEMS]

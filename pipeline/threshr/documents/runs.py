@@ -39,11 +39,11 @@ class Run:
         if not worded:
             return
         first, last = worded[0], worded[-1]
-        lead = "".join(pieces[reserved:first]) + " " * pieces[first][0].isspace()
-        trail = " " * pieces[last][-1].isspace() + "".join(pieces[last + 1 :])
-        pieces[reserved:first] = [lead + opening, *[""] * (first - reserved - 1)]
+        before = "".join(pieces[reserved:first]) + " " * pieces[first][0].isspace()
+        after = " " * pieces[last][-1].isspace() + "".join(pieces[last + 1 :])
+        pieces[reserved:first] = [before + opening, *[""] * (first - reserved - 1)]
         pieces[first] = pieces[first].lstrip()
-        pieces[last:] = [pieces[last].rstrip(), *[""] * (len(pieces) - last - 1), closing + trail]
+        pieces[last:] = [pieces[last].rstrip(), *[""] * (len(pieces) - last - 1), closing + after]
         if self.marks and kind:
             self.marks.add(reserved, reserved + 1, "sign")
             self.marks.add(len(pieces) - 1, len(pieces), "sign")

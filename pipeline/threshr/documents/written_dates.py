@@ -20,7 +20,7 @@ _WORDED = [
 
 
 def find_dates(text: str, language: str) -> list[tuple[int, int, str]]:
-    """The start, end and ISO form of each whole date. 01/02/2031 counts only where the language settles its order."""
+    """The start, end and ISO form of each whole date. 01/02/2031 counts only where the language decides its order."""
     if not YEAR.search(text):
         return []
     found = [(match.span(), int(match[1]), int(match[2]), int(match[3])) for match in _YEAR_FIRST.finditer(text)]

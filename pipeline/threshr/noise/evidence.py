@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from threshr.noise.cards import find_cards
 from threshr.noise.freshness import own_text, wordings
 from threshr.noise.records import find_records, labelled_values
-from threshr.noise.regions import ROOT, SEPARATOR, children_of, edge_leads, names_of, step_names, without_numbers
+from threshr.noise.regions import ROOT, SEPARATOR, children_of, edge_openings, names_of, step_names, without_numbers
 from threshr.noise.tables import Tables
 from threshr.noise.thresholds import THRESHOLDS
 from threshr.noise.titles import heading_in_title
@@ -28,7 +28,7 @@ class PageEvidence:
     parents: Sequence[int]
     starts: Sequence[int]
     ends: Sequence[int]
-    leads: dict[int, str]
+    openings: dict[int, str]
     block_boxes: Sequence[int]
     block_columns: dict[str, Sequence[int]]
     examples: list[str]
@@ -68,10 +68,10 @@ def page_evidence(document: Document, shared: dict[Signature, Signature]) -> Pag
         "own": own,
         "is_heading": is_heading,
     }
-    leads: dict[int, str] = {}
+    openings: dict[int, str] = {}
     for index, box in enumerate(boxes):
         if (box.end - box.start) * 3 >= len(blocks) and box.stop > index + 2:
-            leads |= edge_leads(boxes, blocks, children_of(boxes, index))
+            openings |= edge_openings(boxes, blocks, children_of(boxes, index))
     return PageEvidence(
         order=(document.url, len(boxes), sum(sizes)),
         title=hash(without_numbers(document.title)),
@@ -79,7 +79,7 @@ def page_evidence(document: Document, shared: dict[Signature, Signature]) -> Pag
         parents=array("i", [box.parent for box in boxes]),
         starts=array("i", [box.start for box in boxes]),
         ends=array("i", [box.end for box in boxes]),
-        leads=leads,
+        openings=openings,
         block_boxes=array("i", [block.box for block in blocks]),
         block_columns={name: array("q", values) for name, values in columns.items()},
         examples=[text[:EXAMPLE_SIZE] for text in texts],
@@ -162,8 +162,10 @@ def build_sample(pages: Sequence[PageEvidence], common: set[str], labels: Contai
         blocks["is_record"].extend([at in recorded for at in range(count)])
         sample.examples += page.examples
 
-        rows = [*range(len(regions)), *page.leads]
-        regions += [number(regions[page.parents[i]], sample.paths[regions[i]] + lead) for i, lead in page.leads.items()]
+        rows = [*range(len(regions)), *page.openings]
+        regions += [
+            number(regions[page.parents[i]], sample.paths[regions[i]] + opening) for i, opening in page.openings.items()
+        ]
         parents = [max(page.parents[row], 0) for row in rows]
         boxes["page"].extend([page_number] * len(rows))
         boxes["region"].extend(regions)

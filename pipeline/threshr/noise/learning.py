@@ -22,7 +22,7 @@ from threshr.noise.model import LANDMARK_TAGS, NoiseModel, Rule
 from threshr.noise.ratio import learn_ratio
 from threshr.noise.records import varying_labels
 from threshr.noise.region_rules import find_template
-from threshr.noise.regions import SEPARATOR, without_lead
+from threshr.noise.regions import SEPARATOR, without_opening
 from threshr.noise.tables import run_query
 from threshr.noise.thresholds import THRESHOLDS
 from threshr.noise.titles import site_names
@@ -63,8 +63,8 @@ def learn(
         if len(document.boxes) <= MAX_BOXES:
             (unlisted if document.noindex else pages).append(page_evidence(document, shared))
     # A few pages that will not be indexed show their layout. Many would outvote the pages that matter.
-    room = max(len(pages) // 4, settings.min_pages) if len(pages) >= settings.min_pages else None
-    pages += sorted(unlisted, key=lambda page: page.order)[:room]
+    max_unlisted = max(len(pages) // 4, settings.min_pages) if len(pages) >= settings.min_pages else None
+    pages += sorted(unlisted, key=lambda page: page.order)[:max_unlisted]
     if len(pages) < settings.min_pages:
         return None
     pages.sort(key=lambda page: page.order)
@@ -101,7 +101,7 @@ def _landmarks(
         if number in template or sample.parents[number] in covered:
             covered.add(number)
         path = sample.paths[number]
-        if without_lead(path) == path and (found := _WITH_ID.match(path.rpartition(SEPARATOR)[2])):
+        if without_opening(path) == path and (found := _WITH_ID.match(path.rpartition(SEPARATOR)[2])):
             if number not in covered:
                 outside[found[0]] += region.pages
             elif (

@@ -1,4 +1,4 @@
-"""What was measured of a region, and the questions that the rules ask of it. `slack` is the hysteresis."""
+"""What was measured of a region, and the questions that the rules ask of it. See `region_rules` for `hysteresis`."""
 
 from typing import NamedTuple
 
@@ -40,16 +40,16 @@ def share_of(region: Measures, whole: Measures) -> float:
     return region.pages / whole.pages
 
 
-def is_on_listings(region: Measures, slack: float) -> bool:
-    return region.prose_pages * slack < T.prose_pages * region.pages
+def is_on_listings(region: Measures, hysteresis: float) -> bool:
+    return region.prose_pages * hysteresis < T.prose_pages * region.pages
 
 
-def says_the_same(region: Measures, slack: float) -> bool:
-    return region.fixed_share > T.fixed_share / slack
+def says_the_same(region: Measures, hysteresis: float) -> bool:
+    return region.fixed_share > T.fixed_share / hysteresis
 
 
-def is_mostly_links(region: Measures, slack: float) -> bool:
-    return region.link_share > T.link_share / slack
+def is_mostly_links(region: Measures, hysteresis: float) -> bool:
+    return region.link_share > T.link_share / hysteresis
 
 
 def is_named(step: str) -> bool:

@@ -6,7 +6,7 @@ from zlib import crc32
 
 import msgspec
 
-from threshr.noise.regions import ROOT, SEPARATOR, key_of, without_lead
+from threshr.noise.regions import ROOT, SEPARATOR, key_of, without_opening
 
 BUCKETS = 256
 ANY_NAME = key_of("any name")  # stands for a page's class and id names when they are too many to list
@@ -67,9 +67,9 @@ class NoiseModel(msgspec.Struct, frozen=True, dict=True):
         return frozenset({ROOT, *(SEPARATOR.join(path[:end]) for path in paths for end in range(1, len(path)))})
 
     @cached_property
-    def led(self) -> frozenset[str]:
+    def known_by_opening(self) -> frozenset[str]:
         """The regions that are template only when they open with certain words."""
-        return frozenset(without_lead(region) for region in self.regions if without_lead(region) != region)
+        return frozenset(without_opening(region) for region in self.regions if without_opening(region) != region)
 
     @cached_property
     def texts(self) -> dict[str, Rule]:
@@ -98,7 +98,7 @@ def changed_keys(old: NoiseModel | None, new: NoiseModel | None) -> set[int] | N
         items = (old.texts.keys() ^ new.texts.keys()) | {url for url, _ in old.links ^ new.links}
         return set(map(bucket_of, items))
     limits = [{(region, rule.most_text, rule.cards) for region, rule in model.regions.items()} for model in (old, new)]
-    regions = {without_lead(region) for region, *_ in limits[0] ^ limits[1]}
+    regions = {without_opening(region) for region, *_ in limits[0] ^ limits[1]}
     names = old.common_names ^ new.common_names
     words = (old.known_labels ^ new.known_labels) | {*old.site_names}.symmetric_difference(new.site_names)
     if landmarks := {name for name, _ in old.landmarks.items() ^ new.landmarks.items()}:

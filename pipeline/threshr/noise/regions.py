@@ -15,9 +15,9 @@ ROOT = "body"
 SEPARATOR = " > "
 STEP_CLASSES = 3  # later ones tend to be states and categories, which would split a region
 EDGE_CHILDREN = 3
-LEAD_SIZE = 24
+OPENING_CHARS = 24
 
-_LEAD = re.compile(r':(?:first|last)\("[^>]*"\)$')
+_OPENING = re.compile(r':(?:first|last)\("[^>]*"\)$')
 _DIGITS = re.compile(r"\d+")
 
 
@@ -50,25 +50,25 @@ def children_of(boxes: Sequence[Box], parent: int) -> list[int]:
     return children
 
 
-def edge_leads(boxes: Sequence[Box], blocks: Sequence[Block], children: Sequence[int]) -> dict[int, str]:
+def edge_openings(boxes: Sequence[Box], blocks: Sequence[Block], children: Sequence[int]) -> dict[int, str]:
     """Name the first and last few children by their opening words, as in `p:last("Next:")`.
 
     On a site with no class names, nothing else tells the footer's paragraph from the author's.
     """
     worded = [index for index in children if boxes[index].start < boxes[index].end]
     half = len(worded) // 2
-    leads = {}
+    openings = {}
     for edge, indexes in (("first", worded[:half][:EDGE_CHILDREN]), ("last", worded[half:][-EDGE_CHILDREN:])):
         for index in indexes:
             block = blocks[boxes[index].start]
-            opening = next((piece for piece in block.pieces if any(map(str.isalpha, piece))), block.text)
-            lead = without_numbers(" ".join(opening[:200].split()))[:LEAD_SIZE]
-            leads[index] = f':{edge}("{lead.replace(">", "")}")'
-    return leads
+            text = next((piece for piece in block.pieces if any(map(str.isalpha, piece))), block.text)
+            opening = without_numbers(" ".join(text[:200].split()))[:OPENING_CHARS]
+            openings[index] = f':{edge}("{opening.replace(">", "")}")'
+    return openings
 
 
-def without_lead(region: str) -> str:
-    return _LEAD.sub("", region)
+def without_opening(region: str) -> str:
+    return _OPENING.sub("", region)
 
 
 def readable_path(boxes: Sequence[Box], index: int) -> str:

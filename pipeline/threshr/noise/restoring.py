@@ -10,7 +10,7 @@ from threshr.noise.thresholds import THRESHOLDS as T
 from threshr.records.documents import Block, Document
 from threshr.records.prices import price_lines
 
-_FRAME_TAGS = ("nav", "footer", "header")
+_BOILERPLATE_TAGS = ("nav", "footer", "header")
 
 
 def keep_records(document: Document, judgement: Judgement, records: Iterable[list[Row]]) -> None:
@@ -22,7 +22,7 @@ def keep_records(document: Document, judgement: Judgement, records: Iterable[lis
         region = blocks[lost[0]].box
         while boxes[region].parent > 0 and dropped[boxes[region].parent]:
             region = boxes[region].parent
-        if not (boxes[region].tag in _FRAME_TAGS and boxes[region].parent == 0):
+        if not (boxes[region].tag in _BOILERPLATE_TAGS and boxes[region].parent == 0):
             judgement.keep(document, lost, "is a record: its labels repeat across the host, and its values vary")
 
 

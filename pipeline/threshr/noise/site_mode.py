@@ -4,7 +4,7 @@ from threshr.noise.furniture import drop_furniture
 from threshr.noise.judgement import Judgement
 from threshr.noise.model import ANY_ID, ANY_NAME, LANDMARK_TAGS, NoiseModel, Rule
 from threshr.noise.records import find_records
-from threshr.noise.regions import ROOT, SEPARATOR, children_of, edge_leads, key_of, names_of, step_names
+from threshr.noise.regions import ROOT, SEPARATOR, children_of, edge_openings, key_of, names_of, step_names
 from threshr.noise.restoring import keep_entries, keep_headings, keep_records
 from threshr.noise.scorer import drop_obvious_navigation
 from threshr.noise.titles import affixes_of, heading_in_title, parts_of
@@ -72,14 +72,14 @@ def _drop_regions(document: Document, judgement: Judgement, lookup: "_Lookup", r
     while to_open:
         parent, parent_region = to_open.pop()
         children = children_of(boxes, parent)
-        leads = None
+        openings = None
         for index in children:
             box = boxes[index]
             region, way_down = lookup.place(parent_region, box)
             rule = model.regions.get(region)
-            if rule is None and region in model.led:
-                leads = leads or edge_leads(boxes, blocks, children)
-                rule = model.regions.get(region + leads.get(index, ""))
+            if rule is None and region in model.known_by_opening:
+                openings = openings or edge_openings(boxes, blocks, children)
+                rule = model.regions.get(region + openings.get(index, ""))
             if rule:
                 matched[index] = rule
                 if _plain_size(document, box) <= rule.most_text:

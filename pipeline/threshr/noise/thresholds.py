@@ -8,7 +8,7 @@ class Thresholds:
     """Shares are from 0 to 1, and sizes are in characters. docs/cleaning.md defines fresh text, prose and regions."""
 
     hysteresis: float = 1.25  # most limits are looser by this factor for a region that was template before
-    min_pages: int = 3  # a region on fewer pages is judged only if it is on most pages of its frame
+    min_pages: int = 3  # a region on fewer pages is judged only if it is on most pages of its container
 
     # Measuring, in sql/noise/regions.sql.
     min_novelty: float = 0.1  # a page that adds less to another of the same title is a copy
@@ -31,9 +31,9 @@ class Thresholds:
     constant_share: float = 0.85  # on this share of the pages that could have it, it is nearly always there
     min_prose_pages: int = 5  # with this many pages of prose, its share may be counted among those alone
 
-    # Frames, which lead from `body` down to the content, and wrappers, which hold the content's parts.
-    frame_main_share: float = 0.3  # a frame holds most of the prose on this share of the pages with prose
-    frame_core_share: float = 0.7  # and on this share of those, one child is its core
+    # Containers, which lead from `body` down to the content, and wrappers, which hold the content's parts.
+    container_main_share: float = 0.3  # a container holds most of the prose on this share of the pages with prose
+    container_core_share: float = 0.7  # and on this share of those, one child is its core
     wrapper_main_share: float = 0.5  # a wrapper holds most of the prose on more of the pages than this
     wrapper_loose_text: float = 0.02  # and less of its text than this is in paragraphs of its own
 

@@ -130,33 +130,33 @@ class _Cut(NamedTuple):
     words: int
 
 
-def _cut(block: Block, start: int, room: int, max_words: int) -> _Cut | None:
-    """Cut after at most `room` words: at the end of a sentence or a line, or failing that between words."""
+def _cut(block: Block, start: int, words_left: int, max_words: int) -> _Cut | None:
+    """Cut after at most `words_left` words: at the end of a sentence or a line, or failing that between words."""
     text, is_code = block.text, block.kind == "code"
     ends = [word.end() for word in islice(_WORD.finditer(text, start), max_words + 1)]
-    if room < 1 or (block.kind == "cell" and len(ends) <= max_words):
+    if words_left < 1 or (block.kind == "cell" and len(ends) <= max_words):
         return None
 
     def is_break(at: int) -> bool:
         return bool(_LINE_END.match(text, at)) or (not is_code and text[at - 1] in _SENTENCE_ENDS)
 
-    words = next((n for n in range(room, 0 if is_code else room // 2, -1) if is_break(ends[n - 1])), 0)
+    words = next((n for n in range(words_left, 0 if is_code else words_left // 2, -1) if is_break(ends[n - 1])), 0)
     if not words and is_code and any(map(is_break, ends[:max_words])):
         return None  # its next line fits into a chunk of its own
-    end = ends[(words or room) - 1]
+    end = ends[(words or words_left) - 1]
     gap = (is_code and _LINE_END.match(text, end)) or _SPACE.match(text, end)
-    return _Cut(end, gap.end() if gap else end, words or room)
+    return _Cut(end, gap.end() if gap else end, words or words_left)
 
 
-def _tail(units: list[list[Block]], room: int) -> list[list[Block]]:
-    """The last rows, lines and words of a chunk, at most `room` words."""
+def _tail(units: list[list[Block]], words_left: int) -> list[list[Block]]:
+    """The last rows, lines and words of a chunk, at most `words_left` words."""
     tail: list[list[Block]] = []
-    for unit in reversed(units if room else []):
+    for unit in reversed(units if words_left else []):
         block, size = unit[0], _size(unit)
         if block.level or not size:
             break
-        if size > room:
-            starts = [word.start() for word in _WORD.finditer(block.text)][size - room :] if room else []
+        if size > words_left:
+            starts = [word.start() for word in _WORD.finditer(block.text)][size - words_left :] if words_left else []
             if block.kind == "code" and starts:
                 line = block.text.find("\n", starts[0] - 1) + 1
                 starts = [line] if line else []
@@ -164,5 +164,5 @@ def _tail(units: list[list[Block]], room: int) -> list[list[Block]]:
                 tail.append([block.part(starts[0], len(block.text))])
             break
         tail.append(unit)
-        room -= size
+        words_left -= size
     return tail[::-1]

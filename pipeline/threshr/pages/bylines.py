@@ -33,7 +33,7 @@ _PARTICLES = {
 }
 _OPENS_BYLINE = re.compile(rf"(?:^|[|·•,–—] ?|\d ){_BY}(?::\s*| )(.+)")
 _SIGNATURE = re.compile(r"(?:written|posted|published) by ", re.I)
-_LEAD = re.compile(rf"^(?:{_BY}(?::\s*| ))+")
+_BY_PREFIX = re.compile(rf"^(?:{_BY}(?::\s*| ))+")
 _AFTER_NAME = re.compile(r" (?:on|in|am|le|el|at|published|updated|posted|last)\b|\s*[|·•/(\n\d]| [-–—] |,", re.I)
 _NO_NAME = re.compile(
     r"\b(?:authors?|posts?|about|view|more|read|follow|share|profile|articles?|by|min)\b|[:?!@]", re.I
@@ -129,7 +129,7 @@ def _is_date_line(before: str, after: str) -> bool:
 
 def _name(text: str, *, is_marked: bool) -> str:
     """The name that opens the text. Where no markup says that it is one, it must be written like one."""
-    words = _AFTER_NAME.split(_LEAD.sub("", text), maxsplit=1)[0].split()
+    words = _AFTER_NAME.split(_BY_PREFIX.sub("", text), maxsplit=1)[0].split()
     name = " ".join(words).strip(" -–—.")
     if not 1 < len(name) <= 60 or len(words) > 6 or _NO_NAME.search(name) or re.fullmatch(_BY, name):
         return ""

@@ -72,14 +72,14 @@ def language_of(text: str, declared: str = "", charset: str = "") -> str:
 
 
 def check_language(code: str, where: str) -> None:
-    """Refuse a code that `language_of` is not meant to give."""
+    """Refuse a code that `language_of` does not give."""
     known, typed = {*map(_usual, _fasttext().predict("a", k=-1, threshold=-1)[0]), *_OTHER_CODES.split()}, code.lower()
     if typed not in known:
         from babel import Locale
 
         codes = {name.lower(): own for own, name in Locale("en").languages.items()}
-        meant = _usual(re.split("[-_]", codes.get(typed, typed))[0])
-        fix = f'write "{meant}".' if meant in known else suggest(typed, known, "Codes")
+        intended = _usual(re.split("[-_]", codes.get(typed, typed))[0])
+        fix = f'write "{intended}".' if intended in known else suggest(typed, known, "Codes")
         raise UsageError(f'focus.language: "{code}" is not the code of a language that can be detected.', fix, where)
 
 

@@ -27,7 +27,7 @@ _OUT_OF_STOCK = re.compile(
 _IN_STOCK = re.compile(
     r"in stock|auf lager|sofort lieferbar|en stock|en existencia|disponibile|op voorraad|i lager|в наличии", re.I
 )
-_STOCK_LEAD = re.compile(r"^(?:availability|stock|status)?\W*(?:only )?(?:\d+ (?:left )?)?", re.I)
+_STOCK_PREFIX = re.compile(r"^(?:availability|stock|status)?\W*(?:only )?(?:\d+ (?:left )?)?", re.I)
 _NOT_THE_PRICE = re.compile(
     r"(?:\b|_)(?:was|old|rrp|msrp|uvp|list|compare|save|saving|off|shipping|delivery|versand|tax|over|orders?|total)(?:\b|_)",
     re.I,
@@ -90,5 +90,5 @@ def _names(document: Document, block: Block) -> str:
 
 
 def _stock(text: str) -> bool | None:
-    text = _STOCK_LEAD.sub("", text)
+    text = _STOCK_PREFIX.sub("", text)
     return False if _OUT_OF_STOCK.match(text) else True if _IN_STOCK.match(text) else None

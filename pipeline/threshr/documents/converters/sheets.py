@@ -56,17 +56,17 @@ def _delimiter(sample: str) -> str:
 
 def _tables(type_name: str, sheets: Iterable[tuple[str, Iterable[list[Any]]]]) -> Converted:
     """Render each sheet under its name, up to `MAX_CELLS` in all. The empty cells that end a row do not count."""
-    html, room = [], MAX_CELLS
+    html, cells_left = [], MAX_CELLS
     for name, rows in sheets:
         kept = []
         for row in rows:
             while row and row[-1] == "":
                 row.pop()
             if row:
-                kept.append(row[:room])
-            if (room := room - len(row)) < 0:
+                kept.append(row[:cells_left])
+            if (cells_left := cells_left - len(row)) < 0:
                 break
         html.append((f"<h2>{escape(name)}</h2>" if name else "") + table(kept))
-        if room < 0:
+        if cells_left < 0:
             return Converted(type_name, "".join(html), truncated=f"only the first {MAX_CELLS:,} cells were read")
     return Converted(type_name, "".join(html))
