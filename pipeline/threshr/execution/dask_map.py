@@ -7,10 +7,10 @@ This only decides where a task runs, by Dask's own heartbeats. Which of two fetc
 import logging
 import time
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
-from contextlib import suppress
-from typing import Any
+from contextlib import contextmanager, suppress
+from typing import Any, Self
 
 import distributed
 
@@ -20,6 +20,7 @@ from threshr.store import partitions
 
 WORKER_WAIT_SECONDS = 120
 _POLL_SECONDS = 0.2
+_TASKS_AT_HAND = 2
 _RUN_AGAIN = "and run the command again: finished work is kept."
 Heartbeats = dict[str, tuple[object, float]]  # each worker's last heartbeat, and when it was first seen
 log = logging.getLogger(__name__)
@@ -27,23 +28,41 @@ log = logging.getLogger(__name__)
 
 class DaskMap:
     def __init__(
-        self,
-        client: Any,
-        heard: Heartbeats,
-        function: Callable[[Any], Any],
-        tasks: Sequence[Any],
-        watch: Callable[[], None] | None,
+        self, client: Any, heard: Heartbeats, function: Callable[[Any], Any], watch: Callable[[], None] | None
     ) -> None:
-        self._client, self._function, self._tasks, self._watch = client, function, tasks, watch
-        self._futures: dict[int, Any] = {}  # by the number of a task whose result has not come yet
+        self._client, self._function, self._watch = client, function, watch
+        self._tasks: dict[int, Any] = {}
+        self._futures: dict[int, Any] = {}  # both by the number of a task whose result has not come yet
         self._results: dict[int, Any] = {}
         self._heard = heard
         self._stalled: set[str] = set()
+        self._worker_count = 0  # of those that were running at the last check
         self._checked_at = self._staffed_at = time.monotonic()
 
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for future in self._futures.values():
+            future.release()
+
+    def add(self, tasks: Sequence[Any]) -> None:
+        first = len(self._futures) + len(self._results)
+        self._tasks.update(enumerate(tasks, first))
+        self._submit(range(first, first + len(tasks)))
+
+    def free_places(self) -> int:
+        """How many more tasks it takes for each worker to have its next one at hand."""
+        with _explained_losses():
+            self._collect()
+        self._check_workers()
+        if self._stalled:
+            return 0  # Dask might give a task to the worker that is frozen
+        return max(_TASKS_AT_HAND * self._worker_count - len(self._futures), 0)
+
     def results(self) -> list[Any]:
-        self._submit(range(len(self._tasks)))
-        try:
+        """Wait for all the tasks."""
+        with _explained_losses():
             while self._futures:
                 with suppress(TimeoutError), self._client.as_current():  # `wait` takes no client
                     distributed.wait(list(self._futures.values()), timeout=_POLL_SECONDS)
@@ -52,17 +71,7 @@ class DaskMap:
                     if self._watch:
                         self._watch()
                     self._check_workers()
-            return [self._results[number] for number in range(len(self._tasks))]
-        except distributed.KilledWorker as error:
-            cause = f"a Dask task ended every worker that tried it: {error.task}"
-            raise ThreshrError(cause, f"give the workers more memory, {_RUN_AGAIN}") from None
-        except (CancelledError, distributed.comm.CommClosedError) as error:
-            raise ThreshrError(
-                f"the Dask cluster dropped a task: {error}", f"check the scheduler, {_RUN_AGAIN}"
-            ) from None
-        finally:
-            for future in self._futures.values():
-                future.release()
+        return [self._results[number] for number in range(len(self._results))]
 
     def _submit(self, numbers: Sequence[int], on: list[str] | None = None) -> None:
         waits = self._watch is not None  # such a task must neither queue behind a parse, nor hold one up
@@ -87,6 +96,7 @@ class DaskMap:
                     return  # its worker froze with the result
                 CpuMeter.current().add(cpu_seconds)
                 self._futures.pop(number).release()  # or else its task would run again if its worker died
+                del self._tasks[number]
 
     def _check_workers(self) -> None:
         now = time.monotonic()
@@ -100,6 +110,7 @@ class DaskMap:
                 running.append(address)
             else:
                 stalled.add(address)
+        self._worker_count = len(running)
         if running:
             self._staffed_at = now
             if stalled - self._stalled:
@@ -126,6 +137,17 @@ class DaskMap:
         self._submit(numbers, on=running)
 
 
+@contextmanager
+def _explained_losses() -> Iterator[None]:
+    try:
+        yield
+    except distributed.KilledWorker as error:
+        cause = f"a Dask task ended every worker that tried it: {error.task}"
+        raise ThreshrError(cause, f"give the workers more memory, {_RUN_AGAIN}") from None
+    except (CancelledError, distributed.comm.CommClosedError) as error:
+        raise ThreshrError(f"the Dask cluster dropped a task: {error}", f"check the scheduler, {_RUN_AGAIN}") from None
+
+
 class _Sealed:
     """Keeps Dask from searching a task's data for other tasks."""
 
@@ -134,6 +156,8 @@ class _Sealed:
 
 
 class _Call:
+    counted_seconds = 0.0  # by all the tasks of this process
+
     def __init__(self, function: Callable[[Any], Any], waits: bool) -> None:
         self.function, self.waits = function, waits
 
@@ -142,5 +166,10 @@ class _Call:
             distributed.secede()  # leave the worker's pool of threads to those that compute
         # `requests` silences this when it is imported, but on a Dask worker its filter does not last.
         warnings.filterwarnings("ignore", message="SOCKS support in urllib3")
+        counted_before = _Call.counted_seconds
         with CpuMeter() as meter:
-            return self.function(sealed.task), meter.seconds
+            result = self.function(sealed.task)
+        # A meter counts the whole process, so a task that waits leaves out what the tasks beside it have counted.
+        seconds = max(meter.seconds - (_Call.counted_seconds - counted_before), 0) if self.waits else meter.seconds
+        _Call.counted_seconds += seconds
+        return result, seconds

@@ -11,11 +11,14 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import ModuleType
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from threshr.errors import ThreshrError, UsageError
 from threshr.execution import dask_preload
 from threshr.settings import DaskSettings
+
+if TYPE_CHECKING:
+    from threshr.execution.dask_map import DaskMap
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -92,13 +95,19 @@ class Workers:
                 raise
             return [future.result() for future in futures]
 
+    def queue(self, function: Callable[[Any], Any], watch: Callable[[], None] | None = None) -> "DaskMap":
+        """For tasks that come one by one. `workers_for` must have found some workers."""
+        from threshr.execution.dask_map import DaskMap
+
+        return DaskMap(self._client, self._heartbeats, function, watch)
+
     def _map_on_dask(
         self, function: Callable[[Any], Any], tasks: Sequence[Any], watch: Any, interrupt: Callable[[], None]
     ) -> list[Any]:
-        from threshr.execution.dask_map import DaskMap
-
         try:
-            return DaskMap(self._client, self._heartbeats, function, tasks, watch).results()
+            with self.queue(function, watch) as queue:
+                queue.add(tasks)
+                return queue.results()
         except BaseException:
             interrupt()
             raise

@@ -1,9 +1,10 @@
 """The one path from a response to a page: read it, take its template out, and describe what is left."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
 
 import msgspec
 
@@ -14,7 +15,7 @@ from threshr.errors import ThreshrError
 from threshr.noise.titles import title_of
 from threshr.pages.added import ADDED_TYPE, added_document
 from threshr.pages.anchors import anchors_in
-from threshr.pages.cache import recent_documents
+from threshr.pages.cache import PageCache
 from threshr.pages.fields import Fields, add_shown
 from threshr.pages.kinds import kind_of
 from threshr.pages.language import language_of
@@ -23,10 +24,11 @@ from threshr.pages.problems import overruled, problem_of
 from threshr.pages.signatures import signatures, text_hash
 from threshr.records.documents import Document
 from threshr.records.headers import Headers
-from threshr.records.pages import Outlink, ParsedPage
+from threshr.records.pages import Outlink, Parse, ParsedPage
 from threshr.settings import NoiseSettings, Settings
 from threshr.store.batches import RowAddress, RowReader
 from threshr.store.folder import CrawlFolder
+from threshr.store.manifest import StoredFile
 from threshr.urls.normalise import Normaliser, host_of
 from threshr.urls.shapes import parents_of
 
@@ -43,6 +45,9 @@ class Page:
     def outlinks(self) -> list[Outlink]:
         return outlinks_of(self.document, self.cleaned.link_is_content, self.settings)
 
+    def to_store(self) -> Parse:
+        return Parse(self.parsed, self.outlinks())
+
     def verdicts(self) -> list[noise.BlockVerdict]:
         """Why each block was kept or dropped."""
         return noise.explain(self.document, self.model, self.settings.noise)
@@ -51,11 +56,21 @@ class Page:
 class PageProcessor:
     """One bad page costs only itself: an exception is logged, and kept in the page's `error`."""
 
-    def __init__(self, folder: CrawlFolder, settings: Settings, *, with_marks: bool = False) -> None:
+    def __init__(
+        self, folder: CrawlFolder, settings: Settings, cached: Sequence[StoredFile] = (), *, with_marks: bool = False
+    ) -> None:
+        """`cached` are the open round's files of the page cache."""
         self._settings, self._with_marks = settings, with_marks
-        self._cache_key = (folder.path, msgspec.json.encode(settings, order="sorted"), with_marks)
+        self._cache = PageCache(folder, settings, cached)
         self._rows = RowReader(folder, ["url", "http_version", "headers", "body", "rendered"])
         self._normaliser = Normaliser(settings.scope.rewrite)
+        self._template = cache(noise.NoiseModel.from_json)
+
+    def stored_parse(self, address: RowAddress, model: str | None, metadata: Mapping[str, str]) -> Parse:
+        """`model` is the host's template as JSON."""
+        if not metadata and (parse := self._cache.parse(address, model)):
+            return parse
+        return self.stored_page(address, self._template(model) if model else None, metadata).to_store()
 
     def stored_page(
         self, address: RowAddress, model: noise.NoiseModel | None, metadata: Mapping[str, str] | None = None
@@ -64,19 +79,23 @@ class PageProcessor:
         return self.page(self.stored_document(address, with_markup=needs_markup), model, metadata)
 
     def stored_document(self, address: RowAddress, *, with_markup: bool = True) -> Document:
-        key = (address, self._cache_key)
-        document = recent_documents.get(key)
+        if self._with_marks:  # an export reads a page once
+            return self.read(address)
+        document = self._cache.document(address)
         if document is None or (with_markup and document.type == "html"):
-            row = self._rows.read(address)
-            headers = [(header["name"], header["value"]) for header in row["headers"]]
-            if row["rendered"] is not None:
-                headers.insert(0, ("Content-Type", "text/html; charset=utf-8"))
-            body = row["body"] if row["rendered"] is None else row["rendered"]
-            was_fetched, was_rendered = row["http_version"] is not None, row["rendered"] is not None
-            document = self.document(row["url"], body, headers, was_fetched=was_fetched, was_rendered=was_rendered)
-            if not document.problem and not self._with_marks:  # a problem may pass, and an export reads a page once
-                recent_documents.put(key, document)
+            document = self.read(address)
+            self._cache.remember(address, document)
         return document
+
+    def read(self, address: RowAddress) -> Document:
+        """From the stored body, whatever the cache holds."""
+        row = self._rows.read(address)
+        headers = [(header["name"], header["value"]) for header in row["headers"]]
+        if row["rendered"] is not None:
+            headers.insert(0, ("Content-Type", "text/html; charset=utf-8"))
+        body = row["body"] if row["rendered"] is None else row["rendered"]
+        was_fetched, was_rendered = row["http_version"] is not None, row["rendered"] is not None
+        return self.document(row["url"], body, headers, was_fetched=was_fetched, was_rendered=was_rendered)
 
     def document(
         self, url: str, body: bytes, headers: Headers, *, was_fetched: bool = True, was_rendered: bool = False

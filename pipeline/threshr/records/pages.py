@@ -51,3 +51,8 @@ class Outlink(Struct, gc=False):
     kind: str
     lastmod: Annotated[datetime, "timestamptz"] | None
     verdict: Annotated[int, "smallint"] | None = None  # whether following it would do harm
+
+
+class Parse(Struct, gc=False, array_like=True):
+    page: ParsedPage
+    outlinks: list[Outlink]

@@ -22,6 +22,7 @@ from threshr.settings import Settings
 from threshr.store.batches import RowAddress
 from threshr.store.database import connect
 from threshr.store.folder import CrawlFolder
+from threshr.store.manifest import StoredFile
 from threshr.store.schemas import STATE
 from threshr.store.tables import Tables
 
@@ -56,6 +57,7 @@ class LearnTask:
     folder: CrawlFolder
     settings: Settings
     samples: list[HostSample]
+    cached: tuple[StoredFile, ...]
 
 
 class LearntModel(NamedTuple):
@@ -67,7 +69,7 @@ class LearntModel(NamedTuple):
 
 
 def learn_hosts(task: LearnTask) -> list[LearntModel]:
-    processor = PageProcessor(task.folder, task.settings)
+    processor = PageProcessor(task.folder, task.settings, task.cached)
     with _scratch_database(threading.get_ident(), task.settings.store.memory_megabytes).cursor() as db:
         return [_learn_host(sample, processor, task.settings, db) for sample in task.samples]
 
@@ -144,7 +146,8 @@ def _samples(round_: Round, tables: Tables, previous: dict[str, str | None]) -> 
 def _learn(round_: Round, samples: list[HostSample]) -> list[LearntModel]:
     workers, costs = round_.workspace.workers, [sample.cost for sample in samples]
     count = workers.workers_for(sum(costs))
-    tasks = [LearnTask(round_.workspace.folder, round_.settings, batch) for batch in in_batches(samples, costs, count)]
+    folder, cached = round_.workspace.folder, round_.files("page_cache")
+    tasks = [LearnTask(folder, round_.settings, batch, cached) for batch in in_batches(samples, costs, count)]
     learnt = [model for models in workers.map(learn_hosts, tasks, on_dask=count > 0) for model in models]
     for model in learnt:
         if model.error:

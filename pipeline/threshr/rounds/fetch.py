@@ -5,12 +5,13 @@ import logging
 import threading
 import time
 from collections import defaultdict
+from contextlib import nullcontext
 from dataclasses import dataclass
 
 import msgspec
 
 from threshr.errors import ThreshrError
-from threshr.execution.workers import worker_name
+from threshr.execution.workers import SMALL_JOB_SECONDS, usable_cores, worker_name
 from threshr.fetching.connections import Watchdog
 from threshr.fetching.credentials import SeedHosts
 from threshr.fetching.host_queue import HostQueue, Partition
@@ -25,6 +26,7 @@ from threshr.rendering.fetcher import Renderer, RenderingFetcher
 from threshr.rendering.gateway import Rules
 from threshr.rounds.checks import check_fetch_settings
 from threshr.rounds.committed_pages import CommittedPages
+from threshr.rounds.read_ahead import reading_ahead
 from threshr.rounds.round import Round
 from threshr.store import partitions
 from threshr.store.batches import ResponseWriter, response_row
@@ -39,7 +41,9 @@ from threshr.urls.filters import UrlFilter
 from threshr.urls.normalise import Normaliser
 
 SAVE_SECONDS = 5
+SAVE_SECONDS_TO_READ_AHEAD = 2  # what is saved last is read after the fetch, with every host waiting
 _CPU_SECONDS_PER_URL = 0.002
+_CPU_SECONDS_TO_READ_URL = 0.005
 log = logging.getLogger(__name__)
 
 
@@ -52,6 +56,7 @@ class FetchTask:
     partition: int
     partitions: int
     seconds: float
+    save_seconds: float
 
 
 def fetch_partition(task: FetchTask) -> None:
@@ -182,7 +187,7 @@ class _PartitionFetch:
         if now - self._reported_at >= poll_seconds:
             self._reported_at = now
             self._attempt.report_progress(self._answered)
-        if now - self._saved_at > SAVE_SECONDS + 3 * poll_seconds:  # in S3, a save is several requests
+        if now - self._saved_at > self._task.save_seconds + 3 * poll_seconds:  # in S3, a save is several requests
             with self._lock:
                 self._save()
         return True
@@ -206,8 +211,7 @@ def fetch(round_: Round) -> FetchReport:
 def keep_what_was_fetched(round_: Round, seconds: float = 0) -> FetchReport:
     """End the fetch with what its tasks have saved. It makes no request."""
     segment = round_.segment
-    checkpoints = (partitions.last_checkpoint(segment, number) for number in range(partitions.partition_count(segment)))
-    saved = list(filter(None, checkpoints))
+    saved = partitions.last_checkpoints(segment)
     round_.add_files({"responses": tuple(file for part in saved for file in part.files)})
     segment.write_record("hosts", [host for part in saved for host in part.hosts])
     _announce_rendering(round_, [host.host for part in saved for host in part.hosts if host.rendered_layouts])
@@ -233,7 +237,8 @@ def _run_tasks(round_: Round) -> None:
     workspace, segment, listed = round_.workspace, round_.segment, round_.listed
     check_fetch_settings(workspace.folder, round_.settings)
     is_single = listed.hosts == 1 and round_.settings.dask.scheduler == "auto"  # one host cannot be split
-    worker_count = 0 if is_single else workspace.workers.workers_for(listed.urls * _CPU_SECONDS_PER_URL)
+    fetch_cost, reading_cost = listed.urls * _CPU_SECONDS_PER_URL, _reading_cost(round_)
+    worker_count = 0 if is_single else workspace.workers.workers_for(fetch_cost + reading_cost)
     # A resumed round keeps its split, since each partition keeps its own hosts' state.
     count = partitions.partition_count(segment) or max(min(worker_count, listed.hosts), 1)
     segment.write_record("partitions", count)
@@ -241,12 +246,34 @@ def _run_tasks(round_: Round) -> None:
     seconds = min(round_.settings.fetch.round_seconds, round_.seconds_left)
     seeds = scope_seeds(workspace, round_.crawl)
     answered = workspace.folder.polled(lambda: partitions.answered_so_far(segment))
-    workspace.workers.map(
-        fetch_partition,
-        [FetchTask(segment, round_.plan, workspace.loaded, seeds, number, count, seconds) for number in range(count)],
-        on_dask=worker_count > 0,
-        watch=lambda: round_.on_progress(answered()),
-        interrupt=lambda: segment.send("stop"),
-    )
-    if segment.has_record("stop"):
-        raise KeyboardInterrupt
+    reads_ahead = worker_count > 0 and reading_cost > 0
+    # Requests that share no process with the reading never wait for it.
+    stays_here = reads_ahead and round_.settings.dask.scheduler == "auto" and _mostly_waits(round_, cores=1)
+    on_dask = worker_count > 0 and not stays_here
+    save_seconds = SAVE_SECONDS_TO_READ_AHEAD if reads_ahead else SAVE_SECONDS
+    tasks = [
+        FetchTask(segment, round_.plan, workspace.loaded, seeds, number, count, seconds, save_seconds)
+        for number in range(count)
+    ]
+    with reading_ahead(round_) if reads_ahead else nullcontext(lambda: None) as read_ahead:
+
+        def watch() -> None:
+            round_.on_progress(answered())
+            read_ahead()
+
+        workspace.workers.map(
+            fetch_partition, tasks, on_dask=on_dask, watch=watch, interrupt=lambda: segment.send("stop")
+        )
+        if segment.has_record("stop"):
+            raise KeyboardInterrupt
+
+
+def _reading_cost(round_: Round) -> float:
+    """Roughly the CPU seconds of reading ahead, or 0 if the round is too small or too busy to gain from it."""
+    seconds, cores = round_.listed.urls * _CPU_SECONDS_TO_READ_URL, round_.settings.dask.workers or usable_cores()
+    return seconds if seconds >= SMALL_JOB_SECONDS and _mostly_waits(round_, cores) else 0
+
+
+def _mostly_waits(round_: Round, cores: int) -> bool:
+    """Whether the delay keeps the requests from using even half of this many cores."""
+    return round_.listed.hosts * _CPU_SECONDS_PER_URL < round_.settings.fetch.delay * cores / 2

@@ -6,7 +6,6 @@ import time
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from threshr import noise
 from threshr.execution.batching import in_batches, reading_cost
 from threshr.execution.workers import worker_name
 from threshr.pages.process import PageProcessor
@@ -17,7 +16,7 @@ from threshr.records.reports import ParseReport
 from threshr.rounds.round import Round
 from threshr.settings import Settings
 from threshr.store.batches import RowAddress, write_rows
-from threshr.store.manifest import Files
+from threshr.store.manifest import Files, StoredFile
 from threshr.store.segments import Segment
 
 # A template may change again, so a round that fetches parses few stored pages again. The rest wait for the end.
@@ -44,6 +43,7 @@ class ParseTask:
     fingerprint: str
     items: list[ParseItem]
     models: dict[str, str]
+    cached: tuple[StoredFile, ...]
 
 
 @dataclass(frozen=True)
@@ -55,21 +55,20 @@ class ParseResult:
 
 def parse_batch(task: ParseTask) -> ParseResult:
     """Safe to run twice, or late: it writes new files, which count only if the stage adopts them."""
-    processor = PageProcessor(task.segment.folder, task.settings)
-    models = {host: noise.NoiseModel.from_json(model) for host, model in task.models.items()}
+    processor = PageProcessor(task.segment.folder, task.settings, task.cached)
     parses: list[ParsedPage] = []
     outlinks: list[Outlink] = []
     for item in task.items:
-        model, metadata = models.get(item.host), json.loads(item.metadata or "{}")
-        page = processor.stored_page(item.body, model, metadata)
-        parsed = page.parsed
+        model, metadata = task.models.get(item.host), json.loads(item.metadata or "{}")
+        parse = processor.stored_parse(item.body, model, metadata)
+        parsed = parse.page
         parsed.body_segment, parsed.body_hash = item.body_segment, item.body_hash
         parsed.parser, parsed.parser_version = task.fingerprint, PARSER_VERSION
         if item.earlier_body:
-            earlier = processor.stored_page(item.earlier_body, model, metadata).parsed
+            earlier = processor.stored_parse(item.earlier_body, model, metadata).page
             parsed.earlier_text_hash, parsed.earlier_content_hash = earlier.text_hash, earlier.content_hash
         parses.append(parsed)
-        outlinks += page.outlinks()
+        outlinks += parse.outlinks
     files = {
         table: write_rows(task.segment, table, rows) for table, rows in (("parses", parses), ("outlinks", outlinks))
     }
@@ -89,12 +88,10 @@ def parse(round_: Round) -> ParseReport:
     ]
     count = workers.workers_for(sum(costs))
     began, fingerprint = time.monotonic(), round_.workspace.parse_fingerprint  # once the workers are there
-    tasks = [
-        ParseTask(
-            round_.segment, settings, fingerprint, batch, {i.host: models[i.host] for i in batch if i.host in models}
-        )
-        for batch in in_batches(items, costs, count)
-    ]
+    tasks, cached = [], round_.files("page_cache")
+    for batch in in_batches(items, costs, count):
+        its_models = {item.host: models[item.host] for item in batch if item.host in models}
+        tasks.append(ParseTask(round_.segment, settings, fingerprint, batch, its_models, cached))
     results = workers.map(parse_batch, tasks, on_dask=count > 0)
     for result in results:
         round_.add_files(result.files)

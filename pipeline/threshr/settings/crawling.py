@@ -68,9 +68,7 @@ class FetchSettings(Section, frozen=True):
     ] = 300
     round_seconds: Annotated[
         float,
-        Meta(
-            gt=0, le=DAY, description="A round starts no request after this long, or twice it while the last is parsed."
-        ),
+        Meta(gt=0, le=DAY, description="A round starts no request after this long."),
     ] = 30
     threads: Annotated[int, Meta(ge=1, le=1000, description="The most requests at once in one fetch task.")] = 64
     timeout: Annotated[float, Meta(gt=0, le=HOUR, description="Seconds of silence that fail a request.")] = 10

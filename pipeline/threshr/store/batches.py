@@ -9,11 +9,12 @@ from typing import Any, NamedTuple
 from threshr.records.fetching import Response
 from threshr.store.folder import CrawlFolder
 from threshr.store.manifest import StoredFile
-from threshr.store.schemas import SEGMENT, arrow_table
+from threshr.store.schemas import SEGMENT, TABLES, arrow_table
 from threshr.store.segments import Segment
 
 BATCH_BYTES = 32 * 2**20
 _GROUP_BYTES = 2 * 2**20  # reading one body costs reading its row group
+_CACHE_GROUP_ROWS = 8  # a sample takes a few rows from each of many files
 _CACHE_BYTES = 32 * 2**20
 _BYTES_BESIDE_BODY = 2000
 _MAX_VALIDATOR_CHARS = 1000
@@ -34,6 +35,23 @@ def write_rows(segment: Segment, table: str, rows: Sequence[Any]) -> tuple[Store
     return (segment.folder.store(segment.file_prefix(table), len(SEGMENT[table]), fill),) if rows else ()
 
 
+def write_cache_rows(segment: Segment, prefix: str, rows: Sequence[Any]) -> StoredFile:
+    """Store the rows as a file of `page_cache`, whose own name starts with `prefix`."""
+    columns, options = TABLES["page_cache"], _options("page_cache")
+
+    def fill(path: Path) -> None:
+        _parquet().write_table(arrow_table(columns, rows), path, row_group_size=_CACHE_GROUP_ROWS, **options)
+
+    return segment.folder.store(segment.file_prefix("page_cache") + prefix, len(columns), fill)
+
+
+def read_columns(folder: CrawlFolder, file: str, columns: Sequence[str]) -> list[tuple[Any, ...]]:
+    """A few small columns of all the rows of one file."""
+    with _parquet().ParquetFile(folder.storage.local_path(file)) as parquet:
+        table = parquet.read(columns, use_threads=False)
+    return list(zip(*(table[name].to_pylist() for name in columns), strict=True))
+
+
 def write_arrow(path: Path, table: str, batches: Any) -> None:
     """Write a stream of Arrow batches, in row groups of a bounded size."""
     import pyarrow as pa
@@ -52,7 +70,7 @@ def write_arrow(path: Path, table: str, batches: Any) -> None:
 
 
 def _options(table: str) -> dict[str, Any]:
-    repetitive = [name for name in _REPETITIVE if name in SEGMENT[table]]
+    repetitive = [name for name in _REPETITIVE if name in TABLES[table]]
     return {"compression": "zstd", "use_dictionary": repetitive, "write_statistics": False, "store_schema": False}
 
 

@@ -54,6 +54,14 @@ def last_checkpoint(segment: Segment, partition: int) -> Checkpoint | None:
     return segment.read_record(_checkpoint_name(partition, number), Checkpoint) if number >= 0 else None
 
 
+def last_checkpoints(segment: Segment) -> list[Checkpoint]:
+    return list(filter(None, (last_checkpoint(segment, number) for number in range(partition_count(segment)))))
+
+
+def saved_files(segment: Segment) -> list[StoredFile]:
+    return [file for checkpoint in last_checkpoints(segment) for file in checkpoint.files]
+
+
 def partition_count(segment: Segment) -> int:
     """Into how many tasks the round's fetch was split, or 0 if it has not begun."""
     return segment.read_record("partitions", int) or 0

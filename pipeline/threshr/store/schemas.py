@@ -315,6 +315,7 @@ WORKING: dict[str, dict[str, str]] = {
         "found_via": "text",
     },
     "new_models": STATE["models"],
+    "page_cache": {"document": "blob", "parse": "blob", "model": "text"},
     "newly_stale": {"url": "text"},
 }
 
