@@ -23,6 +23,8 @@ from threshr.store.pause import paused_since
 from threshr.store.segments import STAGE_NAMES, RoundKind, Segment
 
 INDEX_SECONDS = 20  # rounds quicker than this share one pass of the index
+# Nothing is fetched during a pass, so one of more pages than this waits longer.
+SHORT_PASS_PAGES, LONG_PASS_INDEX_SECONDS = 1000, 300
 # Most pages are indexed again once their anchors are known. A run that has spent less than this share of its time
 # fetching is short of CPU, so it waits for that.
 MIN_FETCHING_SHARE = 0.25
@@ -44,13 +46,13 @@ class Run:
         self.deadline = self._began + self._max_seconds
         self.rounds, self.totals, self.indexed = rounds, UpdateReport(), IndexReport()
         self._answered, self._fetch_seconds, self._indexed_at = 0, 0.0, 0.0
+        self._answered_when_indexed = 0
         self._has_announced_upgrade = False
 
     def to_the_end(self, on_progress: Callable[[Progress], None] = lambda progress: None) -> None:
         has_listed = False
         while self.has_another_round(is_likely=has_listed):
-            is_worth_it = self._fetch_seconds >= MIN_FETCHING_SHARE * self.elapsed
-            if self.elapsed - self._indexed_at >= INDEX_SECONDS and is_worth_it:
+            if self._is_time_to_index():
                 self.index_so_far()
             has_listed = self._fetch_round(self.open_round(), on_progress)
         on_progress(Progress(self._workspace.folder.head().rounds, "index", self._answered, 0))
@@ -105,7 +107,7 @@ class Run:
     def index_so_far(self) -> None:
         """A page's text may change until its host's template is learnt, so embedding waits for a catch-up."""
         self.indexed = index(self._workspace, embed=self._workspace.folder.head().is_caught_up)
-        self._indexed_at = self.elapsed
+        self._indexed_at, self._answered_when_indexed = self.elapsed, self._answered
 
     def finish(self) -> None:
         with self._pending() as pending:
@@ -129,6 +131,11 @@ class Run:
         if due and self.rounds >= self._max_rounds:
             return (f"the limit of {self._max_rounds:g} rounds is reached, with {due:,} URLs due",)
         return ()
+
+    def _is_time_to_index(self) -> bool:
+        is_short = self._answered - self._answered_when_indexed <= SHORT_PASS_PAGES
+        is_due = self.elapsed - self._indexed_at >= (INDEX_SECONDS if is_short else LONG_PASS_INDEX_SECONDS)
+        return is_due and self._fetch_seconds >= MIN_FETCHING_SHARE * self.elapsed
 
     def _may_fetch(self) -> bool:
         is_within_limits = self.rounds < self._max_rounds and self.elapsed < self._max_seconds
