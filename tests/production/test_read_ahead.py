@@ -1,6 +1,7 @@
 """Pages that the workers read while a polite fetch waits."""
 
 import threading
+import uuid
 
 import pytest
 
@@ -50,10 +51,10 @@ def start(serve):
 
 @pytest.fixture
 def fetched(start, monkeypatch):
-    """A crawl whose second round is fetched on Dask. Its other stages run here, and list the bodies that they read."""
+    """A crawl whose second round is read ahead on Dask. Its other stages run here, and list the bodies that they read."""
 
-    def fetch(location):
-        crawl, _ = start(location, may_end=lambda: len(cache_files(location)) >= 2)
+    def fetch(location, **settings):
+        crawl, _ = start(location, may_end=lambda: cache_files(location), **settings)
         crawl.run_stage("generate")
         with monkeypatch.context() as patch:
             patch.setattr(workers, "CLUSTER_WORTH_SECONDS", 0)
@@ -73,8 +74,11 @@ def pages_and_links(crawl):
 
 @pytest.mark.parametrize("place", ["folder", "s3"])
 def test_later_stages_use_what_was_read_ahead_and_give_the_same_pages(place, fetched, tmp_path, request):
-    location = request.getfixturevalue("s3").new_url() if place == "s3" else tmp_path / "crawl"
-    crawl, bodies_read = fetched(location)
+    location, settings = tmp_path / "crawl", {}
+    if place == "s3":
+        location, url = request.getfixturevalue("s3").new_url(), request.getfixturevalue("opensearch_url")
+        settings = {"index.backend": "opensearch", "index.url": url, "index.name": f"ahead-{uuid.uuid4().hex}"}
+    crawl, bodies_read = fetched(location, **settings)
     assert crawl.run_stage("detect_noise").hosts_learnt == 3
     assert crawl.run_stage("parse").parsed == 3 * len(LATER)
     assert len(bodies_read) < 3 * len(LATER)
