@@ -51,7 +51,7 @@ def start(serve):
 
 @pytest.fixture
 def fetched(start, monkeypatch):
-    """A crawl whose second round is read ahead on Dask. Its other stages run here, and list the bodies that they read."""
+    """A crawl whose second round is read ahead on Dask. Its later stages run here, and list the bodies they read."""
 
     def fetch(location, **settings):
         crawl, _ = start(location, may_end=lambda: cache_files(location), **settings)
