@@ -14,7 +14,8 @@ with compared as (
         after.body_hash is distinct from before.body_hash as has_other_body,
         coalesce(changed, false) as changed,
         after.text_length * 2 < before.text_length as has_shrunk,
-        bit_count(xor(after.sketch, before.sketch)) <= {{alike_bits}} and after.sketch != 0 as is_alike,
+        bit_count(xor(after.sketch, before.sketch)) <= {{alike_bits}} and after.sketch != 0
+            or after.skeleton = before.skeleton as is_alike,
         after.text_hash, after.body_hash,
         -- A first crawl hides many pages as it learns their site.
         before.first_round <= (select max(round) from round_log where finished_at <= $as_of) as is_from_earlier_run
@@ -25,8 +26,10 @@ with compared as (
     where url in (select url from guard_candidates) and excluded is null and not follow_only
 ),
 new_texts as (
-    -- Error pages differ in an id, a time or the address that they echo.
-    select url, md5(regexp_replace(left(text, 5000), '\S*[\d/]\S*', '', 'g')) as text_without_ids
+    -- Error pages differ in an id, a time or the address that they echo. The words beside a time are its day or month.
+    select url, md5(regexp_replace(
+        left(text, 5000), '(?i)([a-z,]+ )?([!-~]*/\S*|[!-~]*(\d|\b[a-f]{6,}\b)[!-~]*)( [a-z]+\b)?', '', 'g'
+    )) as text_without_ids
     from round_parses
     where url in (select url from compared where changed and not is_alike)
 ),
