@@ -8,7 +8,7 @@
 -- Columns: url text
 with compared as (
     select
-        url, before.host, held_since, outcome, fetch_results.redirect_to, before.searchable,
+        before.url, before.host, held_since, outcome, fetch_results.redirect_to, before.searchable,
         before.replaced_at as earlier_replaced_at, before.fate as earlier_fate,
         coalesce(after.problem, after.contained_in) is not null as is_hidden,
         after.body_hash is distinct from before.body_hash as has_other_body,
@@ -17,13 +17,16 @@ with compared as (
         bit_count(xor(after.sketch, before.sketch)) <= {{alike_bits}} and after.sketch != 0
             or after.skeleton = before.skeleton as is_alike,
         after.text_hash, after.body_hash,
+        -- An error page may have a URL for each page that failed, as in /error?from=/about.
+        if(target.url like '%?%' and target.skeleton != before.skeleton, target.skeleton, null) as target_skeleton,
         -- A first crawl hides many pages as it learns their site.
         before.first_round <= (select max(round) from round_log where finished_at <= $as_of) as is_from_earlier_run
     from documents as before
     join classified_documents as after using (url)
     join scored_urls using (url)
     left join fetch_results using (url)
-    where url in (select url from guard_candidates) and excluded is null and not follow_only
+    left join classified_documents as target on target.url = fetch_results.redirect_to
+    where before.url in (select url from guard_candidates) and excluded is null and not follow_only
 ),
 new_texts as (
     -- Error pages differ in an id, a time or the address that they echo. The words beside a time are its day or month.
@@ -54,7 +57,7 @@ select
     end as replaced_at,
     case
         when not is_replaced then earlier_fate
-        when outcome = 'redirect' then redirect_to
+        when outcome = 'redirect' then coalesce(target_skeleton::text, redirect_to)
         when not (is_hidden or has_shrunk) then coalesce(text_without_ids, text_hash::text)
     end as fate
 from judged
