@@ -7,7 +7,7 @@
 -- Columns: url text, is_held boolean, restores_body boolean
 with pages_now as (
     select
-        url, documents.host, rechecked.url is not null as is_rechecked, is_replaced, has_other_body,
+        url, documents.host, rechecked.url is not null as is_rechecked, is_replaced, has_other_body, lasting_outage_since,
         if(is_rechecked, rechecked.body_hash, documents.body_hash) as stored_hash,
         if(is_rechecked, rechecked.replaced_at, documents.replaced_at) as lost_at,
         if(is_rechecked, rechecked.fate, documents.fate) as own_fate,
@@ -50,7 +50,7 @@ earlier_bodies as (
     qualify row_number() over (partition by url order by accepted_at desc) = 1 and body_hash is distinct from stored_hash
 )
 select
-    url, last_checked_in as checked_in, lost_at as replaced_at, own_fate as fate,
+    url, last_checked_in as checked_in, lost_at as replaced_at, own_fate as fate, lasting_outage_since,
     is_guarded and (is_replaced is true or body_hash is not null) as is_held,
     coalesce(has_other_body or body_hash is not null, false) as restores_body,
     body_segment as earlier_segment, body_hash as earlier_hash,

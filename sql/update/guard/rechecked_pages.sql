@@ -2,7 +2,7 @@
 -- of the index or change, `replaced_at` is when that first happened. Its `fate` is the page that it became or leads
 -- to, or null if it is plainly lost: it is gone or hidden, or has lost most of its text.
 -- Grain: one row per url.
--- Reads: classified_documents, documents, fetch_results, guard_candidates, round_log, scored_urls
+-- Reads: classified_documents, crawldb, documents, fetch_results, guard_candidates, round_log, scored_urls
 -- Takes: round_parses
 -- Only with: guard_candidates
 -- Columns: url text
@@ -18,7 +18,9 @@ with compared as (
             or after.skeleton = before.skeleton as is_alike,
         after.text_hash, after.body_hash,
         -- An error page may have a URL for each page that failed, as in /error?from=/about.
-        if(target.url like '%?%' and target.skeleton != before.skeleton, target.skeleton, null) as target_skeleton,
+        target.skeleton != before.skeleton and (
+            bit_count(xor(target.sketch, before.sketch)) > {{alike_bits}} or target.sketch = 0
+        ) as leads_to_other_text,
         -- A first crawl hides many pages as it learns their site.
         before.first_round <= (select max(round) from round_log where finished_at <= $as_of) as is_from_earlier_run
     from documents as before
@@ -47,9 +49,12 @@ judged as (
         end as is_replaced
     from compared
     left join new_texts using (url)
+    left join (select url, outage_since from crawldb where outage_since is not null) using (url)
 )
 select
     url, host, body_hash, has_other_body, is_replaced,
+    -- An error page with a new id is no end of an outage.
+    if(is_alike and held_since is null, outage_since, null) as lasting_outage_since,
     case
         when is_replaced then coalesce(held_since, $now)
         -- A lost page that is still lost, or an edit that stands.
@@ -57,7 +62,7 @@ select
     end as replaced_at,
     case
         when not is_replaced then earlier_fate
-        when outcome = 'redirect' then coalesce(target_skeleton::text, redirect_to)
+        when outcome = 'redirect' then if(leads_to_other_text, split_part(redirect_to, '?', 1), redirect_to)
         when not (is_hidden or has_shrunk) then coalesce(text_without_ids, text_hash::text)
     end as fate
 from judged
