@@ -1,9 +1,9 @@
 -- Where the parses of the pages to send are stored, with their anchors and what a focused crawl makes of them.
 -- Grain: one row per url.
 -- Reads: focus
--- Takes: changes, their_parses, their_anchors
+-- Takes: unsent_changes, their_parses, their_anchors
 with wanted as (
-    select * from changes where action = 'upsert'
+    select * from unsent_changes where action = 'upsert'
 ),
 anchored as (
     select wanted.url, anchors

@@ -35,7 +35,7 @@ class StoredPages(PageBatches):
         )
         self._pages = tables.make(
             "pages_to_send",
-            changes=changes,
+            unsent_changes=changes,
             their_parses=tables.in_segments("parses", parses or ()),
             their_anchors=tables.in_segments("inlink_anchors", anchors or ()),
         )

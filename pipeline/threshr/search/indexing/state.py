@@ -131,4 +131,4 @@ class IndexState:
             refused=tables.put({"url": "text"}, [(url,) for url in refused]),
             applied=applied,
         )
-        return IndexChanges(rows, **tables.row("index/change_counts", changes=rows))
+        return IndexChanges(rows, **tables.row("index/change_counts", unsent_changes=rows))
