@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from sites import Reply, article, by_path, found, redirect, searchable, village
+from sites import Reply, article, by_path, found, prose, redirect, searchable, village
 from threshr import Crawl
 
 DAY = 86_400
@@ -170,6 +170,19 @@ def test_held_deletions_go_through_on_request_or_in_time(serve, crawled):
     assert asked.remove(held=True) == 14 and found(asked, "on") == {"/"}
     assert waited.run(refetch=True).pages == 15
     assert Crawl(waited.folder, settings={"recrawl.hold_seconds": 0.01}).run(refetch=True).pages == 1
+
+
+@pytest.mark.parametrize("is_compacted", [False, True])
+def test_a_page_that_only_shrank_gets_its_new_text_once_that_is_meant(serve, crawled, is_compacted):
+    site = serve(flat(4))
+    crawl = crawled(site, noise__mode="off")
+    site.pages |= {f"/p{number}": article(f"/p{number}", text=f"{prose(number, 8)} Zebra.") for number in range(4)}
+    assert crawl.run(refetch=True).totals.held == 4 and found(crawl, "zebra") == set()
+    if is_compacted:
+        crawl.compact()
+    site.log.clear()
+    assert crawl.remove(held=True) == 4
+    assert found(crawl, "zebra") == set(site.pages) - {"/"} and crawl.status().problems == () and site.log == []
 
 
 def test_a_url_or_prefix_is_refetched_or_removed_now(serve, crawled):
