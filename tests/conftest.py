@@ -6,6 +6,7 @@ from hypothesis import settings
 
 from opensearch_service import opensearch_url  # noqa: F401
 from programs import s3, s3_server  # noqa: F401
+from row_crawl import empty_tables, row_crawl  # noqa: F401
 from sites import Site
 from threshr import Crawl
 
@@ -16,10 +17,21 @@ settings.load_profile("seeded")
 _RUN_FIRST = ("test_life.py", "test_airflow.py", "test_dask.py")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--fast", action="store_true", help="skip each test that needs the fixture `slow`")
+
+
 def pytest_collection_modifyitems(items):
     """Then the files with the most tests, so that the last ones are short. scripts/check has xdist keep this order."""
     sizes = Counter(item.path for item in items)
     items.sort(key=lambda item: (item.path.name not in _RUN_FIRST, -sizes[item.path], item.path))
+
+
+@pytest.fixture(scope="session")
+def slow(request):
+    """Each fixture for a crawl, a server or another program asks for this, so `scripts/check fast` skips its tests."""
+    if request.config.getoption("--fast"):
+        pytest.skip("slow")
 
 
 @pytest.fixture
@@ -35,7 +47,7 @@ def secret_variable(monkeypatch, tmp_path):
 
 
 @pytest.fixture
-def serve():
+def serve(slow):
     sites = []
 
     def start(pages, **options):
@@ -48,7 +60,7 @@ def serve():
 
 
 @pytest.fixture
-def new_crawl(tmp_path):
+def new_crawl(slow, tmp_path):
     """Create a crawl with no delay. A setting is a keyword: fetch__delay=1."""
     numbers = itertools.count()
 

@@ -1,20 +1,37 @@
-"""Each file in sql/ is one query, and reads exactly what it declares."""
+"""The files in sql/ are a graph of models, and a scope builds them."""
 
+import graphlib
 import json
-import re
 from collections import Counter
+from datetime import UTC
 
 import duckdb
 import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
 
+from threshr.settings import StoreSettings
 from threshr.shipped import shipped
-from threshr.store.folder import CrawlFolder
-from threshr.store.schemas import SEGMENT, STATE
-from threshr.store.sql_files import SqlFile, public_views, sql_file
-from threshr.store.tables import Tables
+from threshr.store.database import connect
+from threshr.store.schemas import TABLES
+from threshr.store.sql_files import Expression, Relation, SqlFile, literal, model_paths, public_views, sql_file
 
-PATHS = sorted(str(file.relative_to(shipped("sql")).with_suffix("")) for file in shipped("sql").rglob("*.sql"))
-QUERIES = [sql_file(path) for path in PATHS if not path.startswith("expressions")]
+PATHS = sorted(file.relative_to(shipped("sql")).with_suffix("").as_posix() for file in shipped("sql").rglob("*.sql"))
+QUERIES = [sql_file(path) for path in PATHS if not path.startswith("expressions/")]
+MODELS = {name: sql_file(path) for name, path in model_paths().items()}
+
+
+class Anything(Expression):
+    """Stands for any parameter."""
+
+    def __getattribute__(self, name):
+        return super().__getattribute__(name) if name == "split" or name.startswith("_") else self
+
+
+@pytest.fixture(scope="module")
+def db():
+    with connect() as db:
+        yield db
 
 
 def tables_in(node, own=frozenset()):
@@ -28,49 +45,100 @@ def tables_in(node, own=frozenset()):
         yield from tables_in(list(node.values()), own)
 
 
-def test_each_file_is_one_query_that_declares_its_grain_and_all_that_it_reads():
-    db = duckdb.connect()
-    for file in QUERIES:
-        text = re.sub(r"\{\{\w+\}\}", "null", file.text)
-        [(tree,)] = db.execute("select json_serialize_sql(?::text)", [text]).fetchall()
-        [statement] = json.loads(tree)["statements"]
-        assert sorted(set(tables_in(statement))) == sorted(file.reads + file.takes), file.path
-        assert "Grain: " in file.description, file.path
+def tables_read(db, file):
+    """By DuckDB's parser, once each declared input is in place as `given_<name>`."""
+    inputs = {name: Relation(f"given_{name}") for name in (*file.reads, *file.takes)}
+    query = file.query(inputs, lambda name: Anything("null"))
+    [(tree,)] = db.execute("select json_serialize_sql(?::text)", [query]).fetchall()
+    assert len(json.loads(tree).get("statements", ())) == 1, (file.path, tree[:300])
+    return set(tables_in(json.loads(tree)))
 
 
-def test_whatever_is_read_is_stored_or_made_by_exactly_one_file():
-    made = Counter(file.name for file in QUERIES if not file.path.startswith(("ready/", "web/")))
-    for file in QUERIES:
-        assert [name for name in file.reads if made[name] + (name in STATE | SEGMENT) != 1] == [], file.path
+def test_each_file_is_one_query_that_reads_exactly_what_it_declares(db):
+    declared = {file.path: {f"given_{name}" for name in (*file.reads, *file.takes)} for file in QUERIES}
+    assert {file.path: tables_read(db, file) for file in QUERIES} == declared
 
 
-def test_every_file_is_used():
-    source = "".join(file.read_text() for file in (shipped("sql").parent / "pipeline").rglob("*.py"))
-    unused = [path for path in PATHS if f'"{path}"' not in source.replace("'", '"')]
-    named = {name for file in QUERIES for name in (*file.reads, *re.findall(r"\{\{(\w+)", file.text))}
-    unused = [
-        path for path in unused if not path.startswith(("state/", "expressions/")) or path.split("/")[1] not in named
+def test_an_input_that_a_comma_joins_would_be_noticed(db):
+    assert "b" in tables_read(db, SqlFile("sly", "-- Reads: a, b\nselect * from a, b"))
+
+
+def test_each_file_states_its_grain():
+    assert [file.path for file in QUERIES if "Grain: " not in file.description] == []
+
+
+def test_each_name_has_one_definition():
+    folders = {file.path.partition("/")[0] for file in MODELS.values()}
+    defined = Counter([*TABLES, "shards", *(file.name for file in QUERIES if file.path.partition("/")[0] in folders)])
+    assert [name for name, count in defined.items() if count > 1] == []
+    assert [(file.path, name) for file in QUERIES for name in file.reads if name not in defined] == []
+    assert [(file.path, name) for file in QUERIES for name in file.takes if name in MODELS] == []
+
+
+def test_no_model_depends_on_itself():
+    graph = {name: {*file.reads, file.driver, file.otherwise} for name, file in MODELS.items()}
+    order = list(graphlib.TopologicalSorter(graph).static_order())
+    assert order.index("crawldb") < order.index("updated_urls")
+
+
+def test_a_scope_never_changes_the_rows_of_another(empty_tables):
+    def redirecting_to(target):
+        columns = {"url": "text", "redirect_to": "text", "held_since": "timestamptz"}
+        return empty_tables.put(columns, [("a", target, None)])
+
+    def targets(scope):
+        return scope.column("redirect_targets", "final_url")
+
+    wide = empty_tables.given(crawldb=redirecting_to("b"))
+    narrow, beside = wide.given(crawldb=redirecting_to("c")), wide.given(crawldb=lambda scope: redirecting_to("d"))
+    assert [targets(scope) for scope in (narrow, wide, beside, narrow, empty_tables)] == [
+        ["c"],
+        ["b"],
+        ["d"],
+        ["c"],
+        [],
     ]
-    assert [path for path in unused if not path.startswith(("views/", "ready/", "noise/"))] == []
 
 
-def test_the_runner_shows_a_query_only_what_it_declares(new_crawl, monkeypatch):
-    files = {
-        "made": SqlFile("made", "select 1 as one", (), ()),
-        "sly": SqlFile("sly", "select * from made", (), ()),
-        "taker": SqlFile("taker", "select * from given", (), ("given",)),
-        "early": SqlFile("early", "select * from later", ("later",), ()),
-    }
-    monkeypatch.setattr("threshr.store.tables.sql_file", files.get)
-    with Tables(CrawlFolder(new_crawl().folder)) as tables:
-        made = tables.make("made")
-        assert tables.rows("taker", given=made) == [{"one": 1}]
-        with pytest.raises(LookupError, match="made without declaring"):
-            tables.run("sly")
-        with pytest.raises(TypeError, match="disagree on given"):
-            tables.run("taker")
-        with pytest.raises(LookupError, match=r"later .* has not been made"):
-            tables.run("early")
+def test_a_model_is_built_once_for_the_scopes_that_agree_on_its_inputs(empty_tables):
+    wide = empty_tables.given(everything=True, urls=[], prefixes=[], held=False)
+    assert wide.given(unrelated=1)["chosen_urls"] == wide["chosen_urls"] != wide.given(held=True)["chosen_urls"]
+
+
+def test_a_missing_parameter_is_named_with_its_file(empty_tables):
+    with pytest.raises(LookupError, match="everything is no stored table or model") as error:
+        empty_tables["chosen_urls"]
+    assert "in sql/edit/chosen_urls.sql" in error.value.__notes__
+
+
+texts = st.lists(st.text() | st.sampled_from([*"'\"\\\0\n;", "-- ", "$value", "{{value}}", " from a "])).map("".join)
+numbers = st.integers(-(2**63), 2**63) | st.floats(allow_nan=False)
+times = st.datetimes(timezones=st.just(UTC))
+
+
+@given(texts | numbers | times | st.booleans() | st.none() | st.lists(texts) | st.dictionaries(texts, texts))
+@example(-1)
+def test_a_value_reaches_a_query_as_it_is(db, value):
+    file = SqlFile("echo", "-- Takes: a\nselect $value from a")
+    assert db.execute(file.query({"a": Relation("range(1)")}, lambda name: value)).fetchall() == [(value,)]
+
+
+def test_only_an_expression_is_pasted_as_sql():
+    file = SqlFile("pasting", "select {{value}}")
+    assert file.query({}, lambda name: Expression("1 + 1")) == "select 1 + 1"
+    with pytest.raises(TypeError, match="needs an expression"):
+        file.query({}, lambda name: "1 + 1")
+    with pytest.raises(TypeError, match="no value for SQL"):
+        literal(b"bytes")
+
+
+@pytest.mark.parametrize(
+    ("cores", "megabytes", "threads"), [(64, StoreSettings().memory_megabytes, 4), (64, 100, 1), (2, 8000, 2)]
+)
+def test_duckdbs_threads_fit_its_memory(monkeypatch, cores, megabytes, threads):
+    monkeypatch.setattr("os.cpu_count", lambda: cores)
+    with connect(megabytes=megabytes) as db:
+        assert db.execute("select current_setting('threads')").fetchall() == [(threads,)]
 
 
 def test_each_public_view_declares_the_columns_that_it_has(new_crawl):
