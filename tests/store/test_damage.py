@@ -9,7 +9,7 @@ import shutil
 import duckdb
 import pytest
 
-from sites import Site, by_path, cli, found, village
+from sites import Reply, Site, article, by_path, cli, found, village
 from threshr import Crawl, ThreshrError
 from threshr.rounds import parse
 from threshr.store.folder import LATEST_COMMIT, CrawlFolder
@@ -99,6 +99,38 @@ def test_each_kind_of_file(whole, undamaged_answers, tmp_path, kind, how):
         whole.folder, "markdown"
     )
     assert Crawl.verify(folder).problems == crawl.status().problems == ()
+
+
+@pytest.mark.parametrize(
+    "refused",
+    [
+        "<title>Down for maintenance</title><h1>Down for maintenance</h1><p>We will be back soon.</p>",
+        article("a new shop"),
+        Reply(status=404),
+    ],
+    ids=["maintenance", "held change", "held deletion"],
+)
+def test_repair_takes_the_last_accepted_body_and_counts_the_pages(serve, crawled, refused):
+    site = serve(village(5, menu=()))
+    crawl = crawled(site)
+    site.pages["/p3"] = article("edited")
+    crawl.refetch(site.url("/p3"))
+    texts, site.pages = by_path(crawl, "text", "pages"), {"/": site.pages["/"], "*": refused}
+    crawl.run(refetch=True)
+    problems = crawl.status().problems
+    damage(crawl.folder, "documents", "cut")
+    report = Crawl.verify(crawl.folder, repair=True)
+    assert (report.problems, report.pages_before, report.pages_after) == ((), 5, 5)
+    assert by_path(crawl, "text", "pages") == texts and crawl.status().problems == problems
+
+
+def test_repair_says_when_it_leaves_fewer_pages(whole, tmp_path):
+    folder = shutil.copytree(whole.folder, tmp_path / "crawl")
+    for table in ("responses", "documents"):
+        for file in CrawlFolder(folder).head().files[table]:
+            (folder / file.name).unlink()
+    assert "pages: 11 before the repair, and 0 after." in cli("verify", "--repair", "--dir", folder).stderr
+    assert Crawl(folder).run().pages == 11
 
 
 def test_lost_settings_are_named_and_the_pages_stay(whole, tmp_path):

@@ -79,6 +79,9 @@ def verify(repair: bool, folder: Path, settings: dict[str, str]) -> None:
     for label, lines in (("repaired", report.repaired), ("lost", report.lost), ("problem", report.problems)):
         for line in lines:
             click.echo(printable(f"{label}: {line}"))
+    if report.pages_after is not None:
+        before = "an unknown number" if report.pages_before is None else f"{report.pages_before:,}"
+        say(f"Searchable pages: {before} before the repair, and {report.pages_after:,} after.")
     if not report.problems:
         say("The crawl and its index are whole.")
     elif not repair:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import msgspec
 
-from threshr.errors import DamagedCrawlError
+from threshr.errors import DamagedCrawlError, ThreshrError
 from threshr.execution.workspace import Workspace
 from threshr.focus.marks import read_marks
 from threshr.operations.verify import MAX_NAMED, damage_to_round, damaged_files, index_problems, problems_of
@@ -12,6 +12,7 @@ from threshr.records.reports import VerifyReport
 from threshr.rounds.loop import catch_up
 from threshr.rounds.writing import writing
 from threshr.search.indexing.stage import reindex
+from threshr.search.indexing.state import IndexState
 from threshr.store.commits import PendingCommit, restore_head
 from threshr.store.faults import explained_faults
 from threshr.store.folder import MARKS, SETTINGS, CrawlFolder
@@ -39,6 +40,7 @@ _LOST_WITH = {
 class _Findings:
     repaired: list[str] = field(default_factory=list)
     lost: list[str] = field(default_factory=list)
+    pages_before: int | None = None
 
 
 def repair(folder: CrawlFolder, overrides: dict[str, object]) -> VerifyReport:
@@ -54,12 +56,14 @@ def repair(folder: CrawlFolder, overrides: dict[str, object]) -> VerifyReport:
         rebuild_shell_views(folder)
         catch_up(workspace)
         with workspace.tables() as tables:
+            pages_after = tables.count("documents", "searchable")
             is_index_wrong = any(index_problems(workspace, tables))
         if is_index_wrong:
             reindex(workspace)
     remaining = problems_of(folder, overrides)
     mended = [problem for problem in before if problem not in remaining]
-    return VerifyReport(tuple(remaining), (*mended, *findings.repaired), tuple(findings.lost))
+    repaired = (*mended, *findings.repaired)
+    return VerifyReport(tuple(remaining), repaired, tuple(findings.lost), findings.pages_before, pages_after)
 
 
 def _repair_small_files(folder: CrawlFolder, findings: _Findings) -> None:
@@ -91,7 +95,10 @@ def _repair_tables(workspace: Workspace, findings: _Findings) -> None:
     with workspace.tables(msgspec.structs.replace(head, files=whole)) as tables:
         findings.lost += (what for table, what in _LOST_WITH.items() if table in hit)
         documents = tables["documents"]
-        if "documents" in hit:
+        if "documents" not in hit:
+            findings.pages_before = tables.count(documents, "searchable")
+        else:
+            findings.pages_before = _indexed_pages(workspace)
             has_lost_versions = "page_versions" in hit or head.format < FORMAT_VERSION
             documents = tables.make("documents_from_responses", has_lost_versions=has_lost_versions)
         found = tables.given(documents=documents)
@@ -121,6 +128,16 @@ def _repair_tables(workspace: Workspace, findings: _Findings) -> None:
         changes_after = commit.number if hit & {"documents", "change_log"} else head.changes_after
         upgrade = carry_over(tables, commit) if head.format < FORMAT_VERSION else {}
         commit.finish("repair", **upgrade, changes_after=changes_after, is_caught_up=False, rules="", focus="")
+
+
+def _indexed_pages(workspace: Workspace) -> int | None:
+    try:
+        with workspace.reading() as tables:
+            state = IndexState(workspace, tables)
+            state.check_owner()
+            return None if state.applied is None else sum(1 for _ in state.backend.page_urls())
+    except ThreshrError:
+        return None
 
 
 def _in_todays_format(table: str) -> str:

@@ -96,6 +96,9 @@ class VerifyReport:
     problems: tuple[str, ...] = ()  # that remain; empty if the crawl and its index are whole
     repaired: tuple[str, ...] = ()
     lost: tuple[str, ...] = ()  # what could be neither rebuilt nor fetched again
+    # The searchable pages around a repair. None: nothing was repaired, or no whole record of them was left.
+    pages_before: int | None = None
+    pages_after: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
