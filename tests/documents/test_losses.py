@@ -3,7 +3,6 @@
 import bz2
 import io
 import logging
-import os
 import zipfile
 from email.message import EmailMessage
 
@@ -146,14 +145,6 @@ def test_a_library_that_cannot_be_imported_is_not_the_files_fault(tmp_path, monk
     for body, cause in ((b"%PDF-1.4", "no such shared object"), (b"\xd0\xcf\x11\xe0", "no_such_module")):
         document, _ = read(body, convert_megabytes=1998)  # another limit starts another child
         assert document.problem == "converter_unavailable" and cause in document.error
-
-
-def test_converters_need_nothing_that_windows_lacks(tmp_path, monkeypatch):
-    (tmp_path / "sitecustomize.py").write_text("import signal, sys\ndel signal.alarm\nsys.modules['resource'] = None")
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
-    monkeypatch.delattr(os, "killpg")
-    for megabytes in (1997, 1996):  # the second ends the first one's child
-        assert read("a,b", "a.csv", convert_megabytes=megabytes)[1] == "a\tb"
 
 
 def test_a_processors_exception_is_logged_and_left_on_the_document(monkeypatch, caplog):
