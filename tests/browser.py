@@ -9,7 +9,7 @@ _NO_BACKGROUND_TRAFFIC = ["--disable-background-networking", "--disable-componen
 
 
 @pytest.fixture
-def page():
+def page(slow):
     found = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=found, args=_NO_BACKGROUND_TRAFFIC)

@@ -11,7 +11,7 @@ SCRIPT = Path(__file__).parents[1] / "infra" / "opensearch.sh"
 
 
 @pytest.fixture(scope="session")
-def opensearch_url():
+def opensearch_url(slow):
     if url := os.environ.get("THRESHR_TEST_OPENSEARCH"):
         yield url
         return

@@ -86,7 +86,7 @@ class S3Server:
 
 
 @pytest.fixture(scope="session")
-def s3_server(tmp_path_factory):
+def s3_server(slow, tmp_path_factory):
     server = S3Server(tmp_path_factory.mktemp("s3"))
     try:
         server.start()

@@ -149,7 +149,7 @@ def test_every_format_is_crawled_with_no_name_or_type_to_go_by(serve, crawled):
 
 
 @pytest.mark.parametrize(("new", "old"), [("docx", "doc"), ("pptx", "ppt")])
-def test_old_office_files_go_through_libreoffice_or_say_that_they_need_it(tmp_path, monkeypatch, new, old):
+def test_old_office_files_go_through_libreoffice_or_say_that_they_need_it(slow, tmp_path, monkeypatch, new, old):
     (tmp_path / f"file.{new}").write_bytes(MODERN[new])
     profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
     subprocess.run(["soffice", profile, "--headless", "--convert-to", old, f"file.{new}"], cwd=tmp_path, check=True)
