@@ -118,13 +118,20 @@ class RecrawlSettings(Section, frozen=True):
     failing_grace: Annotated[
         float, Meta(ge=0, le=CENTURY, description="Seconds that a page may keep failing and stay in the index.")
     ] = 14 * DAY
-    hold_count: Annotated[int, Meta(ge=0, description="A round may always delete this many pages of a host.")] = 10
+    hold_count: Annotated[
+        int, Meta(ge=0, description="A host may lose this many pages with no hold, unless they are nearly all it has.")
+    ] = 10
     hold_share: Annotated[
         float, Meta(ge=0, le=1, description="Deletions are held above this share of a host's refetched pages.")
     ] = 0.3
     hold_seconds: Annotated[float, Meta(ge=0, le=CENTURY, description="How long deletions are held.")] = 3 * DAY
     history_seconds: Annotated[
-        float, Meta(ge=0, le=CENTURY, description="How long `changes` keeps its rows, and `fetches` a URL's last ten.")
+        float,
+        Meta(
+            ge=0,
+            le=CENTURY,
+            description="How long a page's replaced bodies, the rows of `changes` and a URL's last ten `fetches` stay.",
+        ),
     ] = 90 * DAY
 
 
