@@ -109,7 +109,8 @@ def _repair_tables(workspace: Workspace, findings: _Findings) -> None:
         urls = (
             tables.make("urls_from_documents", found_documents=documents) if "shard_urls" in hit else tables["crawldb"]
         )
-        urls = tables.make("urls_due_again", found_urls=urls, bodiless_pages=found["lost_bodies"])
+        found = found.given(found_urls=urls)
+        urls = found["urls_due_again"]
         _name_lost_bodies(found, urls, findings)
         commit = PendingCommit(tables)
         commit.replace("crawldb", urls)
@@ -148,7 +149,7 @@ def _in_todays_format(table: str) -> str:
 
 
 def _name_lost_bodies(tables: Tables, urls: Relation, findings: _Findings) -> None:
-    bodiless = set(tables.column("lost_bodies", "url"))
+    bodiless = set(tables.column("bodiless_pages", "url"))
     added = sorted(bodiless.intersection(tables.column(urls, "url", "is_added")))  # no fetch can bring them back
     findings.lost += (f"the added document {url}: add it again" for url in added[:MAX_NAMED])
     findings.lost += [f"{len(added) - MAX_NAMED:,} more added documents"] if len(added) > MAX_NAMED else []
