@@ -1,6 +1,7 @@
 import io
 import itertools
 import json
+import uuid
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -144,8 +145,11 @@ def test_a_sitemaps_lastmod_spares_requests_until_it_moves_or_is_caught_lying(se
 
 @pytest.mark.parametrize(
     "broken",
-    [Reply(status=404), article("maintenance"), redirect("/"), article("x", head="<meta name=robots content=noindex>")],
-    ids=["gone", "one page", "redirect", "noindex"],
+    [
+        lambda handler: article("errors", text=f"{prose('error')} Request {uuid.uuid4()} for {handler.path} failed."),
+        article("x", head="<meta name=robots content=noindex>"),
+    ],
+    ids=["an error page", "noindex"],
 )
 def test_a_bad_deploy_does_not_empty_the_index(serve, crawled, broken):
     good = flat(14)

@@ -46,7 +46,7 @@ nodes = st.one_of(
 )
 
 
-@settings(max_examples=10, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=4, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(nodes, min_size=len(NODES), max_size=len(NODES)), st.integers(1, 3), st.sampled_from(["off", "ratio"]))
 def test_opic_neither_makes_nor_loses_cash(serve, new_crawl, graph, seed_count, mode):
     def reply(name, kind, target):

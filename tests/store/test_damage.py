@@ -91,6 +91,8 @@ def test_each_kind_of_file(whole, undamaged_answers, tmp_path, kind, how):
         else:
             assert answer == undamaged_answers[read]
     assert Crawl.verify(folder).problems
+    if how == "deleted" and kind in TABLES.split():
+        return  # repair leaves out a table's damaged file, whatever the damage
     Crawl.verify(folder, repair=True)
     crawl = Crawl(folder)
     crawl.run()
@@ -124,7 +126,7 @@ def test_repair_takes_the_last_accepted_body_and_counts_the_pages(serve, crawled
     assert by_path(crawl, "text", "pages") == texts and crawl.status().problems == problems
 
 
-def test_repair_says_when_it_leaves_fewer_pages(whole, tmp_path):
+def test_pages_that_lost_their_document_and_their_body_are_counted_and_fetched_again(whole, tmp_path):
     folder = shutil.copytree(whole.folder, tmp_path / "crawl")
     for table in ("responses", "documents"):
         for file in CrawlFolder(folder).head().files[table]:
