@@ -1,9 +1,9 @@
--- The page that stands for each of $urls, with its links, or why there is none.
+-- The page that stands for each of $asked_urls, with its links, or why there is none.
 -- Grain: one row per asked.
 -- Reads: documents, live_pages, rated_links, redirect_targets, urls
 with resolved as (
     select url as asked, coalesce(final_url, url) as url
-    from (select distinct unnest($urls::text[]) as url)
+    from (select distinct unnest($asked_urls::text[]) as url)
     left join redirect_targets using (url)
 ),
 originals as (

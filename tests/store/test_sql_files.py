@@ -14,7 +14,16 @@ from threshr.settings import StoreSettings
 from threshr.shipped import shipped
 from threshr.store.database import connect
 from threshr.store.schemas import TABLES
-from threshr.store.sql_files import Expression, Relation, SqlFile, literal, model_paths, public_views, sql_file
+from threshr.store.sql_files import (
+    Expression,
+    Relation,
+    SqlFile,
+    dependencies,
+    literal,
+    model_paths,
+    public_views,
+    sql_file,
+)
 
 PATHS = sorted(file.relative_to(shipped("sql")).with_suffix("").as_posix() for file in shipped("sql").rglob("*.sql"))
 QUERIES = [sql_file(path) for path in PATHS if not path.startswith("expressions/")]
@@ -79,6 +88,15 @@ def test_no_model_depends_on_itself():
     graph = {name: {*file.reads, file.driver, file.otherwise} for name, file in MODELS.items()}
     order = list(graphlib.TopologicalSorter(graph).static_order())
     assert order.index("crawldb") < order.index("updated_urls")
+
+
+def test_no_query_needs_one_name_both_as_a_value_and_as_rows():
+    def clashes(file):
+        upstream = [MODELS[name] for read in file.reads for name in dependencies(read) if name in MODELS]
+        relations = {name for one in (file, *upstream) for name in (*one.reads, *one.takes)}
+        return [(file.path, name) for one in (file, *upstream) for name in one.parameters & relations]
+
+    assert [clash for file in QUERIES for clash in clashes(file)] == []
 
 
 def test_a_scope_never_changes_the_rows_of_another(empty_tables):

@@ -73,7 +73,8 @@ class CrawlWeb:
     def pages(self, urls: Sequence[str]) -> tuple[dict[str, StoredText], dict[str, str]]:
         fetch_only(self._workspace, urls)
         with self._workspace.tables() as tables:
-            rows = {row["asked"]: row for row in tables.rows("focus/stored_texts", urls=list(urls), chars=MAX_CHARS)}
+            texts = tables.rows("focus/stored_texts", asked_urls=list(urls), chars=MAX_CHARS)
+        rows = {row["asked"]: row for row in texts}
         stored = {url: row for url in urls if (row := rows[url])["text"] is not None}
         pages = {
             url: StoredText(row["url"], row["title"] or "", row["text"], tuple(row["links"] or ()), row["inlink_count"])
