@@ -5,16 +5,16 @@ import json
 import random
 import re
 import shutil
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
 
 from sites import Reply, article, cli, path_of, prose, redirect
 from threshr import Crawl, UsageError
+from threshr.execution.workspace import Workspace
 from threshr.store import commits, compaction
 from threshr.store.folder import LATEST_COMMIT, CrawlFolder, commit_name
-from threshr.store.tables import Tables
 
 MENU = '<div class="a"><a href="/">Start</a></div>'
 
@@ -155,8 +155,8 @@ def test_where_the_log_cannot_tell_everything_is_given_again(farm, caplog):
     assert "options" in caplog.text
     assert told(crawl.changes(crawl.changes(where="boost > 0").cursor, where="boost > 0")) == everything
     assert told(crawl.changes(crawl.changes(where="host != ''").cursor, where="host != ''")) == {}
-    with Tables(CrawlFolder(crawl.folder), writer=True) as tables:
-        compaction.compact(tables, datetime.now(UTC) + timedelta(days=1))
+    with Workspace.open(CrawlFolder(crawl.folder), {"recrawl.history_seconds": 0}).tables() as tables:
+        compaction.compact(tables)
     assert told(crawl.changes(cursor)).keys() == everything.keys()
     assert "no longer reaches" in caplog.text
 

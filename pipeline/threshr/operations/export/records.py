@@ -195,8 +195,9 @@ class _Reader:
         if self._newer is None or self._newer.commit.last_segment != self._workspace.folder.head().last_segment:
             self._newer_scope.close()
             self._newer = self._newer_scope.enter_context(self._workspace.reading())
-            locate_bodies(self._newer, filtered(self._newer["documents"], "body_segment is not null"))
-        found = self._newer.select("body_locations", "file, file_row", "url = $url", url=url)
+            stored = filtered(self._newer["documents"], "body_segment is not null")
+            self._newer_bodies = locate_bodies(self._newer, stored)
+        found = self._newer.select(self._newer_bodies, "file, file_row", "url = $url", url=url)
         return RowAddress(*found[0]) if found else None
 
     def _stored_text(self, url: str, problem: str) -> _Content:
