@@ -14,7 +14,7 @@ placed as (
         tried is not null and content + leads = 0 as is_doubtful,
         -- By hash, so that the first tries are spread over all that the pattern covers.
         row_number() over (partition by host, pattern order by priority desc, hash(url))
-            > greatest(coalesce(quota, {{patience}}), 1) as is_over
+            > greatest(coalesce(quota, {{max_useless}}), 1) as is_over
     from memberships
     left join pattern_evidence using (host, pattern)
     where tried is null or quota is not null

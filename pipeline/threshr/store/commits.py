@@ -45,9 +45,9 @@ def create_crawl(folder: CrawlFolder, settings_text: str) -> None:
         if folder.exists():
             return
         storage.write(SETTINGS, settings_text.encode())
-        stamps: dict[str, Any] = {"format": FORMAT_VERSION, "normaliser": NORMALISER_VERSION}
+        versions: dict[str, Any] = {"format": FORMAT_VERSION, "normaliser": NORMALISER_VERSION}
         now = datetime.now(UTC)
-        add_commit(folder, Commit(**stamps, crawl_id=uuid.uuid4().hex, number=0, parent=None, kind="init", at=now))
+        add_commit(folder, Commit(**versions, crawl_id=uuid.uuid4().hex, number=0, parent=None, kind="init", at=now))
         write_shell_views(folder)
 
 

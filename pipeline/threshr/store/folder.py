@@ -158,9 +158,9 @@ class CrawlFolder:
         if (stored := self.read_record(name, dict[str, Any])) is None:
             raise DamagedCrawlError("is missing.", where=self.where(name))
         try:
-            for stamp, newest in (("format", FORMAT_VERSION), ("normaliser", NORMALISER_VERSION)):
-                if stored[stamp] > newest:
-                    cause = f"has {stamp} version {stored[stamp]}, and this threshr knows only up to {newest}."
+            for part, newest in (("format", FORMAT_VERSION), ("normaliser", NORMALISER_VERSION)):
+                if stored[part] > newest:
+                    cause = f"has {part} version {stored[part]}, and this threshr knows only up to {newest}."
                     raise UsageError(cause, "upgrade threshr.", str(self.location))
             if stored["format"] < FORMAT_VERSION:
                 return old_formats.read_commit(self.storage, stored)

@@ -11,7 +11,7 @@ from threshr.store.schemas import SEGMENT, TABLES
 from threshr.store.shell_sql import shell_script, stored_tables
 from threshr.store.sql_files import no_rows, public_views
 
-_STAMP = "state/views.txt"
+_VERSION = "state/views.txt"
 # The views of format 1 would read a newer commit as an empty crawl. This name makes them fail instead, and say why.
 _TRIPWIRE = "commits/this crawl was upgraded; close this shell and run `threshr crawl`.json"
 # A glob that matches nothing is an error, so each pattern has one file that no commit names and no query opens.
@@ -23,9 +23,9 @@ log = logging.getLogger(__name__)
 def write_shell_views(folder: CrawlFolder) -> None:
     """Create the file, or bring its views up to date in place: renaming over it would strand an open shell."""
     storage, script, tables = folder.storage, shell_script(folder.head().crawl_id), stored_tables()
-    stamp = hashlib.sha256(script.encode()).hexdigest().encode()
+    version = hashlib.sha256(script.encode()).hexdigest().encode()
     exists = storage.info(VIEWS) is not None
-    if exists and storage.info(_STAMP) and storage.read(_STAMP) == stamp:
+    if exists and storage.info(_VERSION) and storage.read(_VERSION) == version:
         return
     with connect() as db:
         for table, name in zip(tables, _placeholders(tables), strict=True):
@@ -44,7 +44,7 @@ def write_shell_views(folder: CrawlFolder) -> None:
             storage.write(_TRIPWIRE, b"")
             return
     storage.delete(_TRIPWIRE)
-    storage.write(_STAMP, stamp)
+    storage.write(_VERSION, version)
 
 
 def damage_to_shell_views(folder: CrawlFolder) -> str | None:
@@ -63,7 +63,7 @@ def damage_to_shell_views(folder: CrawlFolder) -> str | None:
 
 
 def rebuild_shell_views(folder: CrawlFolder) -> None:
-    folder.storage.delete(_STAMP)
+    folder.storage.delete(_VERSION)
     if damage_to_shell_views(folder) == _UNREADABLE:
         folder.storage.delete(VIEWS)
     write_shell_views(folder)
