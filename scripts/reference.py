@@ -13,7 +13,7 @@ from threshr.records.reasons import REASONS
 from threshr.settings import HostSettings, LoginSettings
 from threshr.settings.loading import SECTIONS
 from threshr.settings.writing import as_toml, described
-from threshr.store.sql_files import public_views, ready_queries
+from threshr.store.sql_files import model, public_views, ready_queries
 
 FOLDER = Path(__file__).parents[1] / "docs" / "reference"
 
@@ -37,6 +37,14 @@ A crawl's settings are in its `threshr.toml`. Flags given when the crawl is crea
 such as `THRESHR_FETCH_DELAY=2` overrides the file for one command, and `--set fetch.delay=2` overrides both. In a flag,
 a list is `a,b` or TOML's `["a", "b"]`. Times are in seconds. `[extensions.NAME]` holds an extension's own options.
 """
+LINEAGE_HEAD = """# The lineage of update
+
+Drawn from the headers of the files in `sql/`, which [Developing](../developing.md#sql) explains. The picture leaves out
+the stored tables. `scoring/payments.py` makes `transfers` by running `payment` on `corrections`, `clawbacks` and
+`round_payers` in turn.
+"""
+UPDATE_RESULTS = ["corrections", "clawbacks", "forwarded_cash", "round_payers", "payment", "aliased_urls"]
+UPDATE_RESULTS += ["anchored_documents", "next_hosts", "outgoing_links", "closed_dividend", "round_summary"]
 VIEWS_HEAD = """# SQL views
 
 `threshr sql QUERY` and `Crawl.sql` query these views. So can DuckDB 1.4 and later, by opening the crawl's
@@ -127,8 +135,32 @@ def plugins():
         yield f"## {name}\n\n```text\n" + "\n".join(lines) + "\n```\n" + f"\n{about}\n" * bool(is_written)
 
 
+def lineage():
+    """The models that update stores, after all that they read."""
+    files = {}
+
+    def visit(name):
+        if name not in files and (file := model(name)):
+            for source in filter(None, (*file.reads, file.driver)):
+                visit(source)
+            files[name] = file
+
+    for name in UPDATE_RESULTS:
+        visit(name)
+    yield LINEAGE_HEAD
+    yield "```mermaid\nflowchart TD"
+    for name, file in files.items():
+        if sources := [source for source in file.reads if source in files]:
+            yield f"    {' & '.join(sources)} --> {name}"
+    yield "```\n\n| Model | Reads | Takes from Python | Runs only with rows in |\n| --- | --- | --- | --- |"
+    for name, file in files.items():
+        cells = (", ".join(names) for names in (file.reads, file.takes, [file.driver or ""]))
+        yield f"| [{name}](../../sql/{file.path}.sql) | {' | '.join(cells)} |"
+    yield ""
+
+
 def pages():
-    return {FOLDER / f"{page.__name__}.md": "\n".join(page()) for page in (commands, settings, views, plugins)}
+    return {FOLDER / f"{page.__name__}.md": "\n".join(page()) for page in (commands, settings, views, plugins, lineage)}
 
 
 if __name__ == "__main__":
