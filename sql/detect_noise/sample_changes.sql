@@ -6,14 +6,15 @@ with samples as (
 ),
 compared as (
     select
-        host, samples.sample, model, learner, learner_version, quota, quota < $settings.noise.sample_size as is_narrow,
+        host, samples.sample, model, learner, learner_version, quota, is_behind as was_behind,
+        quota < $settings.noise.sample_size as is_narrow,
         len(samples.sample) - coalesce(len(list_intersect(samples.sample, models.sample)), 0) as unseen,
         coalesce(len(models.sample), 0) as seen
     from samples
     left join models using (host)
 )
 select
-    host, sample, model, learner,
+    host, sample, model, learner, was_behind,
     unseen > 0 and unseen >= if(is_narrow, $narrow_final_change, $final_change) * seen as is_behind,
     learner is distinct from $parser
         or learner_version is distinct from $version

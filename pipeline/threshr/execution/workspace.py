@@ -1,7 +1,7 @@
 """What every stage and operation works in: a crawl's folder, its settings, its workers and a clock."""
 
 import hashlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -39,7 +39,9 @@ class Workspace:
     loaded: LoadedSettings
     clock: Callable[[], datetime] = utc_now
     workers: Workers = field(init=False)
-    due_shards: dict[tuple[datetime, str], DueShard] = field(default_factory=dict)  # by run and file
+    # What was read from files that seldom change, by those files.
+    scope_seeds: dict[Hashable, list[str]] = field(default_factory=dict)
+    due_shards: dict[tuple[datetime, str], DueShard] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.workers = Workers(self.settings.dask)

@@ -27,7 +27,9 @@ def scope_seeds(workspace: Workspace, tables: Tables) -> list[str]:
     """Enough seeds to give the scope. Unless it goes by their paths, one of each origin will do."""
     settings = workspace.settings
     by_path = "prefix" in {settings.scope.within, *(own.within for own in settings.hosts.values())}
-    return [url for (url,) in tables.run("seeds/scope_seeds", by_path=by_path).fetchall()]
+    if (key := (by_path, tables.commit.files.get("user_urls"))) not in workspace.scope_seeds or not key[1]:
+        workspace.scope_seeds = {key: [url for (url,) in tables.run("seeds/scope_seeds", by_path=by_path).fetchall()]}
+    return workspace.scope_seeds[key]
 
 
 def scope_filter(workspace: Workspace, tables: Tables) -> UrlFilter:

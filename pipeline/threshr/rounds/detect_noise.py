@@ -114,7 +114,10 @@ def detect_noise(round_: Round) -> NoiseReport:
         may_catch_up=round_.is_catch_up and round_.seconds_left > 0,
         is_out_of_time=round_.is_out_of_time,
     )
-    previous = dict(tables.select("sample_changes", "host, model", "must_learn"))
+    changed = tables.select("sample_changes", "host, model, must_learn", "must_learn or is_behind != was_behind")
+    if not changed and not round_.is_catch_up:
+        return NoiseReport()
+    previous = {host: model for host, model, must_learn in changed if must_learn}
     samples = _samples(round_, tables, previous) if previous and round_.settings.noise.mode in ("site", "ratio") else []
     tables = tables.given(
         learnt_models=tables.put(_LEARNT, _learn(round_, samples)),

@@ -59,13 +59,15 @@ def literal(value: object) -> str:
         case bool():
             return str(value)
         case int():
-            return f"({int(value)})"
+            return str(int(value)) if value >= 0 else f"({int(value)})"
         case float():
             return f"({value:.17e})" if math.isfinite(value) else f"('{value}'::double)"
         case datetime():
             return f"('{value.isoformat()}'::timestamptz)"
         case str():
-            return "(" + " || chr(0) || ".join(map(quoted, value.split("\0"))) + ")"
+            return (
+                f"concat_ws(chr(0), {', '.join(map(quoted, value.split(chr(0))))})" if "\0" in value else quoted(value)
+            )
         case list() | tuple():
             return f"[{', '.join(map(literal, value))}]"
         case dict():
@@ -143,7 +145,17 @@ class SqlFile:
                 raise TypeError(f"sql/{self.path}.sql needs an expression for {found['expression']}")
             return value
 
-        return _SUBSTITUTED.sub(substituted, self.code)
+        return "".join(part if isinstance(part, str) else substituted(part) for part in self._parts)
+
+    @cached_property
+    def _parts(self) -> list[str | re.Match[str]]:
+        """Its code, cut where something may be put in."""
+        parts: list[str | re.Match[str]] = []
+        end = 0
+        for found in _SUBSTITUTED.finditer(self.code):
+            parts += [self.code[end : found.start()], found]
+            end = found.end()
+        return [*parts, self.code[end:]]
 
     def _declared(self, kind: str) -> tuple[str, ...]:
         lines = (names for its_kind, names in _DECLARATION.findall(self.text) if its_kind == kind)

@@ -2,19 +2,16 @@
 -- Grain: one row per url.
 -- Reads: host_states, url_statuses
 -- Materialized: view
-with doubted as (
-    select * replace (
-        -- The page changed while its lastmod did not. The sitemap has until it is next read to say so.
-        coalesce(coalesce(sitemap_lastmod, lastmod) = lastmod
-            and (lastmod_doubted or (was_edited and due_reason is distinct from 'sitemap' and lastmod <= fetched_at)),
-            false) as lastmod_doubted
-    )
-    from url_statuses
-)
 select
-    * exclude (sitemap_lastmod, was_edited) replace (coalesce(sitemap_lastmod, lastmod) as lastmod),
-    coalesce(sitemap_lastmod != lastmod, sitemap_lastmod > fetched_at, false)
-        and status != 'new' as sitemap_says_changed,
-    coalesce(sitemap_lastmod <= fetched_at, false) and not lastmod_doubted
+    *,
+    -- The page changed while its lastmod did not. The sitemap has until it is next read to say so.
+    coalesce(
+        coalesce(sitemap_lastmod, lastmod) = lastmod
+            and (lastmod_doubted or (was_edited and due_reason is distinct from 'sitemap' and lastmod <= fetched_at)),
+        false
+    ) as is_doubted,
+    lastmod_doubted and sitemap_lastmod = lastmod as sitemap_has_lied,
+    coalesce(sitemap_lastmod != lastmod, sitemap_lastmod > fetched_at, false) and status != 'new' as sitemap_says_changed,
+    coalesce(sitemap_lastmod <= fetched_at, false) and not is_doubted
         and host not in (select host from host_states where lastmod_lied) as sitemap_says_unchanged
-from doubted
+from url_statuses

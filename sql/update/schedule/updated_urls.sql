@@ -4,7 +4,7 @@
 -- Takes: intervals
 with timed as (
     select
-        sitemap_trust.* replace (coalesce(intervals.seconds, interval_seconds) as interval_seconds),
+        *,
         case
             when reason = 'sent_back' then 0  -- it is excluded, and due as soon as a rule allows it
             -- First the very next run, then a minute, and on up to a day.
@@ -12,12 +12,18 @@ with timed as (
             when status = 'gone' then least(
                 $settings.recrawl.gone_interval * pow(1.5, least(failures, 99) - 1), $settings.recrawl.max_interval
             )
-            else coalesce(intervals.seconds, sitemap_trust.interval_seconds)
+            else coalesce(seconds, interval_seconds)
         end as wait_seconds
     from sitemap_trust
     left join intervals using (url)
 )
-select * exclude (is_answered, sitemap_says_changed, sitemap_says_unchanged, wait_seconds) replace (
+select * exclude (
+    is_answered, was_edited, is_doubted, sitemap_lastmod, sitemap_says_changed, sitemap_says_unchanged, seconds,
+    wait_seconds
+) replace (
+    coalesce(seconds, interval_seconds) as interval_seconds,
+    coalesce(sitemap_lastmod, lastmod) as lastmod,
+    is_doubted as lastmod_doubted,
     case
         when is_answered then fetched_at + to_seconds(least(wait_seconds, {{outage_wait}}))
         when sitemap_says_changed then least(next_fetch_at, $as_of)
