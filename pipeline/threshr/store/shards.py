@@ -130,6 +130,7 @@ class ShardWriter:
             size = max(size // PIECES, 1)
             if large := [shard for shard in self._open_shards() if shard.urls > 2 * size]:
                 self._split(urls, large, size)
+            size //= 2  # or a large host's first pages would be joined to the URLs that they were just cut from
         self._join_small_shards(size)
 
     def _count(self, urls: Relation) -> None:
