@@ -108,7 +108,9 @@ def broad(args, scratch):
     with nginx(folder, scratch, latencies) as origins:
         (scratch / "seeds.txt").write_text("".join(f"{origin}/index.html\n" for origin in origins))
         flags = ["--set", f"scope.max_seconds={args.seconds}"]
-        flags += ["--set", f"fetch.round_seconds={args.round_seconds}"] if args.round_seconds else []
+        if args.round_seconds:  # with a list that lasts as long
+            flags += ["--set", f"fetch.round_seconds={args.round_seconds}"]
+            flags += ["--set", f"generate.top_n={len(origins) * args.round_seconds}"]
         usage = measure([THRESHR, "crawl", scratch / "seeds.txt", "--dir", scratch / "out", *flags])
     spans = requests_in(scratch)
     gaps = [b[0] - a[1] for times in spans.values() for a, b in pairwise(times)]
@@ -137,7 +139,7 @@ def main():
     parser.add_argument("--cache", type=Path, default=Path.home() / ".cache/threshr/sites")
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--seconds", type=int, default=300, help="how long `broad` fetches")
-    parser.add_argument("--round-seconds", type=int, help="fetch.round_seconds for `broad`")
+    parser.add_argument("--round-seconds", type=int, help="how long a round of `broad` fetches")
     parser.add_argument("--known-urls", type=int, nargs="+", default=[10_000_000, 50_000_000], help="for `frontier`")
     parser.add_argument("--slow-host", action="store_true")
     parser.add_argument("--keep", type=Path, help="work in this folder, and leave the crawls there")

@@ -1,7 +1,6 @@
 """What generate and update cost among millions of known URLs. Responses and parses are written, not fetched."""
 
 import json
-import os
 import resource
 import subprocess
 import sys
@@ -22,21 +21,21 @@ from threshr.store.folder import CrawlFolder
 from threshr.store.schemas import SEGMENT
 from threshr.store.sql_files import Relation
 
-URLS_PER_HOST, LINKS_PER_PAGE = int(os.environ.get("URLS_PER_HOST", 500)), 50
+URLS_PER_HOST, LINKS_PER_PAGE = 500, 50
 
 
 def frontier(args, scratch):
     """30 rounds of 10,000 pages, and the catch-up that ends a run."""
     for known in args.known_urls:
-        args.show(known_urls=known, **_in_own_process(scratch / f"crawl{known}", known, 30, 10_000, "catch-up"))
+        cost = _in_own_process(scratch / f"crawl{known}", known, known // URLS_PER_HOST, 30, 10_000, "catch-up")
+        args.show(known_urls=known, **cost)
 
 
 def small_rounds(args, scratch):
-    """Ten rounds of 200 pages, among 200,000 known URLs and among ten times as many."""
-    costs = [_in_own_process(scratch / f"crawl{known}", known, 10, 200) for known in (200_000, 2_000_000)]
-    args.show(
-        cpu=[cost["cpu_per_round"] for cost in costs], growth=costs[1]["cpu_per_round"] / costs[0]["cpu_per_round"]
-    )
+    """Ten rounds of 200 pages: among 200,000 known URLs, among ten times as many, and with those all on one host."""
+    for known, hosts in ((200_000, 400), (2_000_000, 4000), (2_000_000, 1)):
+        cost = _in_own_process(scratch / f"crawl{known}on{hosts}", known, hosts, 10, 200)
+        args.show(known_urls=known, hosts=hosts, **cost)
 
 
 def chain(args, scratch):
@@ -56,20 +55,21 @@ def chain(args, scratch):
     args.show(rounds=folder.head().rounds, cpu_per_round=usage.cpu / folder.head().rounds, most_files=most)
 
 
-def _in_own_process(folder, known, *given):
-    subprocess.run([sys.executable, __file__, "fill", folder, str(known)], check=True)
-    return json.loads(subprocess.check_output([sys.executable, __file__, "rounds", folder, *map(str, (known, *given))]))
+def _in_own_process(folder, known, hosts, *given):
+    crawl = [folder, str(known), str(hosts)]
+    subprocess.run([sys.executable, __file__, "fill", *crawl], check=True)
+    return json.loads(subprocess.check_output([sys.executable, __file__, "rounds", *crawl, *map(str, given)]))
 
 
-def _url(number, known):
-    host = f"'site-' || {number} % {max(known // URLS_PER_HOST, 1)} || '.invalid'"
+def _url(number, hosts):
+    host = f"'site-' || {number} % {hosts} || '.invalid'"
     return host, f"'http://' || {host} || '/articles/of-the-week/' || md5({number}::text)"
 
 
-def _fill(folder, known):
+def _fill(folder, known, hosts):
     settings = {"scope.within": "any", "noise.mode": "off", "fetch.delay": 0, "dask.workers": 1}
     Crawl.create(folder, ["http://seed.invalid/"], settings=settings)
-    host, url = _url("n", known)
+    host, url = _url("n", hosts)
     with writing(Workspace.open(CrawlFolder(folder))) as workspace, workspace.tables() as tables:
         rows = f"""(select seed.* replace (
                 {host} as host, {url} as url, false as is_seed, 3 as depth, ['/articles/*/*'] as patterns,
@@ -78,7 +78,7 @@ def _fill(folder, known):
         commit_urls(tables, "inject", Relation(rows))
 
 
-def _rounds(folder, known, count, pages, catches_up):
+def _rounds(folder, known, hosts, count, pages, catches_up):
     """One process does it all, so its CPU and its memory are the whole cost."""
     spent, listed = 0.0, 0
     [before] = Crawl(folder).sql("select sum(cash) as cash from urls")
@@ -96,7 +96,7 @@ def _rounds(folder, known, count, pages, catches_up):
             timed(run.has_another_round)
             with open_round_context(workspace, run.open_round()) as round_:
                 listed += timed(run_stage, round_, "generate").urls
-                _answer(round_, known)
+                _answer(round_, known, hosts)
                 timed(run_stage, round_, "update")
             print(f"round {round_.plan.round}: {spent:.1f} CPU s so far", file=sys.stderr)
         if catches_up:
@@ -108,10 +108,10 @@ def _rounds(folder, known, count, pages, catches_up):
     print(json.dumps({"pages": listed, "cpu_per_round": spent / count, "mb": megabytes, "shards": shards} | totals))
 
 
-def _answer(round_, known):
+def _answer(round_, known, hosts):
     """Every page is new text, and four of its links in five lead to URLs that were known at the start."""
     tables, listed, number = round_.crawl, round_.read("fetch_list").source, round_.segment.number
-    _, target = _url(f"(hash(url, n) % {known * 5 // 4})", known)
+    _, target = _url(f"(hash(url, n) % {known * 5 // 4})", hosts)
     rows = {
         "responses": f"""select url, host, {round_.plan.round} as round, now() as fetched_at, 'ok' as outcome,
             false as is_robots, 0 as hops, 200 as http_status, md5(url) as body_hash, true as has_body from {listed}""",
@@ -135,6 +135,6 @@ def _answer(round_, known):
 
 if __name__ == "__main__":
     if sys.argv[1] == "fill":
-        _fill(Path(sys.argv[2]), int(sys.argv[3]))
+        _fill(Path(sys.argv[2]), *map(int, sys.argv[3:5]))
     else:
-        _rounds(Path(sys.argv[2]), *map(int, sys.argv[3:6]), catches_up="catch-up" in sys.argv[6:])
+        _rounds(Path(sys.argv[2]), *map(int, sys.argv[3:7]), catches_up="catch-up" in sys.argv[7:])

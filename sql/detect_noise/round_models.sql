@@ -18,5 +18,4 @@ union all by name
 select * replace ($parser as learner, $version as learner_version, false as is_behind)
 from models
 anti join sample_changes using (host)
-where {{is_open_host}}
-    and (learner != $parser or learner_version is distinct from $version or (is_behind and $may_catch_up))
+where {{is_open_host}} and ({{has_other_learner}} or (is_behind and $may_catch_up))

@@ -16,8 +16,7 @@ compared as (
 select
     host, sample, model, learner, was_behind,
     unseen > 0 and unseen >= if(is_narrow, $narrow_final_change, $final_change) * seen as is_behind,
-    learner is distinct from $parser
-        or learner_version is distinct from $version
+    {{has_other_learner}}
         or (unseen > 0 and model is null and seen < 4 * $settings.noise.min_pages)
         or (is_behind and ($may_catch_up or (select count(*) from sampled_pages) <= $few_pages))
         or (is_behind and not $is_out_of_time

@@ -1,17 +1,18 @@
 -- For each host that may need learning, a bounded sample of its distinct pages, spread over its layouts.
 -- Grain: one row per url.
--- Reads: documents, models, new_bodies
+-- Reads: documents, host_states, models, new_bodies, reviewed_hosts
 with new_pages as (
     select url, host, body_hash, segment as body_segment, false as is_unlisted
     from new_bodies
-    where host != ''
+    where host != '' and host in (select host from reviewed_hosts)
         and (coalesce(content_type, '') = '' or content_type ilike '%html%' or content_type ilike '%octet%')
 ),
 open_hosts as (
     select host from new_pages
     union
-    select host from models where learner != $parser or learner_version is distinct from $version
-        or (is_behind and $may_catch_up)
+    select host from host_states semi join reviewed_hosts using (host) where unreviewed_answers > 0
+    union
+    select host from models where {{has_other_learner}} or (is_behind and $may_catch_up)
 ),
 candidates as (
     select url, host, body_hash, body_segment, coalesce(problem in ('noindex', 'utility'), false) as is_unlisted

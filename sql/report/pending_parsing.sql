@@ -11,7 +11,5 @@ select
         or coalesce(problem, contained_in) is not null
             and replaced_at <= $as_of - to_seconds($settings.recrawl.hold_seconds)
     )) as expired_pages,
-    (
-        select count(*) from models where is_behind or learner != $parser or learner_version is distinct from $version
-    ) as hosts_to_learn
+    (select count(*) from models where is_behind or {{has_other_learner}}) as hosts_to_learn
 from documents

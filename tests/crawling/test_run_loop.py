@@ -114,6 +114,6 @@ def test_stages_log_what_they_did_and_verbose_shows_it(serve, new_crawl, caplog)
     with caplog.at_level(logging.INFO, "threshr"):
         crawl.run(rounds=1)
     stages = {record.name.removeprefix("threshr.rounds.") for record in caplog.records}
-    assert stages >= {"generate", "fetch", "detect_noise", "parse", "update", "index"}
+    assert stages >= {"generate", "fetch", "detect_noise", "parse", "update", "threshr.search.indexing.stage"}
     assert "threshr.rounds" not in cli("crawl", "--dir", crawl.folder, "--rounds", 1).stderr
     assert "threshr.rounds.parse: Parsed" in cli("crawl", "--dir", crawl.folder, "--refetch", "--verbose").stderr

@@ -108,6 +108,8 @@ def _scratch_database(thread: int, megabytes: int) -> duckdb.DuckDBPyConnection:
 
 
 def detect_noise(round_: Round) -> NoiseReport:
+    if not round_.tables.has_rows("reviewed_hosts"):
+        return NoiseReport()
     tables = round_.tables.given(
         **_SAMPLING,
         **_RELEARNING,

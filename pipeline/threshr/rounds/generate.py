@@ -30,6 +30,7 @@ def generate(round_: Round) -> GenerateReport:
     )
     tables, due = _due_part(round_, crawl, top_n)
     if not due:
+        round_.workspace.due_shards.clear()  # it may count URLs of a host that has paused since
         return GenerateReport()
     hosts = tables.distinct("selected_urls", "host")
     queue_keys = tables.put({"host": "text", "unit": "text"}, _queue_keys(hosts, settings).items())

@@ -41,11 +41,11 @@ def update(round_: Round) -> UpdateReport:
     commit.replace("documents", tables["anchored_documents" if catches_up else "visible_documents"])
     join_small_files(tables, commit, round_.segment)
     commit.add({table: round_.files(table) for table in SEGMENT})
-    commit.replace("host_states", tables["next_hosts"])
-    if round_.files("new_models"):
-        commit.replace("models", tables["models_now"])
-    if settings.patterns.learn:
-        commit.replace("pattern_evidence", tables["next_patterns"])
+    changed = {"host_states": "next_hosts", "models": "models_now"}
+    changed |= {"pattern_evidence": "next_patterns"} if settings.patterns.learn else {}
+    for table, model in changed.items():
+        if tables[model] != tables[table]:
+            commit.replace(table, tables[model])
     inbox_cash = _pay_closed_shards(tables, commit)
     if settings.focus.is_set:
         steer(round_.workspace, tables, commit, FocusInputs.read(round_.workspace), tables["round_redirects"])

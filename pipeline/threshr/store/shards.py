@@ -172,11 +172,12 @@ class ShardWriter:
 
     def _store(self, table: str, rows: Relation, key: str) -> tuple[StoredFile, ...]:
         tables, shards = self._tables, self._open_shards()
-        kept = "* exclude (shard)" if "shard" in TABLES[table] else "*"
-        numbered = Relation(f"(select {kept}, {_number_of(key, shards)} as shard from {rows.source})")
-        if len(shards) > 1:
-            # In order, so that each shard's file reads only its own part.
-            numbered = tables.keep(numbered, order_by="shard" if len(shards) > 4 else "")
+        numbered = rows
+        if len(shards) > 1 or "shard" in TABLES[table]:
+            kept = "* exclude (shard)" if "shard" in TABLES[table] else "*"
+            numbered = Relation(f"(select {kept}, {_number_of(key, shards)} as shard from {rows.source})")
+        if len(shards) > 4:  # in order, so that each shard's file reads only its own part
+            numbered = tables.keep(numbered, order_by="shard")
         return tuple(
             replace(file, shard=shard.number)
             for shard in shards

@@ -42,6 +42,7 @@ class Tables:
         self._built: dict[str, Any] = {}
         self._numbers = itertools.count()
         self._schema = f"scratch_{uuid.uuid4().hex}" if writer else "main"
+        self._has_schema = False
         url_bytes = sum(file.size for name in ("shard_urls", "inbox") for file in self.commit.files.get(name, ()))
         self._is_small = writer and url_bytes < _SMALL_CRAWL_BYTES and self.commit.format == FORMAT_VERSION
         if writer:
@@ -58,7 +59,7 @@ class Tables:
         self.db.close()
         if self._schema == "main":
             self._database.close()
-        else:
+        elif self._has_schema:
             self._database.cursor().execute(f"drop schema {self._schema} cascade")
 
     # Names.
@@ -217,8 +218,10 @@ class Tables:
             raise
 
     def _new_table(self, name: str) -> str:
+        if not self._root._has_schema:
+            self.db.execute(f"create schema if not exists {self._schema}")
+            self._root._has_schema = True
         return f"{self._schema}.{name}_{next(self._numbers)}"
 
     def _cursor(self) -> duckdb.DuckDBPyConnection:
-        opening = f"create schema if not exists {self._schema}; set enable_progress_bar = false"
-        return self._database.cursor().execute(opening)
+        return self._database.cursor().execute("set enable_progress_bar = false")

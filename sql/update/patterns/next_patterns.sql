@@ -2,6 +2,8 @@
 -- That is null for a proven pattern and 0 for a retired one. A pattern that was tried only once is left out.
 -- Grain: one row per host and pattern.
 -- Reads: inert_parts, pattern_evidence, round_hosts, tried_urls
+-- Only with: round_hosts
+-- Otherwise: pattern_evidence
 with counts as (
     select
         host, pattern, count(*) as tried, count_if(verdict = 'content') as content, count_if(verdict = 'leads') as leads,

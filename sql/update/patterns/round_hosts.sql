@@ -1,5 +1,4 @@
--- The hosts that the round fetched from or parsed.
+-- The hosts whose patterns are counted again: the reviewed ones, and those whose stored pages were parsed again.
 -- Grain: one row per host.
--- Reads: fetch_results, parsed_pages
--- Materialized: view
-select host from fetch_results union select host from parsed_pages
+-- Reads: parsed_pages, reviewed_hosts
+select host from reviewed_hosts union select host from parsed_pages where body_segment != parse_segment
