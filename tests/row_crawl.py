@@ -59,11 +59,18 @@ class RowCrawl:
         self._rows = {name: [] for name in ("documents", "page_versions", "round_log", "outlinks", "host_states")}
         self._rows["shard_urls"] = [_NEW_URL | {"url": url_of(path)} | own for path, own in urls.items()]
 
+    def set_rows(self, table, rows):
+        self._rows[table] = rows
+
     def urls(self, column):
         return {path_of(row["url"]): row.get(column) for row in self._rows["shard_urls"]}
 
     def documents(self, column):
         return {path_of(row["url"]): row[column] for row in self._rows["documents"]}
+
+    def host(self, column):
+        [row] = self._rows["host_states"]
+        return row[column]
 
     @property
     def pages(self):
@@ -117,6 +124,7 @@ class RowCrawl:
             **{table: put(table, rows) for table, rows in self._rows.items()},
             **dict.fromkeys(["round", "segment", "commit"], self._round),
             as_of=self.now,
+            parser="",
             is_catch_up=not responses,
             sitemap_interval=DAY.total_seconds(),
             round_responses=put("responses", responses),

@@ -24,6 +24,7 @@ from threshr.store.sql_files import (
     public_views,
     sql_file,
 )
+from threshr.store.tables import Tables
 
 PATHS = sorted(file.relative_to(shipped("sql")).with_suffix("").as_posix() for file in shipped("sql").rglob("*.sql"))
 QUERIES = [sql_file(path) for path in PATHS if not path.startswith("expressions/")]
@@ -121,6 +122,17 @@ def test_a_scope_never_changes_the_rows_of_another(empty_tables):
 def test_a_model_is_built_once_for_the_scopes_that_agree_on_its_inputs(empty_tables):
     wide = empty_tables.given(everything=True, urls=[], prefixes=[], held=False)
     assert wide.given(unrelated=1)["chosen_urls"] == wide["chosen_urls"] != wide.given(held=True)["chosen_urls"]
+
+
+def test_closing_any_scope_frees_the_tables_that_were_built(empty_tables):
+    def table_count():
+        return empty_tables.db.execute("select count(*) from duckdb_tables()").fetchone()
+
+    before = table_count()
+    with Tables(empty_tables.folder, writer=True).given(unrelated=1) as scope:
+        scope.put({"url": "text"}, [("a",)])
+        assert table_count() > before
+    assert table_count() == before
 
 
 def test_a_missing_parameter_is_named_with_its_file(empty_tables):

@@ -141,13 +141,13 @@ STATE: dict[str, dict[str, str]] = {
         "robots": ROBOTS,
         "sitemaps": "text[]",
         "lastmod_lied": "boolean",
-        "unreviewed_answers": "integer",  # since its template and patterns were last looked at
         "rendered_layouts": "text[]",
         "static_layouts": "text[]",
         "refused_login": "text",
         "witnesses": WITNESSES,
         "public_pages": "integer",
         "stopped_patterns": "text[]",
+        "unreviewed_answers": "integer",  # since its template and patterns were last looked at
     },
     "models": {
         "host": "text",

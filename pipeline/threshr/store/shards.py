@@ -162,7 +162,7 @@ class ShardWriter:
             last = joined[-1]
             # Or else one of them would read some of the inbox twice.
             are_alike = {last.number, shard.number} <= self._open and last.inbox_through == shard.inbox_through
-            if are_alike and (last.urls + shard.urls <= size or not (last.urls and shard.urls)):
+            if are_alike and (last.urls + shard.urls <= size or not shard.urls):
                 totals = {name: getattr(last, name) + getattr(shard, name) for name in ("urls", "live_urls", "cash")}
                 joined[-1] = replace(last, **totals)
                 self._open.remove(shard.number)

@@ -59,7 +59,7 @@ class Tables:
         self.db.close()
         if self._schema == "main":
             self._database.close()
-        elif self._has_schema:
+        elif self._root._has_schema:
             self._database.cursor().execute(f"drop schema {self._schema} cascade")
 
     # Names.
