@@ -34,7 +34,7 @@ _RELEARNING = {
     "growth": 2.0,
     "change": 0.5,
     "final_change": 0.15,
-    "narrow_change": 0.75,
+    "narrow_change": 0.9,
     "narrow_final_change": 0.5,
     "few_pages": 50,  # learning from no more than these, in all, costs less than one more round at the end
 }

@@ -16,7 +16,7 @@ from threshr.store.manifest import FORMAT_VERSION, Commit, Shard, StoredFile
 from threshr.store.schemas import SHARD_COLUMNS, SHARDED, TABLES, arrow_table, columns_read
 from threshr.store.sql_files import Relation, SqlFile, dependencies, filtered, model, no_rows, sql_file, sql_folder
 
-_SMALL_CRAWL_BYTES = 2**20  # of its URLs. Below this, threads cost more than they save
+_SMALL_CRAWL_URLS = 10_000  # below this, threads cost more than they save
 Source = Relation | str  # or a name
 
 
@@ -43,8 +43,8 @@ class Tables:
         self._numbers = itertools.count()
         self._schema = f"scratch_{uuid.uuid4().hex}" if writer else "main"
         self._has_schema = False
-        url_bytes = sum(file.size for name in ("shard_urls", "inbox") for file in self.commit.files.get(name, ()))
-        self._is_small = writer and url_bytes < _SMALL_CRAWL_BYTES and self.commit.format == FORMAT_VERSION
+        urls = sum(file.rows or 0 for name in ("shard_urls", "inbox") for file in self.commit.files.get(name, ()))
+        self._is_small = writer and urls < _SMALL_CRAWL_URLS and self.commit.format == FORMAT_VERSION
         if writer:
             folder.scratch.mkdir(parents=True, exist_ok=True)
             self._database = writers_database(folder.scratch, self.settings.memory_megabytes, self._is_small)
