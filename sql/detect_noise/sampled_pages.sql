@@ -32,7 +32,9 @@ host_sizes as (
     select host, count(*) as pages from distinct_pages group by host
 ),
 learnable_hosts as (
-    select host from models where model is not null union select host from host_sizes where pages >= $settings.noise.min_pages
+    select host from models where model is not null
+    union
+    select host from host_sizes where pages >= $settings.noise.min_pages
 ),
 quotas as (
     -- With many hosts, each gets a smaller sample, in proportion to its size.
@@ -63,7 +65,8 @@ spread as (
         *,
         row_number() over (partition by host, section order by lot)
             / sqrt(count(*) over (partition by host, section)) as turn,
-        is_unlisted and row_number() over (partition by host, section order by lot) > $settings.noise.min_pages as is_spare
+        is_unlisted and row_number() over (partition by host, section order by lot) > $settings.noise.min_pages
+            as is_spare
     from sectioned
 )
 select url, host, body_hash, body_segment, ('0x' || body_hash[:15])::bigint as page_key, quota

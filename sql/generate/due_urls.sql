@@ -14,7 +14,8 @@ paused_hosts as (
         and paused_until <= epoch($now) + 86400
 )
 select
-    url, host, shard, status, depth, score, cash, metadata, promise, failures, is_sitemap, lastmod, due_reason, patterns,
+    url, host, shard, status, depth, score, cash, metadata, promise, failures, is_sitemap, lastmod, due_reason,
+    patterns,
     {{is_exempt}} as is_exempt
 from crawldb
 anti join paused_hosts using (host)

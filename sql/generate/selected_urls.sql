@@ -49,8 +49,9 @@ best_pages as (
 affordable_pages as (
     select * from (
         select * from best_pages
-        qualify not is_new or row_number() over (partition by is_new, host order by is_doubtful, priority desc, depth, url)
-            <= least($budgets.total, $budgets.of_hosts[host])
+        qualify not is_new
+            or row_number() over (partition by is_new, host order by is_doubtful, priority desc, depth, url)
+                <= least($budgets.total, $budgets.of_hosts[host])
     )
     qualify not is_new
         or row_number() over (partition by is_new order by is_doubtful, priority desc, depth, url) <= $budgets.total
@@ -63,6 +64,7 @@ some_sitemaps as (
     where is_sitemap
     qualify row_number() over (partition by host order by url) <= least($per_host, 10)
 )
-select url, host, priority, row_number() over (order by failures > 0, is_doubtful, priority desc, depth, url) as position
+select url, host, priority, row_number() over (order by failures > 0, is_doubtful, priority desc, depth, url)
+    as position
 from (select * from some_sitemaps union all by name select * from affordable_pages)
 qualify position <= $top_n

@@ -12,7 +12,8 @@ last_bodies as (
     where has_body and not is_robots and if(
         accepted.url is null,
         $has_lost_versions
-            and responses.url not in (select url from crawldb where status not in ('fetched', 'failed') and held_since is null),
+            and responses.url not in (select url from crawldb
+                where status not in ('fetched', 'failed') and held_since is null),
         responses.body_hash = accepted.body_hash
     )
     qualify row_number() over (partition by responses.url order by fetched_at desc) = 1

@@ -4,4 +4,5 @@
 -- Takes: found_documents
 select * from (select * from models limit 0)
 union all by name
-select distinct host, '' as learner, false as is_behind from found_documents where body_segment is not null and host != ''
+select distinct host, '' as learner, false as is_behind from found_documents
+where body_segment is not null and host != ''

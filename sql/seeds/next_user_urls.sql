@@ -4,4 +4,5 @@
 -- Takes: later_urls
 select * from user_urls anti join later_urls using (url)
 union all by name
-select url, host, is_seed, is_added, filtered, metadata from later_urls where is_seed or is_added or filtered = 'removed'
+select url, host, is_seed, is_added, filtered, metadata from later_urls
+where is_seed or is_added or filtered = 'removed'

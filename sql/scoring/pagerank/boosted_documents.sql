@@ -5,4 +5,5 @@ select documents.* replace (
     fresh.init_score as init_score, fresh.boost as boost, fresh.boost as noted_boost, $commit as boost_commit
 )
 from documents
-join (select url, {{scoring.init_score}} as init_score, {{scoring.boost}} as boost from ranked_urls) as fresh using (url)
+join (select url, {{scoring.init_score}} as init_score, {{scoring.boost}} as boost from ranked_urls) as fresh
+    using (url)

@@ -14,10 +14,13 @@ with texts as (
 compared as (
     select
         possible_copies.url, original, relation, len(copy.text) as size,
-        if(relation = 'part', [line for line in split(copy.text, chr(10)) if not contains(original.text, line)], []) as own_lines,
+        if(relation = 'part', [line for line in split(copy.text, chr(10)) if not contains(original.text, line)], [])
+            as own_lines,
         if(relation = 'format', list_distinct(regexp_extract_all(lower(copy.text), '[\pL\pN]+')), []) as words,
-        if(relation = 'format', list_distinct(regexp_extract_all(lower(original.text), '[\pL\pN]+')), []) as original_words,
-        if(relation = 'order', list_sort(split(copy.text, chr(10))) = list_sort(split(original.text, chr(10))), false) as has_same_lines
+        if(relation = 'format', list_distinct(regexp_extract_all(lower(original.text), '[\pL\pN]+')), [])
+            as original_words,
+        if(relation = 'order', list_sort(split(copy.text, chr(10))) = list_sort(split(original.text, chr(10))), false)
+            as has_same_lines
     from possible_copies
     join texts as copy on copy.url = possible_copies.url and copy.segment = parse_segment
     join texts as original on original.url = possible_copies.original and original.segment = original_segment

@@ -1,4 +1,4 @@
--- Pairs of a page and one whose text may contain its own, of which one has changed. `relation` says how to compare them.
+-- Pairs of a page and one whose text may contain its own, of which one has changed, and their `relation`:
 -- part: the page is a view or a part of the other, or a like page that it led to. A listing is no original of those.
 -- format: it is a download at the other's own path, or a text file of about its size, as its source would be.
 -- order: they have one path and texts of one length, and so may be one list that is sorted in two ways.
@@ -28,10 +28,12 @@ select
         when tie = 'length' then 'order'
         when copy.page_kind != 'content' then null
         when copy.type != 'html' and original.type = 'html' and copy.text_length <= original.text_length * 2 + 200
-            and (copy.path = original.path or (copy.type in ('text', 'markdown') and copy.text_length * 1.25 > original.text_length))
+            and (copy.path = original.path
+                or (copy.type in ('text', 'markdown') and copy.text_length * 1.25 > original.text_length))
             then 'format'
         when original.page_kind = 'content' and copy.text_length <= original.text_length * 1.2 + 200
-            and (tie = 'parent' or (bit_count(xor(copy.sketch, original.sketch)) <= {{alike_bits}} and copy.sketch != 0))
+            and (tie = 'parent'
+                or (bit_count(xor(copy.sketch, original.sketch)) <= {{alike_bits}} and copy.sketch != 0))
             then 'part'
     end as relation
 from pairs

@@ -7,7 +7,8 @@
 -- Columns: url text, is_held boolean, restores_body boolean
 with pages_now as (
     select
-        url, documents.host, rechecked.url is not null as is_rechecked, is_replaced, has_other_body, lasting_outage_since,
+        url, documents.host, rechecked.url is not null as is_rechecked, is_replaced, has_other_body,
+        lasting_outage_since,
         if(is_rechecked, rechecked.body_hash, documents.body_hash) as stored_hash,
         if(is_rechecked, rechecked.replaced_at, documents.replaced_at) as lost_at,
         if(is_rechecked, rechecked.fate, documents.fate) as own_fate,
@@ -21,7 +22,8 @@ with pages_now as (
     where documents.host in (select host from rechecked_pages) and (searchable or is_recent or is_rechecked)
 ),
 judged as (
-    select *, is_recent and (own_fate is null or count_if(is_recent) over (partition by host, own_fate) >= many) as is_loss
+    select *, is_recent and (own_fate is null or count_if(is_recent) over (partition by host, own_fate) >= many)
+        as is_loss
     from pages_now
 ),
 counted_back as (
@@ -47,7 +49,8 @@ earlier_bodies as (
     from verdicts
     join page_versions using (url)
     where is_guarded and is_replaced is not true and accepted_at < lost_at and body_hash is not null
-    qualify row_number() over (partition by url order by accepted_at desc) = 1 and body_hash is distinct from stored_hash
+    qualify row_number() over (partition by url order by accepted_at desc) = 1
+        and body_hash is distinct from stored_hash
 )
 select
     url, last_checked_in as checked_in, lost_at as replaced_at, own_fate as fate, lasting_outage_since,

@@ -13,12 +13,14 @@ with urls as (
 )
 select * exclude (is_judged, is_held, restores_body, has_expired, replaced_at) replace (
     case when not is_judged then held_since when is_held then replaced_at end as held_since,
-    if(restores_body and (is_held or has_expired and held_since is not null), replaced_at, outage_since) as outage_since,
+    if(restores_body and (is_held or has_expired and held_since is not null), replaced_at, outage_since)
+        as outage_since,
     case
         when not restores_body then next_fetch_at
         when is_held then fetched_at + to_seconds(least($settings.recrawl.hold_seconds, 86400))
         when held_since is not null and has_expired then least(next_fetch_at, fetched_at + interval 1 day)
-        when restores_body and outage_since is not null then least(next_fetch_at, fetched_at + to_seconds({{outage_wait}}))
+        when restores_body and outage_since is not null
+            then least(next_fetch_at, fetched_at + to_seconds({{outage_wait}}))
         else next_fetch_at
     end as next_fetch_at,
     if(is_held and restores_body, null, etag) as etag,

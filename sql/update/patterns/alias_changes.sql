@@ -14,7 +14,8 @@ reduced as (
     select
         url, host, status, redirect_to, is_seed or due_reason is not null or is_named is true as must_be_fetched,
         list_reduce(
-            list_prepend(replace(url, '?', '&'), [part.regex for part in parts if list_contains(patterns, part.pattern)]),
+            list_prepend(replace(url, '?', '&'),
+                [part.regex for part in parts if list_contains(patterns, part.pattern)]),
             lambda text, regex: regexp_replace(text, regex, '\1', 'g')
         ) as reduced_url
     from scored_urls

@@ -6,7 +6,8 @@
 -- Otherwise: pattern_evidence
 with counts as (
     select
-        host, pattern, count(*) as tried, count_if(verdict = 'content') as content, count_if(verdict = 'leads') as leads,
+        host, pattern, count(*) as tried, count_if(verdict = 'content') as content,
+        count_if(verdict = 'leads') as leads,
         count_if(verdict in ('copy', 'redirect', 'alike')) as repeats,
         count_if(verdict in ('nothing', 'missing', 'listing')) as useless,
         {{max_useless}} as max_useless,

@@ -34,7 +34,8 @@ judged as (
             when fetched.page_kind = 'listing' then 'listing'
             when fetched.repeats_skeleton and (
                 parent.patterns[1] = fetched.patterns[1]
-                or regexp_matches(fetched.url, '[/=](19|2[01])\d\d[-/]?[01]\d([-/]?[0-3]\d)?/?(&|\?|$)|[?&](year|month)=')
+                or regexp_matches(fetched.url,
+                    '[/=](19|2[01])\d\d[-/]?[01]\d([-/]?[0-3]\d)?/?(&|\?|$)|[?&](year|month)=')
             ) then 'alike'
             else 'content'
         end as verdict
@@ -49,7 +50,9 @@ second_steps as (
     select found_via as url from judged semi join first_steps using (url)
 ),
 leading_to_content as (
-    from first_steps union all from second_steps union all select found_via from judged semi join second_steps using (url)
+    from first_steps
+    union all from second_steps
+    union all select found_via from judged semi join second_steps using (url)
 )
 select
     url, host, patterns, fetched_at, text_hash, redirect_to, found_via,

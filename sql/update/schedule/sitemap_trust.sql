@@ -11,7 +11,8 @@ select
         false
     ) as is_doubted,
     lastmod_doubted and sitemap_lastmod = lastmod as sitemap_has_lied,
-    coalesce(sitemap_lastmod != lastmod, sitemap_lastmod > fetched_at, false) and status != 'new' as sitemap_says_changed,
+    coalesce(sitemap_lastmod != lastmod, sitemap_lastmod > fetched_at, false)
+        and status != 'new' as sitemap_says_changed,
     coalesce(sitemap_lastmod <= fetched_at, false) and not is_doubted
         and host not in (select host from host_states where lastmod_lied) as sitemap_says_unchanged
 from url_statuses

@@ -22,7 +22,8 @@ select
         if(is_alive and not is_not_modified, answers.fetched_at, downloaded_at) as downloaded_at,
         if(is_alive, coalesce(answers.etag, if(is_not_modified, known.etag, null)), known.etag) as etag,
         if(
-            is_alive, coalesce(answers.last_modified, if(is_not_modified, known.last_modified, null)), known.last_modified
+            is_alive, coalesce(answers.last_modified, if(is_not_modified, known.last_modified, null)),
+            known.last_modified
         ) as last_modified,
         if(is_answered and outcome != 'failed', answers.redirect_to, known.redirect_to) as redirect_to,
         if(is_answered, 0, tries + coalesce(retries, 0)) as tries,
