@@ -159,5 +159,5 @@ def test_score_that_was_passed_on_from_a_template_link_is_taken_back_too(serve, 
 def test_a_crawl_too_large_to_merge_in_memory_gets_the_same_scores(serve, crawled, monkeypatch):
     site = serve(village(10) | {"/p5": redirect("/p6")})
     expected = by_path(crawled(site), "score")
-    monkeypatch.setattr("threshr.store.tables._SMALL_CRAWL_BYTES", 0)
+    monkeypatch.setattr("threshr.store.tables._SMALL_CRAWL_URLS", 0)
     assert by_path(crawled(site), "score") == pytest.approx(expected)

@@ -162,7 +162,9 @@ class ShardWriter:
             last = joined[-1]
             # Or else one of them would read some of the inbox twice.
             are_alike = {last.number, shard.number} <= self._open and last.inbox_through == shard.inbox_through
-            if are_alike and (last.urls + shard.urls <= size or not shard.urls):
+            # An empty shard before a large host's unfetched URLs is kept for its pages.
+            is_one_spare = not shard.urls or (not last.urls and first_host(shard) == shard.first_key)
+            if are_alike and (last.urls + shard.urls <= size or is_one_spare):
                 totals = {name: getattr(last, name) + getattr(shard, name) for name in ("urls", "live_urls", "cash")}
                 joined[-1] = replace(last, **totals)
                 self._open.remove(shard.number)
