@@ -83,8 +83,6 @@ def _own_part(task: FetchTask, crawl: Tables, saved: Checkpoint) -> Tables:
         saved_responses=crawl.scan("responses", saved.files),
         host_updates=crawl.put(STATE["host_states"], msgspec.to_builtins(saved.hosts)),
     )
-    if task.partitions == 1:
-        tables = tables.given(partition_list=tables["fetch_list"])
     return opened(tables, shards_of_hosts(tables, tables["partition_list"]))
 
 
