@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from threshr.records.fetching import Response
+from threshr.store.arrow_tables import arrow_table
 from threshr.store.folder import CrawlFolder
 from threshr.store.manifest import StoredFile
-from threshr.store.schemas import SEGMENT, TABLES, arrow_table
+from threshr.store.schemas import SEGMENT, TABLES
 from threshr.store.segments import Segment
 
 BATCH_BYTES = 32 * 2**20

@@ -10,10 +10,11 @@ import duckdb
 import msgspec
 
 from threshr.settings import StoreSettings
+from threshr.store.arrow_tables import arrow_table
 from threshr.store.database import as_dicts, connect, copy_statement, scan_source, writers_database
 from threshr.store.folder import CrawlFolder
 from threshr.store.manifest import FORMAT_VERSION, Commit, Shard, StoredFile
-from threshr.store.schemas import SHARD_COLUMNS, SHARDED, TABLES, arrow_table, columns_read
+from threshr.store.schemas import SHARD_COLUMNS, SHARDED, TABLES, columns_read
 from threshr.store.sql_files import Relation, SqlFile, dependencies, filtered, model, no_rows, sql_file, sql_folder
 
 _SMALL_CRAWL_URLS = 10_000  # below this, threads cost more than they save
