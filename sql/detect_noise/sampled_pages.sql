@@ -15,7 +15,8 @@ open_hosts as (
     select host from models where {{has_other_learner}} or (is_behind and $may_catch_up)
 ),
 candidates as (
-    select url, host, body_hash, body_segment, coalesce(problem in ('noindex', 'utility'), false) as is_unlisted
+    select url, host, body_hash, body_segment,
+        coalesce(problem in ('noindex', 'utility') or verdict in ('copy', 'view'), false) as is_unlisted
     from documents
     semi join open_hosts using (host)
     anti join new_bodies using (url)

@@ -3,7 +3,7 @@
 -- Grain: one row per url.
 -- Reads: chosen_urls, crawldb, documents, responses
 with chosen as (
-    select *, not $for_good and coalesce(problem, contained_in) is not null as keeps_text
+    select *, not $for_good and coalesce({{own_fault}}, contained_in) is not null as keeps_text
     from documents
     semi join chosen_urls using (url)
 ),
@@ -17,7 +17,8 @@ last_bodies as (
 select * from documents anti join chosen_urls using (url)
 union all by name
 select * replace (
-    false as searchable, problem as hidden, contained_in as duplicate_of, null as replaced_at, $now as changed_at
+    false as searchable, {{own_fault}} as hidden, contained_in as duplicate_of,
+   , null as replaced_at, $now as changed_at
 )
 from chosen
 where keeps_text

@@ -5,7 +5,8 @@
 select * replace (
     if(is_refetched, least(next_fetch_at, $now), next_fetch_at) as next_fetch_at,
     if(is_refetched, 'user', due_reason) as due_reason,
-    if(is_refetched, 0, tries) as tries
+    if(is_refetched, 0, tries) as tries,
+    if($everything and status != 'new', null, sampled_at) as sampled_at
 )
 from (
     select

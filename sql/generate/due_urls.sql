@@ -1,12 +1,9 @@
 -- The URLs that the run has yet to fetch: the new ones, and those that were due when it began.
 -- A new URL that is an alias, or of a retired pattern, is left out unless it is a sample.
 -- Grain: one row per url.
--- Reads: crawldb, host_states, pattern_evidence, url_samples
+-- Reads: crawldb, host_states, retired_patterns
 -- Materialized: view
-with retired_patterns as (
-    select host, list(pattern) as retired from pattern_evidence where quota = 0 group by host
-),
-paused_hosts as (
+with paused_hosts as (
     select host from host_states
     -- A host that asked for a pause may be tried once it is over; one that failed waits for a later run.
     where paused_until >= epoch(if(pause_reason = 'retry_after', $now, $as_of))
@@ -16,7 +13,7 @@ paused_hosts as (
 select
     url, host, shard, status, depth, score, cash, metadata, promise, failures, is_sitemap, lastmod, due_reason,
     patterns,
-    {{is_exempt}} as is_exempt
+    {{is_exempt}} or sampled_at is not null as is_exempt
 from crawldb
 anti join paused_hosts using (host)
 left join retired_patterns using (host)
@@ -25,8 +22,8 @@ where excluded is null and not is_added and if(
     least($budgets.total, $budgets.of_hosts[host]) > 0 and (not $budgets.is_dry or depth = 0) and (
         not $settings.patterns.learn
         or is_exempt and (redirect_to is null or due_reason is not null or is_seed)
-        or (redirect_to is null and not coalesce(list_has_any(patterns, retired), false))
-        or url in (select url from url_samples)
+        or (redirect_to is null and not {{is_retired}})
+        or sampled_at is not null
     ),
     tries > 0
         or next_fetch_at <= $as_of

@@ -13,7 +13,7 @@ new_verdicts as (
 ),
 judged as (
     select
-        url, boost, parse_segment, anchor_segment,
+        url, coalesce(page_kind, 'content') as kind, boost, parse_segment, anchor_segment,
         case
             when url in (select url from changed) then if(searchable, 'upsert', 'delete')
             when searchable is not true then null

@@ -16,7 +16,7 @@ verdicts as (
     from focus
     where topic is not null or is_relevant is not null
 )
-select wanted.url, boost, anchors, text_length, file, file_row, topic, relevance, is_relevant
+select wanted.url, wanted.kind, boost, anchors, text_length, file, file_row, topic, relevance, is_relevant
 from wanted
 left join their_parses on their_parses.url = wanted.url and segment = parse_segment
 left join anchored on anchored.url = wanted.url

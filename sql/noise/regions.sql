@@ -17,7 +17,11 @@ blocks as materialized (
     from noise_blocks semi join distinct_pages using (page)
 ),
 wordings as (
-    select region, wording, count(distinct page) as pages from blocks group by region, wording
+    -- A record that lists show in full is at home on the smallest page that has it.
+    select region, wording, count(distinct page) as pages, min_by(page, (page_size, page)) as home
+    from blocks
+    join (select page, sum(size) as page_size from blocks group by page) using (page)
+    group by region, wording
 ),
 text_regions as (
     select region, count(distinct page) as pages from blocks group by region
@@ -25,7 +29,11 @@ text_regions as (
 weighed_blocks as (
     select
         position, page, size, plain, is_heading, is_card, is_record, exact,
-        if(wordings.pages <= greatest(2, $rare_share * text_regions.pages), own // wordings.pages, 0) as fresh,
+        case
+            when wordings.pages <= greatest(2, $rare_share * text_regions.pages) then own // wordings.pages
+            when wordings.pages * 2 < text_regions.pages and page = home then own
+            else 0
+        end as fresh,
         if(wordings.pages > 1 and wordings.pages * 2 >= text_regions.pages, size, 0) as fixed
     from blocks
     join wordings using (region, wording)

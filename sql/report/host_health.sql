@@ -1,12 +1,9 @@
 -- How each host is doing. It is down if it was given up, or if next to none of its tried URLs works.
 -- `reason` and `example` are those of its commonest trouble, and `place` puts the worst first.
 -- Grain: one row per host.
--- Reads: crawldb, documents, host_states, pattern_evidence
+-- Reads: crawldb, documents, host_states, retired_patterns
 with wanted as (
     select * from crawldb where excluded is null and not is_added
-),
-retired_patterns as (
-    select host, list(pattern) as retired from pattern_evidence where quota = 0 group by host
 ),
 judged as (
     select

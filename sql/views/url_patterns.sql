@@ -13,9 +13,9 @@ select
     pattern_evidence.host,
     pattern_evidence.pattern,
     case
-        when inert_regex is not null then 'alias'
+        when alias_regex is not null then 'alias'
         when quota = 0 then 'retired'
-        when quota is null then 'productive'
+        when content + leads >= 3 and (content + leads) * 2 >= tried then 'productive'
         else 'unproven'
     end as verdict,
     tried, content, leads, repeats, useless, coalesce(unfetched, 0) as unfetched, example, last_tried_at

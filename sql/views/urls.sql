@@ -1,14 +1,11 @@
 -- Every URL that the crawl knows. `reason` says why one is not in the index, and is null if it is.
 -- Grain: one row per url.
--- Reads: all_urls, documents, pattern_evidence
+-- Reads: all_urls, documents, retired_patterns
 -- Columns: url text, host text, status text, reason text, score double, cash double, promise double, depth integer
 -- Columns: next_fetch_at timestamptz, fetched_at timestamptz, http_status smallint, redirect_to text
 -- Columns: interval_seconds double, failures integer, failing_since timestamptz, held_since timestamptz
 -- Columns: is_seed boolean, metadata json
-with retired_patterns as (
-    select host, list(pattern) as retired from pattern_evidence where quota = 0 group by host
-),
-judged as (
+with judged as (
     select all_urls.*, {{passed_over}} as passed_over
     from all_urls
     left join retired_patterns on retired_patterns.host = all_urls.host
@@ -20,7 +17,7 @@ select
     case
         when searchable then null
         when excluded is not null then excluded
-        when duplicate_of is not null then 'duplicate'
+        when duplicate_of is not null then if(verdict = 'view', 'view', 'duplicate')
         when status = 'fetched' and reason = 'needs_browser' then reason
         when status = 'fetched' then coalesce(hidden, 'near_duplicate')
         when status = 'new' and reason = 'not_merged_yet' then reason

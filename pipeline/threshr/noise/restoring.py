@@ -62,6 +62,8 @@ def keep_entries(document: Document, judgement: Judgement, matched: Mapping[int,
 
 
 def _are_entries(held: list[Block], count: int, own_size: int, is_set_apart: bool) -> bool:
+    if not is_set_apart and len(price_lines(held)) >= max(count, 1) and count >= T.fewest_entries:
+        return True  # a catalogue, however long its sales talk
     if count < T.fewest_entries and own_size >= T.min_prose:
         return False
     share = T.set_apart_own_share if is_set_apart else T.teaser_own_share

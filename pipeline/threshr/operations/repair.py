@@ -120,7 +120,12 @@ def _repair_tables(workspace: Workspace, findings: _Findings) -> None:
         repaired = found.make(
             "repaired_documents",
             all_are_stale=bool(hit & {"models", "inbox", "shard_urls"}),  # parsing them again finds the links again
-            segments_without_links=[number for file in lost.get("outlinks", ()) for number in file.segments],
+            segments_without_links=[
+                number
+                for table in ("outlinks", "sentences")
+                for file in lost.get(table, ())
+                for number in file.segments
+            ],
             segments_without_anchors=[number for file in lost.get("inlink_anchors", ()) for number in file.segments],
         )
         commit.replace("documents", repaired)

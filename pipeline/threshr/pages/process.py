@@ -16,11 +16,14 @@ from threshr.noise.titles import title_of
 from threshr.pages.added import ADDED_TYPE, added_document
 from threshr.pages.anchors import anchors_in
 from threshr.pages.cache import PageCache
+from threshr.pages.entries import Entries, entries_of
 from threshr.pages.fields import Fields, add_shown
-from threshr.pages.kinds import kind_of
+from threshr.pages.kinds import ruled_kind, seeming_kind
 from threshr.pages.language import language_of
 from threshr.pages.links import outlinks_of
+from threshr.pages.preference import demerits_of
 from threshr.pages.problems import overruled, problem_of
+from threshr.pages.sentences import sentences_of
 from threshr.pages.signatures import signatures, text_hash
 from threshr.records.documents import Document
 from threshr.records.headers import Headers
@@ -30,7 +33,6 @@ from threshr.store.batches import RowAddress, RowReader
 from threshr.store.folder import CrawlFolder
 from threshr.store.manifest import StoredFile
 from threshr.urls.normalise import Normaliser, host_of
-from threshr.urls.shapes import parents_of
 
 
 @dataclass(frozen=True)
@@ -41,12 +43,15 @@ class Page:
     model: noise.NoiseModel | None
     settings: Settings  # those that it was cleaned under
     origins: dict[str, str]  # where its title and fields came from
+    entries: Entries
 
     def outlinks(self) -> list[Outlink]:
         return outlinks_of(self.document, self.cleaned.link_is_content, self.settings)
 
     def to_store(self) -> Parse:
-        return Parse(self.parsed, self.outlinks())
+        is_compared = self.parsed.host and self.parsed.problem in (None, "soft_404")
+        sentences = sentences_of(self.document, self.cleaned, self.entries, self.parsed.title) if is_compared else []
+        return Parse(self.parsed, self.outlinks(), sentences)
 
     def verdicts(self) -> list[noise.BlockVerdict]:
         """Why each block was kept or dropped."""
@@ -141,7 +146,9 @@ def _page(
 ) -> Page:
     cleaned = noise.clean(document, model, settings.noise)
     language = language_of(cleaned.text, document.declared_language, document.charset) or None
-    hashes, page_kind = signatures(cleaned.text, document.url), kind_of(document, cleaned, settings.patterns)
+    hashes, entries = signatures(cleaned.text, document.url), entries_of(document, cleaned)
+    users_kind = ruled_kind(document.url, settings.patterns)
+    page_kind = users_kind or seeming_kind(document, cleaned, entries)
     fields, named = Fields.of(document), title_of(document, cleaned.blocks, model.site_names if model else ())
     if document.type == "html" and page_kind == "content" and "structured-data" in settings.parse.processors:
         declared = document.declared_language
@@ -152,6 +159,7 @@ def _page(
     title = str(fields.values.pop("title", None) or named.text)
     fields_json = json.dumps(fields.values, ensure_ascii=False, sort_keys=True, default=str)
     expiry = document.fields.get("unavailable_after")
+    has_title_apart = document.type == "html" and not cleaned.headings and title not in cleaned.text
     anchors = anchors_in(cleaned.text, cleaned.blocks)
     parsed = ParsedPage(
         url=document.url,
@@ -174,19 +182,18 @@ def _page(
         sketch=hashes.simhash,
         skeleton=hashes.hash_without_digits,
         # Without excluded_text, so that a clock in the footer is no change.
-        content_hash=text_hash(
-            "\0".join([title, cleaned.text, fields_json, str(language), *cleaned.headings])
-            + (page_kind if page_kind != "content" else "")
-        ),
+        content_hash=text_hash("\0".join([title, cleaned.text, fields_json, str(language), *cleaned.headings])),
         page_kind=page_kind,
-        parents=parents_of(document.url) if document.type == "html" else [],
+        is_kind_ruled=users_kind is not None,
+        demerits=demerits_of(document, language),
+        copy_hash=text_hash(f"{title}\0{cleaned.text}") if has_title_apart else hashes.text_hash,
         text_length=len(cleaned.text),
         expires_at=_moment(expiry) if isinstance(expiry, str) else None,
         error=error or cleaned.failure or None,
         fragments=list(anchors.values()),
         fragment_starts=list(anchors),
     )
-    return Page(document, cleaned, parsed, model, settings, fields.origins)
+    return Page(document, cleaned, parsed, model, settings, fields.origins, entries)
 
 
 def _moment(text: str) -> datetime | None:

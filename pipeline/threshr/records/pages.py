@@ -1,4 +1,4 @@
-"""A parsed page and its links, as they are stored. The tables `parses` and `outlinks` have these fields as columns."""
+"""A parsed page, its links and its sentences. The tables `parses`, `outlinks` and `sentences` have these columns."""
 
 from datetime import datetime
 from typing import Annotated
@@ -33,12 +33,14 @@ class ParsedPage(Struct, kw_only=True, gc=False):
     parser_version: Annotated[int, "integer"] | None = None
     earlier_content_hash: int | None = None
     error: str | None = None  # what went wrong in reading or cleaning it
-    page_kind: str = "content"  # or listing or utility
-    parents: list[str] = []  # the URLs that it could be a view or a part of
+    page_kind: str = "content"  # or listing or utility, by its own looks
     text_length: int = 0
     expires_at: Annotated[datetime, "timestamptz"] | None = None  # its `unavailable_after`
     fragments: list[str] = []  # of its URL, that lead into `text`
     fragment_starts: list[int] = []  # where each leads
+    is_kind_ruled: bool = False  # by the user
+    demerits: list[int] = []  # of its address, against others with the same text
+    copy_hash: int | None = None  # of its text and title
 
 
 class Outlink(Struct, gc=False):
@@ -53,6 +55,18 @@ class Outlink(Struct, gc=False):
     verdict: Annotated[int, "smallint"] | None = None  # whether following it would do harm
 
 
+class Sentence(Struct, gc=False, array_like=True):
+    url: str
+    hash: int
+    hash_without_echoes: int | None  # if it repeats words of the URL; 0 if it has no others
+    role: str  # prose, fact, phrase, link, title, or entry for a page that it lists
+    size: Annotated[int, "integer"]
+    position: Annotated[int, "integer"]
+    slot: Annotated[int, "integer"] | None  # its place in the layout; null in preformatted text
+    is_in_entry: bool
+
+
 class Parse(Struct, gc=False, array_like=True):
     page: ParsedPage
     outlinks: list[Outlink]
+    sentences: list[Sentence]

@@ -3,6 +3,7 @@
 import json
 import logging
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from threshr.execution.workers import worker_name
 from threshr.pages.process import PageProcessor
 from threshr.pages.stored import address_of, locate_bodies
 from threshr.pages.version import PARSER_VERSION
-from threshr.records.pages import Outlink, ParsedPage
+from threshr.records.pages import Outlink, ParsedPage, Sentence
 from threshr.records.reports import ParseReport
 from threshr.rounds.round import Round
 from threshr.settings import Settings
@@ -58,6 +59,7 @@ def parse_batch(task: ParseTask) -> ParseResult:
     processor = PageProcessor(task.segment.folder, task.settings, task.cached)
     parses: list[ParsedPage] = []
     outlinks: list[Outlink] = []
+    sentences: list[Sentence] = []
     for item in task.items:
         model, metadata = task.models.get(item.host), json.loads(item.metadata or "{}")
         parse = processor.stored_parse(item.body, model, metadata)
@@ -69,9 +71,9 @@ def parse_batch(task: ParseTask) -> ParseResult:
             parsed.earlier_text_hash, parsed.earlier_content_hash = earlier.text_hash, earlier.content_hash
         parses.append(parsed)
         outlinks += parse.outlinks
-    files = {
-        table: write_rows(task.segment, table, rows) for table, rows in (("parses", parses), ("outlinks", outlinks))
-    }
+        sentences += parse.sentences
+    made: dict[str, Sequence[object]] = {"parses": parses, "outlinks": outlinks, "sentences": sentences}
+    files = {table: write_rows(task.segment, table, rows) for table, rows in made.items()}
     return ParseResult(files, worker_name(), {parsed.url: parsed.error for parsed in parses if parsed.error})
 
 

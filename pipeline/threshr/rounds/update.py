@@ -31,11 +31,11 @@ log = logging.getLogger(__name__)
 def update(round_: Round) -> UpdateReport:
     tables, settings = _with_inputs(round_), round_.settings
     commit = PendingCommit(tables)
-    urls = tables["aliased_urls" if settings.patterns.learn else "guarded_urls"]
+    # Anchors cost a scan of every link, so only a round that has nothing else to do gathers them, and picks samples.
+    catches_up = round_.is_catch_up and are_all_open(tables)
+    urls = tables[("sampled_urls" if catches_up else "aliased_urls") if settings.patterns.learn else "guarded_urls"]
     if urls != tables["merged_urls"] or tables.has_rows("updated_urls"):  # a catch-up often changes none
         commit.replace("crawldb", urls)
-    # Anchors cost a scan of every link, so only a round that has nothing else to do gathers them.
-    catches_up = round_.is_catch_up and are_all_open(tables)
     if catches_up:
         round_.write("inlink_anchors", tables["new_anchors"])
     commit.replace("documents", tables["anchored_documents" if catches_up else "visible_documents"])
@@ -90,8 +90,8 @@ def _with_inputs(round_: Round) -> Tables:
     incoming = tables["incoming_links"]
     received = Relation(f"(select url, cash, cash as received from {incoming.source})", incoming.rows)
     return with_payments(tables, received, outlinks).given(
-        candidate_parses=lambda tables: round_.in_segments(
-            "parses", tables.distinct("possible_copies", "unnest([parse_segment, original_segment])")
+        host_sentences=lambda tables: round_.in_segments(
+            "sentences", tables.distinct("compared_pages", "parse_segment")
         ),
         all_outlinks=lambda tables: union(tables["outlinks"], round_.read("outlinks")),
     )

@@ -19,7 +19,7 @@ _CACHE_GROUP_ROWS = 8  # a sample takes a few rows from each of many files
 _CACHE_BYTES = 32 * 2**20
 _BYTES_BESIDE_BODY = 2000
 _MAX_VALIDATOR_CHARS = 1000
-_REPETITIVE = ["host", "from_url", "to_url", "anchor", "kind", "outcome", "content_type", "parser"]
+_REPETITIVE = ["host", "from_url", "to_url", "anchor", "kind", "outcome", "content_type", "parser", "role"]
 
 
 def _parquet() -> Any:
@@ -71,7 +71,7 @@ def write_arrow(path: Path, table: str, batches: Any) -> None:
 
 
 def _options(table: str) -> dict[str, Any]:
-    repetitive = [name for name in _REPETITIVE if name in TABLES[table]]
+    repetitive = [name for name in _REPETITIVE if name in TABLES[table]] + ["url"] * (table == "sentences")
     return {"compression": "zstd", "use_dictionary": repetitive, "write_statistics": False, "store_schema": False}
 
 

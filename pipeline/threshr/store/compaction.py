@@ -46,6 +46,7 @@ def compact(tables: Tables) -> None:
         "responses": bodies + store("responses", "kept_history", "url, fetched_at"),
         "parses": _copy_parses(tables, segment),
         "outlinks": store("outlinks", "kept_outlinks"),
+        "sentences": store("sentences", "kept_sentences"),
         "inlink_anchors": store("inlink_anchors", "kept_inlink_anchors"),
     }
     commit.replace("documents", tables["compacted_documents"])

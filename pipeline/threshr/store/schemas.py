@@ -7,7 +7,7 @@ from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
 import msgspec
 
-from threshr.records.pages import Outlink, ParsedPage
+from threshr.records.pages import Outlink, ParsedPage, Sentence
 from threshr.store.manifest import Shard
 
 TIME = "timestamptz"
@@ -80,6 +80,8 @@ STATE: dict[str, dict[str, str]] = {
         "link_verdict": "smallint",  # whether its links would do harm, as records/harm.py numbers it
         "is_allowed": "boolean",  # all the same, by a `+` rule
         "shard": "integer",
+        "fetch_seconds": "double",  # what its last fetch took
+        "sampled_at": TIME,  # when it was chosen to be fetched in spite of its patterns
     },
     # What is stored for a URL. The row outlives the page, so that `export --since` can tell of its deletion.
     "documents": {
@@ -113,10 +115,9 @@ STATE: dict[str, dict[str, str]] = {
         "parsed_at": TIME,
         "error": "text",  # what went wrong in reading or cleaning it
         "page_kind": "text",
-        "parents": "text[]",
         "text_length": "bigint",
         "expires_at": TIME,
-        "contained_in": "text",  # the page whose text holds all of this one's
+        "contained_in": "text",  # the page of which it is a copy or a part
         "edited_at": TIME,  # when the site last changed it
         "noted_boost": "double",  # its boost when that last moved by enough to tell the index
         "boost_commit": "integer",
@@ -127,6 +128,14 @@ STATE: dict[str, dict[str, str]] = {
         "checked_in": "integer",
         "replaced_at": TIME,
         "fate": "text",
+        "copy_hash": "bigint",
+        "demerits": "bigint[]",
+        "seeming_kind": "text",  # as parsed. `page_kind` is what its host has made of it
+        "is_kind_ruled": "boolean",
+        "verdict": "text",  # content, listing, copy, view or utility
+        "is_judged": "boolean",  # since it was last parsed
+        "prose_length": "bigint",  # of its sentences, without those that its host repeats as labels
+        "gave": "text",  # its `verdict` when a searchable body was first replaced or dropped
     },
     "host_states": {
         "host": "text",
@@ -195,9 +204,11 @@ STATE: dict[str, dict[str, str]] = {
         "host": "text",
         "pattern": "text",
         **dict.fromkeys(["tried", "content", "leads", "repeats", "useless", "quota"], "bigint"),
-        "inert_regex": "text",
+        "alias_regex": "text",
         "example": "text",
         "last_tried_at": TIME,
+        "yield": "double",
+        "seconds": "double",
     },
     # Each commit appends to it. sql/changes/new_changes.sql explains the columns.
     "change_log": {
@@ -298,6 +309,7 @@ SEGMENT: dict[str, dict[str, str]] = {
     },
     "parses": columns_of(ParsedPage),
     "outlinks": columns_of(Outlink),
+    "sentences": columns_of(Sentence),
     "inlink_anchors": {"url": "text", "anchors": "struct(anchor text, pages integer)[]"},
 }
 

@@ -3,13 +3,14 @@
 A URL has several, since it is not known beforehand which of its parts matters. The first is its whole shape.
 
     /catalogue/*?page&sort    the shape: the first folder, the depth and the parameters' names
-    /*/*/print                one word at one place in the path
+    /*/*/print, /*/tags/**    one word at one place in the path
+    /*/*.patch                an extension
     /wiki/Special:*           a namespace
     /{id}/*                   a random token at one place in the path
     /catalogue/*?*sort        one parameter, under a first folder or under any
     /catalogue/*?*sort=price  one parameter with one value
     /shop?*size=(twice)       one parameter more than once, as where filters are combined
-    /*/* "print view"         the link's text
+    /*/* "print view"         the link's text, or # for a number
 """
 
 import re
@@ -19,7 +20,8 @@ from urllib.parse import unquote
 
 MAX_PATTERNS = 24
 _MAX_ANCHOR_WORDS, _MAX_ANCHOR_CHARS = 4, 30
-_WORD = re.compile(r"[^\W\d_]{1,20}(?:[-_.][^\W\d_]{1,20})?")
+_WORD = re.compile(r"_?[^\W\d_][^\W_]{0,19}(?:[-_.][^\W\d_]{1,20})?")
+_EXTENSION = re.compile(r"\.(?!html?$)[a-z]{2,6}$")
 _NAMESPACE = re.compile(r"[^\W\d]+:")
 _SCRIPT = re.compile(r"\.(?:php\d?|aspx?|jsp|cgi|do|pl)$", re.IGNORECASE)
 # Letters and digits that alternate as no word or model number does.
@@ -41,23 +43,9 @@ def patterns_of(url: str, anchor: str | None = None) -> list[str]:
         found += [f"{where}?*{test}" for test in _parameter_tests(name, value) for where in (scope, anywhere)]
     if len(given) > len(names):
         found += [f"{scope}?*{name}=(twice)" for name, count in sorted(Counter(given).items()) if count > 1]
-    if (said := _anchor_words(anchor or "")) and len(found) < MAX_PATTERNS:
+    if (said := _anchor_words(anchor or "")) and (names or said != "#") and len(found) < MAX_PATTERNS:
         found.append(f'{anywhere}{"?" if names else ""} "{said}"')
     return list(dict.fromkeys(found))[:MAX_PATTERNS]
-
-
-def parents_of(url: str) -> list[str]:
-    """The URLs that this one could be a view or a part of: itself with less query, and the folders above it."""
-    path, _, query = url.partition("?")
-    pairs = query.split("&") if query else []
-    shorter = ["&".join(pairs[:at] + pairs[at + 1 :]) for at in range(len(pairs))] if len(pairs) <= 6 else []
-    parents = [f"{path}?{rest}" for rest in shorter if rest]
-    segments = path.rstrip("/").split("/")
-    if pairs and len(segments) > 3:
-        parents.append(path)
-    for end in range(len(segments) - 1, max(len(segments) - 3, 3), -1):
-        parents += ["/".join(segments[:end]), "/".join([*segments[:end], ""])]
-    return parents
 
 
 @lru_cache(maxsize=4096)
@@ -74,8 +62,10 @@ def _path_patterns(path: str) -> tuple[str, str, tuple[str, ...]]:
             patterns.append("/*" * at + f"/{namespace[0]}*")
         elif _TOKEN.search(segment):
             patterns.append("/*" * at + "/{id}/**")
-        elif at and _WORD.fullmatch(segment):
-            patterns.append(only(at, segment))
+        elif at and _WORD.fullmatch(segment) and not segment.startswith("index."):
+            patterns.append(only(at, segment) if at == len(segments) - 1 else "/*" * at + f"/{segment}/**")
+    if segments and not _SCRIPT.search(segments[-1]) and (extension := _EXTENSION.search(segments[-1])):
+        patterns.append(anywhere + extension[0])
     first = segments[0] if segments else ""
     is_folder_or_script = _SCRIPT.search(first) or (_WORD.fullmatch(first) and (len(segments) > 1 or "." not in first))
     return only(0, first) if is_folder_or_script else anywhere, anywhere, tuple(patterns)
@@ -96,5 +86,7 @@ def _parameter_tests(name: str, value: str) -> list[str]:
 
 def _anchor_words(anchor: str) -> str:
     words = anchor.casefold().replace('"', "").split()
+    if anchor.strip().isdigit():
+        return "#"
     is_label = 0 < len(words) <= _MAX_ANCHOR_WORDS and len(anchor) <= _MAX_ANCHOR_CHARS
     return " ".join(words) if is_label and not any(map(str.isdigit, anchor)) else ""

@@ -9,6 +9,11 @@ with renewed as (
         if(documents.url is null, $now, first_seen_at) as first_seen_at,
         anchor_segment, anchor_hash, anchors_commit, boost_commit, searchable, was_searchable, duplicate_of,
         near_duplicate_of, checked_in, replaced_at, fate,
+        -- Its verdict stands until it is judged again.
+        false as is_judged, verdict, contained_in, prose_length,
+        if(verdict is null or accepted_parses.seeming_kind != documents.seeming_kind or accepted_parses.is_kind_ruled,
+            accepted_parses.seeming_kind, page_kind) as page_kind,
+        coalesce(gave, if(accepted_parses.body_hash != documents.body_hash and searchable, verdict, null)) as gave,
         -- A page that changed is sent again with its boost of the moment.
         if(accepted_parses.content_hash = documents.content_hash, noted_boost, null) as noted_boost,
         if(accepted_parses.body_hash != documents.body_hash
@@ -27,7 +32,7 @@ with renewed as (
     union all by name
     select
         url, host, first_round, first_seen_at, searchable, was_searchable, changed_at, checked_in, replaced_at, fate,
-        'deleted' as problem
+        'deleted' as problem, coalesce(gave, if(searchable, verdict, null)) as gave
     from documents
     where url in (select url from fetch_results where is_dropped)
 ),
@@ -37,8 +42,8 @@ changed as (
 select
     * replace (
         body_segment is not null and (stale or url in (select url from newly_stale)) as stale,
-        -- It is compared again with an original that has changed.
-        if(contained_in in (select url from changed), null, contained_in) as contained_in
+        -- A copy is judged again when its original changes.
+        is_judged and coalesce(contained_in not in (select url from changed), true) as is_judged
     ),
     false as is_changed, false as is_held
 from documents

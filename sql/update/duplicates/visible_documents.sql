@@ -4,24 +4,26 @@
 -- Takes: round_redirects
 with scored as (
     select
-        url, text_hash, sketch, canonical, if(is_held, null, contained_in) as contained_in,
+        url, coalesce(copy_hash, text_hash) as text_hash, sketch, canonical, demerits, depth, score,
+        if(is_held, null, contained_in) as contained_in,
         -- A verdict that rests on a page of a closed shard stands until a round opens all.
         if(duplicate_of in (select url from guarded_documents), null, duplicate_of) as closed_original,
         if(near_duplicate_of in (select url from guarded_documents), null, near_duplicate_of) as closed_neighbour,
         coalesce(
-            if(is_held, null, problem), excluded, if(follow_only, 'follow_only', null),
+            if(is_held, null, {{own_fault}}), excluded, if(follow_only, 'follow_only', null),
             if(expires_at <= $now, 'noindex', null)
         ) as hidden,
         own.init_score,
         own.boost
     from guarded_documents
     join (
-        select url, excluded, follow_only, {{scoring.init_score}} as init_score, {{scoring.boost}} as boost
+        select
+            url, excluded, follow_only, depth, score, {{scoring.init_score}} as init_score, {{scoring.boost}} as boost
         from scored_urls
     ) as own using (url)
 ),
 visible as (
-    select url, text_hash, sketch, coalesce(final_url, canonical) as canonical, contained_in
+    select url, text_hash, sketch, coalesce(final_url, canonical) as canonical, contained_in, demerits, depth, score
     from scored
     left join (select url as canonical, final_url from round_redirects) using (canonical)
     where hidden is null and closed_original is null
@@ -41,21 +43,36 @@ claims as (
 first_claims as (
     select url, min_by(original, turn) as original from claims group by url
 ),
-declared_duplicates as (
-    -- A copy of a copy belongs to the original. A longer chain, or a circle, hides nothing.
+second_claims as (
     select claim.url, coalesce(further.original, claim.original) as original
     from first_claims as claim
     left join first_claims as further on further.url = claim.original
+),
+declared_duplicates as (
+    -- A copy of a copy belongs to the original, four steps deep. A longer chain, or a circle, hides nothing.
+    select claim.url, coalesce(further.original, claim.original) as original
+    from second_claims as claim
+    left join second_claims as further on further.url = claim.original
     where coalesce(further.original, claim.original) not in (select url from first_claims)
 ),
+alike as (
+    select text_hash, min_by(url, (len(url), url)) as shortest, max(score) as best_score
+    from visible
+    group by text_hash
+    having count(*) > 1
+),
 undeclared as (
+    -- Scores drift, so only a clear lead counts.
     select
         url, sketch, text_hash,
         text_hash is distinct from lag(text_hash) over (
-            order by text_hash, canonical is not distinct from url desc, url like 'https:%' desc, len(url), url
+            order by
+                text_hash, canonical is not distinct from url desc, url like 'https:%' desc, demerits,
+                url != shortest and starts_with(url, shortest), score * 2 < best_score, depth, len(url), url
         ) as is_kept
     from visible
     anti join declared_duplicates using (url)
+    left join alike using (text_hash)
 ),
 duplicates as (
     select copy.url, kept.url as duplicate_of

@@ -6,11 +6,11 @@ with answered as (
     select url from fetch_results where outcome != 'retry' and (outcome != 'failed' or is_dropped)
 )
 select url
-from documents as before
-join classified_documents as after using (url)
+from (select *, coalesce({{own_fault}}, contained_in) as fault from documents) as before
+join (select *, coalesce({{own_fault}}, contained_in) as fault from classified_documents) as after using (url)
 where (before.searchable or before.replaced_at is not null) and url in (select url from answered)
     or before.searchable and (
-        coalesce(before.problem, before.contained_in, after.problem, after.contained_in) is not null
+        coalesce(before.fault, after.fault) is not null
         -- Other rounds parse only a few pages again, which would water down their losses.
         or (after.is_changed and $is_catch_up and before.replaced_at is null)
     )

@@ -10,7 +10,7 @@ with compared as (
     select
         before.url, before.host, held_since, outcome, fetch_results.redirect_to, before.searchable,
         before.replaced_at as earlier_replaced_at, before.fate as earlier_fate,
-        coalesce(after.problem, after.contained_in) is not null as is_hidden,
+        after.fault is not null as is_hidden,
         after.body_hash is distinct from before.body_hash as has_other_body,
         coalesce(changed, false) as changed,
         after.text_length * 2 < before.text_length as has_shrunk,
@@ -24,7 +24,7 @@ with compared as (
         -- A first crawl hides many pages as it learns their site.
         before.first_round <= (select max(round) from round_log where finished_at <= $as_of) as is_from_earlier_run
     from documents as before
-    join classified_documents as after using (url)
+    join (select *, coalesce({{own_fault}}, contained_in) as fault from classified_documents) as after using (url)
     join scored_urls using (url)
     left join fetch_results using (url)
     left join classified_documents as target on target.url = fetch_results.redirect_to

@@ -19,7 +19,7 @@ interstitials as (
 compared as (
     select
         answer.url, answer.host, fetched_at, http_status, etag, last_modified, redirect_to, via, hops, size, retries,
-        coalesce(searchable, false) as was_searchable,
+        seconds, coalesce(searchable, false) as was_searchable,
         -- Where no page was before, a log-in form is just the site's log-in page.
         if(searchable or (answer.outcome = 'ok' and interstitial != 'login_required'), interstitial, null) as failure,
         if(failure is null, answer.outcome, 'failed') as judged_outcome,
@@ -35,7 +35,7 @@ compared as (
 )
 select
     url, host, fetched_at, http_status, etag, last_modified, redirect_to, via, hops, size, retries, was_searchable,
-    judged_outcome as outcome, judged_reason as reason, outcome = 'ok' and has_other_text as changed,
+    seconds, judged_outcome as outcome, judged_reason as reason, outcome = 'ok' and has_other_text as changed,
     outcome in ('gone', 'blocked', 'skipped', 'redirect')
         -- A lost session or a missing browser says nothing of the page, however long it lasts.
         or outcome = 'failed' and is_past_grace

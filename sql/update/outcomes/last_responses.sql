@@ -2,7 +2,7 @@
 -- Grain: one row per url.
 -- Takes: round_responses
 select
-    url, host, fetched_at, outcome, reason, http_status, etag, last_modified, redirect_to, via, hops, size,
+    url, host, fetched_at, outcome, reason, http_status, etag, last_modified, redirect_to, via, hops, size, seconds,
     content_type, body_hash, segment, file, file_row,
     count(*) filter (outcome = 'retry') over (partition by url) as retries
 from round_responses

@@ -5,9 +5,9 @@
 -- Only with: hosts_with_aliases
 -- Columns: url text, alias_of text
 with lessons as (
-    select host, list({'pattern': pattern, 'regex': inert_regex} order by pattern) as parts
+    select host, list({'pattern': pattern, 'regex': alias_regex} order by pattern) as parts
     from next_patterns
-    where inert_regex is not null
+    where alias_regex is not null
     group by host
 ),
 reduced as (

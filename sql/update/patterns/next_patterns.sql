@@ -1,43 +1,58 @@
--- The evidence on each host's patterns, with how many more of a pattern's URLs one round may try: its `quota`.
--- That is null for a proven pattern and 0 for a retired one. A pattern that was tried only once is left out.
--- Grain: one row per host and pattern.
--- Reads: inert_parts, pattern_evidence, round_hosts, tried_urls
+-- The evidence on each host's patterns, with the `yield` to be expected of the next URL, and how many more of its URLs
+-- one round may try: its `quota`. That is null for a proven pattern and 0 for a retired one.
+-- A pattern starts with a trial. Each page of content buys it 30 more tries, and each that leads to content three.
+-- Grain: one row per host and pattern, if it was tried twice.
+-- Reads: alias_parts, pattern_evidence, round_hosts, tried_urls
 -- Only with: round_hosts
 -- Otherwise: pattern_evidence
-with counts as (
+with memberships as (
     select
-        host, pattern, count(*) as tried, count_if(verdict = 'content') as content,
-        count_if(verdict = 'leads') as leads,
-        count_if(verdict in ('copy', 'redirect', 'alike')) as repeats,
-        count_if(verdict in ('nothing', 'missing', 'listing')) as useless,
-        {{max_useless}} as max_useless,
-        -- A dead link or a listing says less of the next URL than a copy or a page that is not to be indexed.
-        -- A pattern that only leads to more of itself, as a calendar does, gets 120 pages.
-        sum(case verdict
-            when 'copy' then 1 when 'nothing' then 1 when 'redirect' then 1 when 'missing' then 0.5
-            when 'listing' then 0.5 else 0
-        end::double) + count_if(verdict = 'alike') * max_useless / 120 as against,
-        min_by(url, (verdict in ('content', 'leads'), len(url), url)) as example, max(fetched_at) as last_tried_at
-    from (select url, host, verdict, fetched_at, unnest(patterns) as pattern from tried_urls)
-    group by host, pattern
-    having count(*) > 1
+        url, host, outcome, tried_at, fetch_seconds, unnest(patterns) as pattern,
+        pow(0.5, greatest(epoch($as_of - tried_at), 0) / 86400 / 90) as weight
+    from tried_urls
 ),
-counted as (
-    select *, content + leads as productive from counts left join inert_parts using (host, pattern)
+explained as (
+    -- A copy that an alias explains says nothing of its other patterns.
+    select url from memberships semi join alias_parts using (host, pattern) where outcome in ('copy', 'dead')
+),
+host_sizes as (
+    -- A larger site affords longer trials, and its waste still grows only as the root of its size.
+    select host, sqrt(greatest(count_if(outcome = 'content') / 100, 1)) as scale from tried_urls group by host
+),
+counts as (
+    select
+        host, pattern, alias_regex, {{trial_size}} * any_value(scale) as trial, count(*) as tried,
+        count_if(outcome in ('content', 'variant')) as content, count_if(outcome = 'content') as originals,
+        count_if(outcome = 'leads') as leads,
+        count_if(outcome in ('copy', 'edition', 'alike') or outcome = 'dead' and alias_regex is not null) as repeats,
+        sum(weight * case outcome when 'content' then 1 when 'variant' then 0.2 when 'leads' then 0.1 else 0 end) as successes,
+        sum(weight) as tries,
+        sum(if(outcome in ('copy', 'nothing'), weight, 0)) + sum(if(outcome = 'listing', weight, 0)) / 4
+            -- These say next to nothing of the next URL, but must not go on for ever.
+            + trial * (sum(if(outcome = 'alike', weight, 0)) / 100
+                + sum(if(outcome in ('dead', 'edition', 'promising'), weight, 0)) / 200) as failures,
+        median(fetch_seconds) as seconds, max(tried_at) as last_tried_at,
+        min_by(url, (outcome in ('content', 'leads'), len(url), url)) as example
+    from memberships
+    join host_sizes using (host)
+    left join alias_parts using (host, pattern)
+    where alias_regex is not null or url not in (from explained)
+    group by host, pattern, alias_regex
+    having count(*) > 1 or content + leads > 0 and {{is_narrow}}
 ),
 judged as (
     select
-        -- Each productive URL allows a pattern three more that are not.
-        *, max_useless + 3 * productive - against as tries_left,
+        *, tried - content - leads - repeats as useless, (successes + 1) / (tries + 2) as yield,
+        trial + 30 * successes - failures as tries_left,
         case
-            when productive >= 3 and productive * 2 >= tried then null
             -- Its URLs are aliases where the page is known. The others may be the only way to theirs.
-            when inert_regex is not null then max_useless
-            when tries_left <= 0 then 0
-            else least(ceil(tries_left / greatest(against / tried, 0.25)), max_useless + 3 * productive + tried)
+            when alias_regex is not null then null
+            when (originals >= 3 or leads >= 10 or {{is_narrow}}) and (content + leads) * 2 >= tried then null
+            when tries_left < 0.5 then 0
+            else ceil(least(tries_left / greatest(failures / tries, 0.01), trial + tried))
         end as quota
-    from counted
+    from counts
 )
 select * from pattern_evidence anti join round_hosts using (host)
 union all by name
-select * exclude (max_useless, against, productive, tries_left) from judged
+select * exclude (originals, trial, successes, tries, failures, tries_left) from judged

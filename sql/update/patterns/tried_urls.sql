@@ -1,50 +1,62 @@
--- What each fetched URL of the round's hosts gave.
--- `alike` is a page that differs from an earlier one only in numbers or in words from its URL, and is either dated or
--- was found on a page of its own shape. One that a list of another shape leads to is content, as a catalogue's are.
+-- What each fetched URL of the round's hosts gave at first. A page that has expired or changed since still counts.
+--   content   text of its own                 leads    nothing itself, but it led to content within three links
+--   listing   a list of known pages           copy     text that other pages have
+--   nothing   a page that is not to be kept   dead     an error or a redirect
+--   edition   a copy of the page of that name in another folder, as in another version or language
+--   alike     an earlier page with other figures or words of its URL, by a date or from a page of its own shape
 -- Grain: one row per url.
 -- Reads: round_hosts, scored_urls, visible_documents
 with fetched as (
     select
-        url, host, patterns, found_via, status, fetched_at, redirect_to, reason,
-        page_kind, problem, text_hash, skeleton, first_round, kind, duplicate_of,
-        regexp_replace(url, '/[a-z]{2}([-_][A-Za-z]{2,4})?/', '/') as without_language,
-        -- Of pages with the same text, the first to come is the one that brought it.
-        {{repeats_text}} as repeats_text, {{repeats_skeleton}} as repeats_skeleton
-    from (select url, host, patterns, found_via, status, fetched_at, redirect_to, reason from scored_urls)
-    left join (
-        select url, page_kind, problem, text_hash, skeleton, first_round, kind, duplicate_of from visible_documents
-    ) using (url)
+        url, host, patterns, found_via, status, redirect_to, reason, fetch_seconds,
+        coalesce(first_seen_at, fetched_at) as tried_at,
+        page_kind, problem, hidden, text_hash, kind, type, duplicate_of, verdict, gave,
+        regexp_extract(url, '/[^/]+/?$') as name, {{repeats_skeleton}} as repeats_skeleton
+    from (
+        select url, host, patterns, found_via, status, fetched_at, redirect_to, reason, fetch_seconds from scored_urls
+    )
+    left join (select * exclude (host) from visible_documents) using (url)
     where status != 'new' and host in (select host from round_hosts)
+),
+promising as (
+    select fetched.url
+    from scored_urls as found
+    join fetched on fetched.url = found.found_via
+    where found.status = 'new' and found.excluded is null
+        and split_part(found.patterns[1], '?', 1) != split_part(fetched.patterns[1], '?', 1)
 ),
 judged as (
     select
-        fetched.url, fetched.host, fetched.patterns, fetched.found_via, fetched.fetched_at, fetched.text_hash,
-        fetched.redirect_to,
+        fetched.url, fetched.host, fetched.patterns, fetched.found_via, fetched.tried_at, fetched.redirect_to,
+        fetched.fetch_seconds, coalesce(original.text_hash, fetched.text_hash) as text_hash,
         case
-            when fetched.status = 'redirected' then 'redirect'
-            when fetched.status = 'gone' or fetched.problem = 'soft_404' or fetched.reason = 'http_403' then 'missing'
-            when fetched.status != 'fetched' or fetched.problem = 'needs_javascript' then null
-            when fetched.kind != 'page' or fetched.problem = 'meta_refresh' then 'listing'
-            when fetched.problem in ('noindex', 'utility', 'empty', 'login_required') then 'nothing'
+            when fetched.gave = 'content' and fetched.page_kind is distinct from 'listing'
+                and (fetched.duplicate_of is not null or fetched.hidden is not null) then 'content'
+            when fetched.status in ('redirected', 'gone') or fetched.reason = 'http_403'
+                or fetched.problem in ('soft_404', 'meta_refresh') then 'dead'
+            when 'unsupported_type' in (fetched.reason, fetched.problem) then 'nothing'
+            when fetched.status != 'fetched' then null
+            when fetched.kind != 'page' then 'nothing'
+            when fetched.hidden in ('noindex', 'utility', 'empty', 'login_required') then 'nothing'
             when fetched.problem is not null then null
-            -- A page that is not translated yet says nothing against its language's other pages.
-            when original.without_language = fetched.without_language then 'leads'
-            when fetched.repeats_text then 'copy'
-            when fetched.duplicate_of is not null and original.text_hash != fetched.text_hash then 'copy'
-            when fetched.page_kind = 'listing' then 'listing'
+            when fetched.name = original.name and fetched.type = original.type and fetched.url not like '%?%'
+                and not contains(fetched.patterns::text, '{id}') then 'edition'
+            when fetched.duplicate_of is not null then 'copy'
+            when fetched.page_kind = 'listing' then if(fetched.url in (from promising), 'promising', 'listing')
             when fetched.repeats_skeleton and (
                 parent.patterns[1] = fetched.patterns[1]
                 or regexp_matches(fetched.url,
                     '[/=](19|2[01])\d\d[-/]?[01]\d([-/]?[0-3]\d)?/?(&|\?|$)|[?&](year|month)=')
             ) then 'alike'
+            when fetched.verdict = 'variant' then 'variant'
             else 'content'
-        end as verdict
+        end as outcome
     from fetched
     left join fetched as parent on parent.url = fetched.found_via
     left join fetched as original on original.url = fetched.duplicate_of
 ),
 first_steps as (
-    select found_via as url from judged where verdict = 'content'
+    select found_via as url from judged where outcome = 'content'
 ),
 second_steps as (
     select found_via as url from judged semi join first_steps using (url)
@@ -55,7 +67,7 @@ leading_to_content as (
     union all select found_via from judged semi join second_steps using (url)
 )
 select
-    url, host, patterns, fetched_at, text_hash, redirect_to, found_via,
-    if(verdict != 'content' and url in (select url from leading_to_content), 'leads', verdict) as verdict
+    url, host, patterns, tried_at, fetch_seconds, text_hash, redirect_to,
+    if(outcome != 'content' and url in (select url from leading_to_content), 'leads', outcome) as outcome
 from judged
-where verdict is not null
+where outcome is not null

@@ -26,6 +26,7 @@ select
             known.last_modified
         ) as last_modified,
         if(is_answered and outcome != 'failed', answers.redirect_to, known.redirect_to) as redirect_to,
+        if(is_answered, seconds, fetch_seconds) as fetch_seconds,
         if(is_answered, 0, tries + coalesce(retries, 0)) as tries,
         case
             when is_answered is not true then failures

@@ -82,11 +82,11 @@ def index_batch(task: IndexTask[Result]) -> Result:
 
 
 def _documents(folder: CrawlFolder, rows: Iterator[dict[str, Any]]) -> Iterator[IndexDocument]:
-    reader = RowReader(folder, [*_COLUMNS, "page_kind", "fragments", "fragment_starts"])
+    reader = RowReader(folder, [*_COLUMNS, "fragments", "fragment_starts"])
     for row in rows:
         page = reader.read(address_of(row))
         page |= {"fields": json.loads(page["fields"]), "language": page["language"] or ""}
-        page["kind"] = page.pop("page_kind") or "content"
+        page["kind"] = row["kind"]
         fragments = dict(zip(page.pop("fragment_starts") or (), page.pop("fragments") or (), strict=True))
         page["sections"] = sections_of(page["text"], page["headings"], fragments)
         page["fields"] = {name: row[name] for name in _VERDICT if row[name] is not None} | page["fields"]

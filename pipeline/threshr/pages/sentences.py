@@ -1,0 +1,138 @@
+"""Cut a page's clean text into the sentences and short lines by which it is compared with the rest of its host."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby, islice
+from typing import Literal
+from urllib.parse import unquote_plus
+
+from threshr import noise
+from threshr.noise.cards import is_link
+from threshr.pages.entries import Entries, boxes_in
+from threshr.pages.signatures import text_hash
+from threshr.records.documents import Block, Document
+from threshr.records.pages import Sentence
+from threshr.records.prices import is_price_line
+from threshr.urls.normalise import host_of
+from threshr.urls.shapes import patterns_of
+
+Role = Literal["prose", "fact", "price", "phrase", "link", "title", "entry", "masked"]
+MAX_SENTENCES = 20_000  # a page with more is taken to have text of its own
+_WRAPPED_LINE = 45  # the break after a shorter line was meant
+_SENTENCE_WORDS, _UNPUNCTUATED_WORDS, _IDEOGRAPHS_PER_WORD = 5, 12, 2
+# Quotation marks end a sentence, since they bound a value in JSON and CSV.
+_BOUNDARY = re.compile(r"""(?:(?<=[.!?…])|(?<=[.!?…][')\]’]))\s+|(?<=[。！？])|\\?["“”]|\t""")
+_ENDINGS = tuple(mark + close for mark in ".!?。！？।؟" for close in ("", "'", ")", "]", "’"))
+_CUT_SHORT = ("…", "...", "…]", "...]")  # as a teaser is
+_WORD = re.compile(r"[^\W_]+")
+_UNSPACED = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]")
+_SOURCE_MARKUP = re.compile(r"\]\([^()\s]*\)|:[\w:]{2,20}:(?=`)|</?\w+>|\\n")
+_FACT = re.compile(r"\d|\w: +\w")
+# A date with a time, or a hash, as in a log of edits.
+_LOG = re.compile(r"\b\d{4}\b.{0,12}\d:\d\d|\d:\d\d.{0,20}\b\d{4}\b|\b(?=[a-f]{0,40}\d)(?=\d{0,40}[a-f])[0-9a-f]{7,}\b")
+_TOKEN = re.compile(r"[^\W_]+(?:[-_.][^\W_]+)*")
+
+
+def sentences_of(document: Document, cleaned: noise.Cleaned, entries: Entries, title: str) -> list[Sentence]:
+    """Each different one, once. The hashes are of one host alone."""
+    url, host = document.url, host_of(document.url)
+    echoes = set(_TOKEN.findall(unquote_plus(url.partition(host)[2])))
+    found: dict[int, Sentence] = {}
+
+    def add(text: str, role: Role, key: str, slot: int | None = None, is_in_entry: bool = False) -> None:
+        hashed = text_hash(f"{host} {key}")
+        if hashed in found and (is_in_entry or not found[hashed].is_in_entry):
+            return
+        without_echoes = None
+        if role not in ("prose", "entry") and not echoes.isdisjoint(tokens := _TOKEN.findall(text)):
+            others = [token for token in tokens if token not in echoes]
+            without_echoes = text_hash(f"{host} \0{' '.join(others)}") if others else 0
+        found[hashed] = Sentence(url, hashed, without_echoes, role, len(text), len(found), slot, is_in_entry)
+        if without_echoes:
+            found[without_echoes] = Sentence(url, without_echoes, None, "masked", 0, len(found), slot, is_in_entry)
+
+    add(title, "title", _key(title, is_prose(title)))
+    inside, slots = boxes_in(document, entries.possible), _slots(document)
+    pieces = _pieces(document, cleaned.blocks)
+    for block, text, role in islice(pieces, MAX_SENTENCES):
+        slot = slots[block.box] if block.kind != "code" else None
+        add(text, role, _key(text, role == "prose"), slot, block.box in inside)
+    if next(pieces, None):
+        add(cleaned.text, "prose", cleaned.text)
+    # The orders, filters and pages of one list share a name and a shape, and are compared by what they list.
+    name = "".join(filter(str.isalpha, _own_heading(cleaned, inside) or title))
+    path, texts = url.partition("?")[0], Counter(text for text, _ in entries.links)
+    family = f"{name} {''.join(patterns_of(path)[:1])}"
+    for text, target in entries.links[:MAX_SENTENCES]:
+        if texts[text] == 1 and any(map(str.isalpha, text)):
+            add("", "entry", f"{family} {text}")
+        elif (other := target.partition("?")[0]) != path:  # a link may carry the list's state in its query
+            add("", "entry", f"{family} {other}")
+    return list(found.values())
+
+
+def is_prose(text: str) -> bool:
+    """Whether it reads as a sentence, and so would not stand on two pages by chance."""
+    words = sum(word[:1].isalpha() for word in text.split(maxsplit=4 * _UNPUNCTUATED_WORDS))
+    if not text.isascii():
+        words += len(_UNSPACED.findall(text)) // _IDEOGRAPHS_PER_WORD
+    if text.endswith(_CUT_SHORT):
+        return False
+    if text.endswith(_ENDINGS):
+        return words >= _SENTENCE_WORDS
+    return words >= _UNPUNCTUATED_WORDS and not _LOG.search(text)
+
+
+def _own_heading(cleaned: noise.Cleaned, entries: set[int]) -> str:
+    return next((block.text for block in cleaned.blocks if block.level == 1 and block.box not in entries), "")
+
+
+def _pieces(document: Document, blocks: list[Block]) -> Iterator[tuple[Block, str, Role]]:
+    boxes = document.boxes
+    for row, run in groupby(blocks, lambda block: boxes[block.box].parent if block.kind == "cell" else None):
+        cells = []
+        for block in run:
+            if block.link_size and is_link(block) and row is None and block.kind != "code":
+                yield block, block.text, "link"
+                continue
+            for text in _split(block.text):
+                if boxes[block.box].tag == "option":
+                    yield block, text, "phrase"
+                elif is_prose(text):
+                    yield block, text, "prose"
+                elif row is None:
+                    yield block, text, _role_of_line(text, boxes[block.box].tag == "dd")
+                else:
+                    cells.append(text)
+        if cells:  # a short cell means something only in its row
+            yield block, (text := " ".join(cells)), _role_of_line(text, len(cells) > 1)
+
+
+def _split(text: str) -> Iterator[str]:
+    if "\n" in text:
+        lines = text.split("\n")
+        text = "".join(line + ("\t" if len(line) < _WRAPPED_LINE or _LOG.search(line) else " ") for line in lines)
+    return (piece for piece in map(str.strip, _BOUNDARY.split(text)) if _WORD.search(piece))
+
+
+def _role_of_line(text: str, is_value: bool) -> Role:
+    if is_price_line(text):
+        return "price"
+    return "fact" if (is_value or _FACT.search(text)) and not _LOG.search(text) else "phrase"
+
+
+def _key(text: str, is_sentence: bool) -> str:
+    """A sentence is the same in any markup. In a short line, each sign counts."""
+    if is_sentence:
+        return " ".join(_WORD.findall(_SOURCE_MARKUP.sub(" ", text).casefold()))
+    return " ".join(text.lstrip("#*+> ").casefold().split())
+
+
+def _slots(document: Document) -> list[int]:
+    """For each box, a number for the path of tags that leads to it."""
+    slots: list[int] = []
+    for box in document.boxes:
+        slot = slots[box.parent] if box.parent >= 0 else 0
+        slots.append((slot * 31 + int.from_bytes(box.tag.encode())) % (2**31 - 1))
+    return slots

@@ -1,0 +1,36 @@
+-- The documents, with the new verdicts. Pages with the same text share one, and a copy has its original's kind.
+-- Grain: one row per url.
+-- Reads: compared_pages, copies, measured_pages, proposed_documents, unjudged_pages
+-- Only with: unjudged_pages
+-- Otherwise: proposed_documents
+with verdicts as (
+    select
+        page.url, measured_pages.prose_length, is_no_error,
+        case
+            when page.is_kind_ruled then page.seeming_kind
+            when copies.original is not null then 'copy'
+            when measured_pages.verdict = 'content' and is_variant then 'variant'
+            else measured_pages.verdict
+        end as own_verdict,
+        case own_verdict when 'copy' then copies.original when 'view' then source.url end as original,
+        case
+            when own_verdict in ('content', 'listing', 'utility') then own_verdict
+            when lists or is_of_listing then 'listing'
+            else 'content'
+        end as own_kind
+    from compared_pages as page
+    join measured_pages on measured_pages.url = page.stands_for
+    left join copies on copies.rank = measured_pages.rank
+    left join compared_pages as source on source.rank = measured_pages.source
+)
+select known.* replace (
+    is_judged or verdicts.url is not null or known.url in (select url from unjudged_pages) as is_judged,
+    coalesce(own_verdict, verdict) as verdict,
+    coalesce(verdicts.prose_length, known.prose_length) as prose_length,
+    if(verdicts.url is null, contained_in, original) as contained_in,
+    if(is_no_error, null, problem) as problem,
+    coalesce(own_kind, page_kind) as page_kind,
+    if(searchable and original is null and own_kind not in (page_kind, 'utility'), $now, changed_at) as changed_at
+)
+from proposed_documents as known
+left join verdicts on verdicts.url = known.url
