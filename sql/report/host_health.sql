@@ -16,6 +16,8 @@ judged as (
         status != 'new' and not is_sitemap and coalesce(hidden, '') not in ('feed', 'sitemap')
             and not (status = 'redirected' and redirect_to in (select url from wanted)) as is_tried,
         case
+            -- A dead link is the fault of the page that has it. A seed or a page that has gone is the host's.
+            when status = 'gone' and depth > 0 and was_page is not true then 'dead_link'
             when status != 'fetched' then coalesce(reason, status)
             when held_since is not null then 'deletion_held'
             when hidden not in ('follow_only', 'utility', 'meta_refresh') and not follow_only then hidden
@@ -33,6 +35,7 @@ counted as (
         count(*) filter (status = 'failed') as failing,
         count(*) filter (is_tried) as tried,
         count(*) filter (is_tried and trouble is null) as working,
+        count(*) filter (is_tried and trouble != 'dead_link') as troubled,
         bool_or(is_seed) as is_seeded,
         coalesce(bool_or(was_page), false) as had_pages
     from judged
@@ -41,7 +44,7 @@ counted as (
 troubles as (
     select host, trouble, min_by(url, (depth, len(url), url)) as example
     from judged
-    where is_tried and trouble is not null
+    where is_tried and trouble != 'dead_link'
     group by host, trouble
     qualify row_number() over (partition by host order by bool_or(status = 'failed') desc, count(*) desc, trouble) = 1
 ),
@@ -52,7 +55,7 @@ select
     counted.*,
     -- A pause that the server asked for is no failure.
     coalesce(pauses > 0 and pause_reason != 'retry_after' and waiting > 0, false)
-        or (tried > 0 and (working = 0 or failing >= $down_share * tried)) as is_down,
+        or (troubled > 0 and (working = 0 or failing >= $down_share * tried)) as is_down,
     case when pauses > 0 and waiting > 0 then pause_reason else trouble end as reason,
     coalesce(example, first_url) as example,
     row_number() over (order by is_down desc, failing / greatest(tried, 1) desc, pages > 0, pages desc, host) as place

@@ -123,3 +123,14 @@ def test_named_metadata_passes_down_from_a_seed_but_not_to_a_site_with_its_own(s
     teams = {path: own.get("team") or own.get("Team") for path, own in fields.items()}
     assert teams == dict.fromkeys(["/home", "/new", "/listed"], "food") | dict.fromkeys(["/", "/a", "/deep"], "tech")
     assert [path for path, own in fields.items() if "note" in own] == ["/home"] and len(food.log) == asked
+
+
+def test_dead_links_are_no_sign_that_a_host_is_down(serve, crawled):
+    months, other = [f"/2020-{month:02}/" for month in range(1, 13)], serve({})
+    index = article("archive", *months, other.url("/gone"), head="<meta name=robots content=noindex>")
+    site = serve({"/": index})
+    status = crawled(site, scope__within="any", fetch__allow_private=True).status()
+    assert set(months) < set(site.paths) and "/gone" in other.paths
+    health = {one.host: (one.is_down, one.reason) for one in status.host_health}
+    assert health == {site.host: (True, "noindex"), other.host: (False, None)}
+    assert not any("is down" in problem for problem in status.problems)
