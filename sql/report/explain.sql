@@ -23,6 +23,7 @@ select
     urls.*,
     (select reason from crawldb where url = $url and status = 'failed') as failure,
     (select error from documents where url = $url) as error,
+    (select truncated from documents where url = $url) as truncated,
     (select own_page from own_page) as page,
     (select verdict from (select * exclude (url) from focus where url = $url) as verdict) as verdict,
     (

@@ -1,5 +1,6 @@
 import calendar
 import gzip
+import re
 
 import pytest
 
@@ -175,3 +176,22 @@ def test_a_new_seed_brings_its_hosts_known_urls_into_scope(serve, crawled):
     crawl = crawled(serve({"/": article("home", other.url("/linked"))}))
     crawl.inject(other.url("/seed"))
     assert crawl.run().pages == 3
+
+
+def test_links_past_the_limit_are_reported_until_the_page_has_fewer(serve, new_crawl):
+    site = serve({"/": article("home", "/a", "/b", "/map"), "/kept": article("kept")})
+    site.pages |= {path: article(path) + "<a href=/kept></a>" * 50_001 for path in ("/a", "/b")}
+    site.pages["/map"] = urlset(site, *["/kept"] * 50_001)
+    crawl = new_crawl(site, noise__mode="off")
+    expected = (
+        f"{site.url('/a')} and 1 more: only the first 50,000 links were read",
+        f"{site.url('/map')}: only the first 50,000 entries were read",
+    )
+    assert crawl.run().warnings == expected
+    assert f"warning: {expected[0]}" in cli("status", "--dir", crawl.folder).stdout
+    explained = cli("explain", site.url("/map"), "--dir", crawl.folder).stdout
+    assert re.search("Read in part:? +only the first 50,000 entries", explained)
+    assert crawl.status().problems == ()
+
+    site.pages |= {"/a": article("/a"), "/b": article("/b"), "/map": Reply(status=404)}
+    assert crawl.run(refetch=True).warnings == ()

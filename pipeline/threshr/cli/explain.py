@@ -47,6 +47,7 @@ def _explanation_lines(found: "Explanation") -> Iterator[str]:
             "Status": facts["status"],
             "Failed because": facts["failure"] and in_words(facts["failure"]),
             "Error": facts["error"],
+            "Read in part": facts["truncated"],
             "Alias of" if facts["status"] == "new" else "Redirects to": facts["redirect_to"],
             "Duplicate of": page.get("duplicate_of"),
             "Nearly the same as": page.get("near_duplicate_of"),

@@ -16,7 +16,7 @@ Resolve = Callable[[str, str], str | None]
 
 MAX_BYTES = 52_428_800  # of a body, and of what a gzip file unpacks to: the sitemap protocol's limit
 MAX_SECONDS = 20.0  # of CPU, to cut one page into blocks
-MAX_LINKS = 50_000  # of one document; the rest are ignored
+MAX_LINKS = 50_000  # of one document
 MAX_LABEL = 500  # characters of a title or an anchor
 # Of structured data, for each syntax.
 MAX_ITEMS = 200

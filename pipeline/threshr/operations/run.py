@@ -9,7 +9,7 @@ from threshr.frontier.budgets import spent_budgets
 from threshr.frontier.host_tables import unused_host_tables
 from threshr.operations.health import Health
 from threshr.operations.refusals import refusals
-from threshr.operations.status import errors_met, fetch_warnings, paused_hosts, skipped_urls
+from threshr.operations.status import errors_met, fetch_warnings, paused_hosts, skipped_urls, truncation_warnings
 from threshr.records.reports import CrawlReport, LearntPattern, Progress
 from threshr.rounds.loop import Run
 from threshr.rounds.pending_work import PendingWork
@@ -45,6 +45,7 @@ def run_crawl(
             warnings=(
                 *Health(tables, now).dead_sites(),
                 *fetch_warnings(tables),
+                *truncation_warnings(tables),
                 *(warning for warning in unused_host_tables(workspace.settings, tables) if warning not in announced),
             ),
             patterns=tuple(

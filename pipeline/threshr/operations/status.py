@@ -18,6 +18,7 @@ from threshr.store.tables import Tables
 OVERDUE_SECONDS = 2 * 24 * 3600
 _NEED_THE_USER = ("needs_browser", "session_lost", "session_unchecked")
 _MAY_PASS = ("partly_rendered", "render_incomplete")
+_MAX_LOSSES = 10
 
 
 def status(workspace: Workspace) -> Status:
@@ -58,7 +59,7 @@ def status(workspace: Workspace) -> Status:
             paused_hosts=paused,
             host_health=health.worst_hosts(),
             limits=limits,
-            warnings=tuple(unused_host_tables(workspace.settings, tables)),
+            warnings=(*unused_host_tables(workspace.settings, tables), *truncation_warnings(tables)),
             paused_at=paused_at,
         )
 
@@ -70,10 +71,16 @@ def skipped_urls(tables: Tables) -> tuple[Skipped, ...]:
 def fetch_warnings(tables: Tables, reasons: tuple[str, ...] = (*_NEED_THE_USER, *_MAY_PASS)) -> tuple[str, ...]:
     """What went wrong with pages that may be in the index all the same."""
     rows = tables.rows("fetch/warnings", reasons=list(reasons))
-    return tuple(
-        f"{row['example']}{f' and {others:,} more' if (others := row['count'] - 1) else ''}: {in_words(row['reason'])}"
-        for row in rows
-    )
+    return tuple(f"{_and_more(row['example'], row['count'])}: {in_words(row['reason'])}" for row in rows)
+
+
+def truncation_warnings(tables: Tables) -> tuple[str, ...]:
+    rows = tables.rows("report/truncated", max_rows=_MAX_LOSSES)
+    return tuple(f"{_and_more(row['example'], row['count'])}: {row['loss']}" for row in rows)
+
+
+def _and_more(example: str, count: int) -> str:
+    return f"{example} and {count - 1:,} more" if count > 1 else example
 
 
 def errors_met(tables: Tables) -> tuple[ErrorCount, ...]:

@@ -185,6 +185,7 @@ def _page(
         error=error or cleaned.failure or None,
         fragments=list(anchors.values()),
         fragment_starts=list(anchors),
+        truncated=str(document.fields.get("truncated") or "") or None,
     )
     return Page(document, cleaned, parsed, model, settings, fields.origins)
 

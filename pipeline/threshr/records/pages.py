@@ -39,6 +39,7 @@ class ParsedPage(Struct, kw_only=True, gc=False):
     expires_at: Annotated[datetime, "timestamptz"] | None = None  # its `unavailable_after`
     fragments: list[str] = []  # of its URL, that lead into `text`
     fragment_starts: list[int] = []  # where each leads
+    truncated: str | None = None  # what was left out of it, as past a limit
 
 
 class Outlink(Struct, gc=False):

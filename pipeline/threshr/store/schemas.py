@@ -127,6 +127,7 @@ STATE: dict[str, dict[str, str]] = {
         "checked_in": "integer",
         "replaced_at": TIME,
         "fate": "text",
+        "truncated": "text",  # what was left out of it, as past a limit
     },
     "host_states": {
         "host": "text",

@@ -4,5 +4,5 @@
 select
     url, host, kind, type, body_segment, segment as parse_segment, body_hash, text_hash, content_hash,
     earlier_text_hash, earlier_content_hash, sketch, skeleton, canonical, parser, parser_version, problem, error,
-    page_kind, parents, text_length, expires_at, left(title, 300) as last_title
+    page_kind, parents, text_length, expires_at, truncated, left(title, 300) as last_title
 from round_parses
