@@ -195,3 +195,36 @@ def test_links_past_the_limit_are_reported_until_the_page_has_fewer(serve, new_c
 
     site.pages |= {"/a": article("/a"), "/b": article("/b"), "/map": Reply(status=404)}
     assert crawl.run(refetch=True).warnings == ()
+
+
+def paged_feed(entry, *, is_rss=False):
+    """A feed that always has a next page. `entry` gives a page's one entry, or None."""
+
+    def page(handler):
+        if not handler.path.startswith("/feed"):
+            return article(handler.path) if handler.path.startswith("/post") else Reply(status=404)
+        number = int(handler.path.partition("=")[2] or 1)
+        path, following = entry(number), f'link rel="next" href="?page={number + 1}"/>'
+        if is_rss:
+            item = f"<item><link>{path}</link></item>" if path else ""
+            return f'<rss xmlns:a="http://www.w3.org/2005/Atom"><channel>{item}<a:{following}</channel></rss>'
+        item = f'<entry><link rel="next" href="/post-in-series"/><link href="{path}"/></entry>' if path else ""
+        return f'<feed xmlns="http://www.w3.org/2005/Atom">{item}<{following}</feed>'
+
+    return {"*": page}
+
+
+@pytest.mark.parametrize("is_rss", [False, True])
+def test_a_feed_is_paged_to_its_first_empty_page_whatever_the_depth(serve, crawled, is_rss):
+    site = serve(paged_feed(lambda number: f"/post{number}" if number < 12 else None, is_rss=is_rss))
+    site.pages["/"] = article("home", head='<link rel=alternate type="application/atom+xml" href=/feed>')
+    crawl = crawled(site, noise__mode="off", scope__max_depth=2, scope__max_barren=6)
+    assert searchable(crawl) == {"/", *(f"/post{number}" for number in range(1, 12))}
+    assert "/feed?page=12" in site.paths and "/feed?page=13" not in site.paths
+
+
+@pytest.mark.parametrize("entry", [lambda number: "/post", lambda number: f"/dead{number}"], ids=["same", "dead"])
+def test_a_feed_that_pages_for_ever_with_nothing_new_is_left(serve, new_crawl, entry):
+    crawl = new_crawl(serve(paged_feed(entry)).url("/feed"), noise__mode="off", scope__max_barren=4)
+    assert crawl.run(rounds=15).due == 0
+    assert "trap_barren" in by_path(crawl, "reason").values()

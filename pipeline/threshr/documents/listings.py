@@ -28,20 +28,32 @@ def read_sitemap(source: Source) -> Document:
 
 def read_feed(source: Source) -> Document:
     document = Document(source.url, "feed", "xml")
-    for entry in _entries(source, document, "item", "entry"):
-        base = source.url
-        for element in (*reversed(list(entry.iterancestors())), entry):
-            if element.get(_XML_BASE):
-                base = source.resolve(base, element.get(_XML_BASE)) or base
-        address = _entry_address(entry)
-        if address and (url := source.resolve(base, address)):
-            lastmod = parse_date(_text(entry, "updated", "pubDate", "date", "published"))
-            document.links.append(Link(url, label(_text(entry, "title")), kind="entry", lastmod=lastmod))
+    next_page = None
+    for element in _entries(source, document, "item", "entry", of_feed=("link",)):
+        if _name(element) == "link":
+            if element.get("rel") == "next":
+                next_page = next_page or _resolved(source, element, element.get("href"))
+        elif url := _resolved(source, element, _entry_address(element)):
+            lastmod = parse_date(_text(element, "updated", "pubDate", "date", "published"))
+            document.links.append(Link(url, label(_text(element, "title")), kind="entry", lastmod=lastmod))
+    if next_page and document.links:  # some feeds go on with empty pages for ever
+        document.links.append(Link(next_page, kind="next"))
     return document
 
 
-def _entries(source: Source, document: Document, *names: str) -> Iterator[Any]:
-    """Stream the elements called `names`, in any namespace, up to the first unrecoverable syntax error."""
+def _resolved(source: Source, element: Any, address: str | None) -> str | None:
+    base = source.url
+    for outer in (*reversed(list(element.iterancestors())), element):
+        if outer.get(_XML_BASE):
+            base = source.resolve(base, outer.get(_XML_BASE)) or base
+    return source.resolve(base, address) if address else None
+
+
+def _entries(source: Source, document: Document, *names: str, of_feed: tuple[str, ...] = ()) -> Iterator[Any]:
+    """Stream the elements called `names`, in any namespace, up to the first unrecoverable syntax error.
+
+    Those named in `of_feed` come too, where they belong to the feed itself and not to an entry.
+    """
     from lxml import etree
 
     text, document.charset = decode(source.body, source.content_type, markup=True)
@@ -50,15 +62,20 @@ def _entries(source: Source, document: Document, *names: str) -> Iterator[Any]:
     text = _BARE_AMPERSAND.sub(lambda found: found[1] or "&amp;", _DECLARATION.sub("", text))
     events = etree.iterparse(
         BytesIO(text.encode()),
-        tag=[f"{{*}}{name}" for name in names],
+        tag=[f"{{*}}{name}" for name in (*names, *of_feed)],
         recover=True,
         resolve_entities=False,
         no_network=True,
         load_dtd=False,
     )
+    count = 0
     try:
-        for count, (_, element) in enumerate(events):
-            if count == MAX_LINKS:
+        for _, element in events:
+            if _name(element) in of_feed:
+                if (parent := element.getparent()) is not None and _name(parent) in ("feed", "channel"):
+                    yield element
+                continue
+            if (count := count + 1) > MAX_LINKS:
                 mark_truncated(document, f"only the first {MAX_LINKS:,} entries were read")
                 break
             yield element

@@ -42,7 +42,9 @@ seeded_sites as (
 ),
 candidates as (
     select
-        to_url as url, depth + 1 as depth, kind = 'sitemap' as is_sitemap,
+        -- A feed's next page is more of the same feed, and so no deeper.
+        to_url as url, depth + if(source_kind = 'feed' and kind = 'next', 0, 1) as depth,
+        kind = 'sitemap' as is_sitemap,
         -- A chain of pages that keep leading to new content, as a gallery's do, is no trap.
         if(is_productive, 0, coalesce(barren + step, 0)) as barren,
         place, anchor, verdict as link_verdict, source_kind != 'page' as is_listed,
