@@ -76,7 +76,8 @@ class Site(ThreadingHTTPServer):
         super().__init__((address, 0), Handler)
         if tls:
             self.socket = tls.wrap_socket(self.socket, server_side=True)
-        self.pages, self.log = pages, []
+        # `log` leaves out the guess at a sitemap, which every crawl makes and few tests are about.
+        self.pages, self.log, self.full_log = pages, [], []
         self.host = f"{address}:{self.server_port}"
         self.origin = f"{'https' if tls else 'http'}://{self.host}"
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
@@ -87,6 +88,10 @@ class Site(ThreadingHTTPServer):
     @property
     def paths(self):
         return [asked.path for asked in self.log]
+
+    @property
+    def all_paths(self):
+        return [asked.path for asked in self.full_log]
 
     @property
     def gaps(self):
@@ -108,10 +113,13 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         asked = Asked(self.path, dict(self.headers), time.time(), port=self.client_address[1])
-        self.server.log.append(asked)
-        reply = self.server.pages.get(self.path)
+        pages, is_guess = self.server.pages, self.path == "/sitemap.xml"
+        self.server.full_log.append(asked)
+        if not is_guess or self.path in pages:
+            self.server.log.append(asked)
+        reply = pages.get(self.path)
         if reply is None:
-            reply = Reply(status=404) if self.path == "/robots.txt" else self.server.pages.get("*", Reply(status=404))
+            reply = Reply(status=404) if is_guess or self.path == "/robots.txt" else pages.get("*", Reply(status=404))
         if callable(reply) and (reply := reply(self)) is None:
             self.close_connection = True
             return

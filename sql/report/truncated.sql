@@ -4,6 +4,6 @@
 select count(*) as count, min(url) as example, min_by(truncated, url) as loss
 from documents
 where truncated is not null and url in (select url from crawldb where excluded is null)
-group by regexp_replace(truncated, '^.*: (only|pages|the) |[0-9,]+', '\1', 'g')
+group by regexp_replace(truncated, '[0-9,]+', '', 'g')
 order by count desc, example
 limit $max_rows

@@ -228,3 +228,63 @@ def test_a_feed_that_pages_for_ever_with_nothing_new_is_left(serve, new_crawl, e
     crawl = new_crawl(serve(paged_feed(entry)).url("/feed"), noise__mode="off", scope__max_barren=4)
     assert crawl.run(rounds=15).due == 0
     assert "trap_barren" in by_path(crawl, "reason").values()
+
+
+@pytest.mark.parametrize("path", ["/sitemap.xml", "/sitemap_index.xml"])
+def test_a_sitemap_that_robots_txt_does_not_name_is_found(serve, crawled, path):
+    site = serve({"/": article("home"), "/sitemap.xml": redirect(path), "/a": article("a"), "/b": article("b")})
+    site.pages[path] = urlset(site, *["/"] * 2000, "/a")  # longer than the guess reads
+    crawl = crawled(site, fetch__delay=0.1)
+    assert searchable(crawl) == {"/", "/a"} and min(site.gaps) >= 0.1
+    site.pages[path] = urlset(site, "/a", "/b")
+    crawl.run(refetch=True)
+    assert searchable(crawl) == {"/", "/a", "/b"}
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        Reply(status=404),
+        Reply(status=401),
+        Reply(status=503),
+        lambda handler: None,
+        redirect("/"),
+        redirect("/login?next=/sitemap.xml", 302),
+        article("not found", "/linked"),
+        '<div id="app"></div><script src="/app.js"></script>',
+    ],
+    ids=["404", "401", "503", "hangs up", "home", "log-in", "page", "shell"],
+)
+def test_a_wrong_guess_at_a_sitemap_leaves_no_trace_and_is_not_repeated(serve, new_crawl, answer):
+    site = serve({"/": article("home"), "/sitemap.xml": answer})
+    crawl = new_crawl(site)
+    report = crawl.run()
+    assert site.all_paths == ["/robots.txt", "/", "/sitemap.xml"]
+    assert (report.totals.fetched, report.totals.gone, report.totals.failed, report.totals.redirected) == (1, 0, 0, 0)
+    assert report.skipped == report.warnings == report.paused_hosts == crawl.status().problems == ()
+    assert set(by_path(crawl, "status")) == set(by_path(crawl, "outcome", "fetches")) == {"/"}
+    crawl.run(refetch=True)
+    assert site.all_paths[3:] == ["/robots.txt", "/"]
+
+
+def test_a_wrong_guess_at_a_sitemap_is_made_again_when_a_gone_url_would_be(serve, crawled):
+    site = serve({"/": article("home"), "/a": article("a")})
+    crawl = crawled(site)
+    site.pages["/sitemap.xml"] = urlset(site, "/a")
+    assert Crawl(crawl.folder, settings={"recrawl.gone_interval": 0.001}).run(refetch=True).pages == 2
+
+
+@pytest.mark.parametrize(
+    ("robots", "settings"),
+    [
+        ("User-agent: *\nDisallow: /sitemap", {}),
+        ("Sitemap: /named.xml", {}),
+        ("", {"scope.within": "prefix"}),
+        ("", {"scope.rules": [r"-/sitemap\.xml$"]}),
+        ("", {"focus.language": "en"}),
+    ],
+)
+def test_no_sitemap_is_guessed_where_it_is_named_or_not_wanted(serve, crawled, robots, settings):
+    site = serve({"/robots.txt": robots, "/docs/": article("docs")})
+    assert searchable(crawled(site.url("/docs/"), settings=settings)) == {"/docs/"}
+    assert "/sitemap.xml" not in site.all_paths

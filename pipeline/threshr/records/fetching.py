@@ -145,3 +145,4 @@ class HostState:
     witnesses: list[ProbePage] = field(default_factory=list)  # the probe pages, under their stored name
     public_pages: int | None = None  # that a stranger got too, before any probe page; None if some were not compared
     stopped_patterns: list[str] = field(default_factory=list)  # regexes of the links that sent the crawler back
+    sitemap_guessed_at: float = 0  # when /sitemap.xml was last tried, since robots.txt named no sitemap

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 import msgspec
 
+from threshr.documents.sniffing import sniff_type
 from threshr.errors import ThreshrError
 from threshr.execution.workers import SMALL_JOB_SECONDS, usable_cores, worker_name
 from threshr.fetching.connections import Watchdog
@@ -137,6 +138,7 @@ class _PartitionFetch:
             is_allowed=lambda url: self._may_request(),
             working_url=self._stored.working_url,
             is_known=self._is_known,
+            is_sitemap=None if self._settings.focus.is_set else _is_sitemap,  # a focused crawl would not read it
             claimed={request.url for queue in requests.values() for request in queue},
         )
         sessions, queues = SessionStore(self._segment.folder.location), []
@@ -197,6 +199,11 @@ class _PartitionFetch:
         files, hosts = self._saved.files + self._writer.files, tuple(map(copy.copy, self._hosts.values()))
         self._attempt.save(Checkpoint(files, hosts, self._answered, self._bytes, worker_name(), is_done))
         self._saved_at = time.monotonic()
+
+
+def _is_sitemap(response: Response) -> bool:
+    """The protocol lets a feed stand for one, and either may be packed."""
+    return sniff_type(response.url, response.body or b"", "") in ("sitemap", "feed", "gzip")
 
 
 def fetch(round_: Round) -> FetchReport:

@@ -149,6 +149,7 @@ STATE: dict[str, dict[str, str]] = {
         "public_pages": "integer",
         "stopped_patterns": "text[]",
         "unreviewed_answers": "integer",  # since its template and patterns were last looked at
+        "sitemap_guessed_at": "double",
     },
     "models": {
         "host": "text",
