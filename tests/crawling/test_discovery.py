@@ -1,5 +1,6 @@
 import calendar
 import gzip
+import re
 
 import pytest
 
@@ -175,3 +176,115 @@ def test_a_new_seed_brings_its_hosts_known_urls_into_scope(serve, crawled):
     crawl = crawled(serve({"/": article("home", other.url("/linked"))}))
     crawl.inject(other.url("/seed"))
     assert crawl.run().pages == 3
+
+
+def test_links_past_the_limit_are_reported_until_the_page_has_fewer(serve, new_crawl):
+    site = serve({"/": article("home", "/a", "/b", "/map"), "/kept": article("kept")})
+    site.pages |= {path: article(path) + "<a href=/kept></a>" * 50_001 for path in ("/a", "/b")}
+    site.pages["/map"] = urlset(site, *["/kept"] * 50_001)
+    crawl = new_crawl(site, noise__mode="off")
+    expected = (
+        f"{site.url('/a')} and 1 more: only the first 50,000 links were read",
+        f"{site.url('/map')}: only the first 50,000 entries were read",
+    )
+    assert crawl.run().warnings == expected
+    assert f"warning: {expected[0]}" in cli("status", "--dir", crawl.folder).stdout
+    explained = cli("explain", site.url("/map"), "--dir", crawl.folder).stdout
+    assert re.search("Read in part:? +only the first 50,000 entries", explained)
+    assert crawl.status().problems == ()
+
+    site.pages |= {"/a": article("/a"), "/b": article("/b"), "/map": Reply(status=404)}
+    assert crawl.run(refetch=True).warnings == ()
+
+
+def paged_feed(entry, *, is_rss=False):
+    """A feed that always has a next page. `entry` gives a page's one entry, or None."""
+
+    def page(handler):
+        if not handler.path.startswith("/feed"):
+            return article(handler.path) if handler.path.startswith("/post") else Reply(status=404)
+        number = int(handler.path.partition("=")[2] or 1)
+        path, following = entry(number), f'link rel="next" href="?page={number + 1}"/>'
+        if is_rss:
+            item = f"<item><link>{path}</link></item>" if path else ""
+            return f'<rss xmlns:a="http://www.w3.org/2005/Atom"><channel>{item}<a:{following}</channel></rss>'
+        item = f'<entry><link rel="next" href="/post-in-series"/><link href="{path}"/></entry>' if path else ""
+        return f'<feed xmlns="http://www.w3.org/2005/Atom">{item}<{following}</feed>'
+
+    return {"*": page}
+
+
+@pytest.mark.parametrize("is_rss", [False, True])
+def test_a_feed_is_paged_to_its_first_empty_page_whatever_the_depth(serve, crawled, is_rss):
+    site = serve(paged_feed(lambda number: f"/post{number}" if number < 12 else None, is_rss=is_rss))
+    site.pages["/"] = article("home", head='<link rel=alternate type="application/atom+xml" href=/feed>')
+    crawl = crawled(site, noise__mode="off", scope__max_depth=2, scope__max_barren=6)
+    assert searchable(crawl) == {"/", *(f"/post{number}" for number in range(1, 12))}
+    assert "/feed?page=12" in site.paths and "/feed?page=13" not in site.paths
+
+
+@pytest.mark.parametrize("entry", [lambda number: "/post", lambda number: f"/dead{number}"], ids=["same", "dead"])
+def test_a_feed_that_pages_for_ever_with_nothing_new_is_left(serve, new_crawl, entry):
+    crawl = new_crawl(serve(paged_feed(entry)).url("/feed"), noise__mode="off", scope__max_barren=4)
+    assert crawl.run(rounds=15).due == 0
+    assert "trap_barren" in by_path(crawl, "reason").values()
+
+
+@pytest.mark.parametrize("path", ["/sitemap.xml", "/sitemap_index.xml"])
+def test_a_sitemap_that_robots_txt_does_not_name_is_found(serve, crawled, path):
+    site = serve({"/": article("home"), "/sitemap.xml": redirect(path), "/a": article("a"), "/b": article("b")})
+    site.pages[path] = urlset(site, *["/"] * 2000, "/a")  # longer than the guess reads
+    crawl = crawled(site, fetch__delay=0.1)
+    assert searchable(crawl) == {"/", "/a"} and min(site.gaps) >= 0.1
+    site.pages[path] = urlset(site, "/a", "/b")
+    crawl.run(refetch=True)
+    assert searchable(crawl) == {"/", "/a", "/b"}
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        Reply(status=404),
+        Reply(status=401),
+        Reply(status=503),
+        lambda handler: None,
+        redirect("/"),
+        redirect("/login?next=/sitemap.xml", 302),
+        article("not found", "/linked"),
+        '<div id="app"></div><script src="/app.js"></script>',
+    ],
+    ids=["404", "401", "503", "hangs up", "home", "log-in", "page", "shell"],
+)
+def test_a_wrong_guess_at_a_sitemap_leaves_no_trace_and_is_not_repeated(serve, new_crawl, answer):
+    site = serve({"/": article("home"), "/sitemap.xml": answer})
+    crawl = new_crawl(site)
+    report = crawl.run()
+    assert site.all_paths == ["/robots.txt", "/", "/sitemap.xml"]
+    assert (report.totals.fetched, report.totals.gone, report.totals.failed, report.totals.redirected) == (1, 0, 0, 0)
+    assert report.skipped == report.warnings == report.paused_hosts == crawl.status().problems == ()
+    assert set(by_path(crawl, "status")) == set(by_path(crawl, "outcome", "fetches")) == {"/"}
+    crawl.run(refetch=True)
+    assert site.all_paths[3:] == ["/robots.txt", "/"]
+
+
+def test_a_wrong_guess_at_a_sitemap_is_made_again_when_a_gone_url_would_be(serve, crawled):
+    site = serve({"/": article("home"), "/a": article("a")})
+    crawl = crawled(site)
+    site.pages["/sitemap.xml"] = urlset(site, "/a")
+    assert Crawl(crawl.folder, settings={"recrawl.gone_interval": 0.001}).run(refetch=True).pages == 2
+
+
+@pytest.mark.parametrize(
+    ("robots", "settings"),
+    [
+        ("User-agent: *\nDisallow: /sitemap", {}),
+        ("Sitemap: /named.xml", {}),
+        ("", {"scope.within": "prefix"}),
+        ("", {"scope.rules": [r"-/sitemap\.xml$"]}),
+        ("", {"focus.language": "en"}),
+    ],
+)
+def test_no_sitemap_is_guessed_where_it_is_named_or_not_wanted(serve, crawled, robots, settings):
+    site = serve({"/robots.txt": robots, "/docs/": article("docs")})
+    assert searchable(crawled(site.url("/docs/"), settings=settings)) == {"/docs/"}
+    assert "/sitemap.xml" not in site.all_paths

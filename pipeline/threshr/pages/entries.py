@@ -45,6 +45,8 @@ def entries_of(document: Document, cleaned: noise.Cleaned) -> Entries:
                     possible = box
                 if title.level and boxes[box].tag in _ENTRY_TAGS:
                     break
+            elif title.level and _opens(document, title, box):
+                possible = box  # the only entry of its list
             box = boxes[box].parent
         if is_link(title) or not title.link_size:
             entries.certain.add(certain)
@@ -82,11 +84,16 @@ def _named_pages(document: Document, cleaned: noise.Cleaned) -> list[tuple[Block
             covered = [box for box in _with_ancestors(document, block.box) if box in covers and block.level > 1]
             url = covers.pop(covered[0]) if covered else None
         # The posts of a thread link to themselves, each under the thread's own name.
-        if url and not (own_name and block.level and text.endswith(own_name) and text != own_name):
+        if url and not (own_name and block.level and text.endswith(f": {own_name}")):
             named.append((block, url))
     if named and named[0][0].level == 1 and sum(block.level == 1 for block, _ in named) == 1:
         del named[0]  # the page's own heading, with its breadcrumbs
     return named
+
+
+def _opens(document: Document, title: Block, box: int) -> bool:
+    start, end = document.boxes[box].start, document.boxes[box].end
+    return end - start <= MAX_BLOCKS and document.blocks[start].box == title.box
 
 
 def _has_links(block: Block) -> bool:

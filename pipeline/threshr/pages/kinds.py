@@ -58,13 +58,12 @@ def _is_listing(document: Document, cleaned: noise.Cleaned, entries: set[int]) -
     size = sum(len(block.text) for block in listed)
     share = size / (size + sum(len(block.text) for block in own) or 1)
     introduction = sum(len(block.text) for block in own if is_prose(block.text))
+    if len(price_lines(listed)) >= max(len(entries) / 2, 2):
+        return True  # a catalogue, however long its sales talk
     if not introduction:
         return share >= _LISTED_SHARE and (len(entries) > 1 or any(block.level for block in listed))
-    if len(entries) < _MIN_ENTRIES_WITH_INTRODUCTION:
-        return False
-    is_catalogue = len(price_lines(listed)) >= len(entries)
     is_brief = introduction <= _MAX_INTRODUCTION_CHARS or share >= 0.95
-    return is_catalogue or (share >= _LISTED_SHARE_WITH_INTRODUCTION and is_brief)
+    return len(entries) >= _MIN_ENTRIES_WITH_INTRODUCTION and share >= _LISTED_SHARE_WITH_INTRODUCTION and is_brief
 
 
 def _is_tool(document: Document, cleaned: noise.Cleaned) -> bool:

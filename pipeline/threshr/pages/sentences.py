@@ -52,7 +52,7 @@ def sentences_of(document: Document, cleaned: noise.Cleaned, entries: Entries, t
         if without_echoes:
             found[without_echoes] = Sentence(url, without_echoes, None, "masked", 0, len(found), slot, is_in_entry)
 
-    add(title, "title", _key(title, is_prose(title)))
+    add(title, "title", _key(title, is_sentence=False))
     inside, slots = boxes_in(document, entries.possible), _slots(document)
     pieces = _pieces(document, cleaned.blocks)
     for block, text, role in islice(pieces, MAX_SENTENCES):

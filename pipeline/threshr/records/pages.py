@@ -41,6 +41,7 @@ class ParsedPage(Struct, kw_only=True, gc=False):
     is_kind_ruled: bool = False  # by the user
     demerits: list[int] = []  # of its address, against others with the same text
     copy_hash: int | None = None  # of its text and title
+    truncated: str | None = None  # what was left out of it, as past a limit
 
 
 class Outlink(Struct, gc=False):

@@ -136,6 +136,7 @@ STATE: dict[str, dict[str, str]] = {
         "is_judged": "boolean",  # since it was last parsed
         "prose_length": "bigint",  # of its sentences, without those that its host repeats as labels
         "gave": "text",  # its `verdict` when a searchable body was first replaced or dropped
+        "truncated": "text",  # what was left out of it, as past a limit
     },
     "host_states": {
         "host": "text",
@@ -157,6 +158,7 @@ STATE: dict[str, dict[str, str]] = {
         "public_pages": "integer",
         "stopped_patterns": "text[]",
         "unreviewed_answers": "integer",  # since its template and patterns were last looked at
+        "sitemap_guessed_at": "double",
     },
     "models": {
         "host": "text",

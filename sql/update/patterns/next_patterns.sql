@@ -7,7 +7,7 @@
 -- Otherwise: pattern_evidence
 with memberships as (
     select
-        url, host, outcome, tried_at, fetch_seconds, unnest(patterns) as pattern,
+        url, host, outcome, found_via, tried_at, fetch_seconds, unnest(patterns) as pattern,
         pow(0.5, greatest(epoch($as_of - tried_at), 0) / 86400 / 90) as weight
     from tried_urls
 ),
@@ -29,8 +29,10 @@ counts as (
         sum(weight) as tries,
         sum(if(outcome in ('copy', 'nothing'), weight, 0)) + sum(if(outcome = 'listing', weight, 0)) / 4
             -- These say next to nothing of the next URL, but must not go on for ever.
-            + trial * (sum(if(outcome = 'alike', weight, 0)) / 100
-                + sum(if(outcome in ('dead', 'edition', 'promising'), weight, 0)) / 200) as failures,
+            + trial * sum(weight * case outcome when 'alike' then 2 when 'edition' then 1 when 'promising' then 1 else 0 end)
+                / 200
+            -- A list of dead links says nothing of its other links. The same dead link on each page does.
+            + trial * count(distinct found_via) filter (outcome = 'dead' and weight > 0.5) / 200 as failures,
         median(fetch_seconds) as seconds, max(tried_at) as last_tried_at,
         min_by(url, (outcome in ('content', 'leads'), len(url), url)) as example
     from memberships

@@ -67,7 +67,7 @@ leading_to_content as (
     union all select found_via from judged semi join second_steps using (url)
 )
 select
-    url, host, patterns, tried_at, fetch_seconds, text_hash, redirect_to,
+    url, host, patterns, found_via, tried_at, fetch_seconds, text_hash, redirect_to,
     if(outcome != 'content' and url in (select url from leading_to_content), 'leads', outcome) as outcome
 from judged
 where outcome is not null

@@ -52,7 +52,7 @@ kinds as (
     select
         *,
         seeming_kind = 'listing'
-            or quoted_prose > 0 and not is_listed_elsewhere and quoted_prose >= own_prose
+            or quoted_prose > 0 and not is_listed_elsewhere and quoted_prose >= 2 * own_prose
             or entries > 1 and unique_prose = 0 and own_prose * 3 < text_length and namesakes > 2 as lists,
         -- All that it says is in other formats or in their markup.
         if(type = 'html', 0, 0.2 * prose) as max_own_prose
