@@ -1,4 +1,4 @@
-"""Rearrange a page as a browser shows it: shadow roots and inline frames in place, and each tab over its panel."""
+"""Rearrange a page as a browser shows it: shadow roots, frames and streamed parts in place, each tab over its panel."""
 
 from html import escape
 
@@ -6,6 +6,7 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNod
 
 from threshr.documents.nesting import check_nesting
 from threshr.documents.signs import holds_any
+from threshr.documents.streaming import place_streamed_parts
 from threshr.records.documents import TAB_LABEL
 
 MAX_DEPTH = 10  # of shadow roots and frames within each other; what lies deeper is left out
@@ -16,6 +17,7 @@ MAX_TAB_SETS = 500
 def composed(markup: str) -> tuple[LexborHTMLParser, str]:
     """Return the tree, and markup that matches it."""
     tree, is_changed = _with_inner_documents(markup, 0)
+    is_changed |= place_streamed_parts(tree)
     if holds_any(markup, "tabpanel", "tabbed-labels"):
         is_changed |= _label_panels(tree)
     return tree, (tree.html or "") if is_changed else markup
