@@ -23,6 +23,11 @@ KATEX = (
     '<annotation encoding="application/x-tex">x^2</annotation></semantics></math></span>'
     '<span class="katex-html" aria-hidden="true">x2</span></span>'
 )
+STREAMED = (
+    '<!--$?--><template id="B:0"></template><!--$--><p>Wait.</p><!--/$--><p>Soon.</p><!--/$--><p>Last.</p>'
+    '<div hidden id="S:0"><p>First.</p><!--$?--><template id="B:1"></template><p>Wait.</p><!--/$-->'
+    '<template id="P:a"></template></div><div hidden id="S:a"><p>Bare.</p></div><div hidden id="S:1"><p>Inner.</p></div>'
+)
 TABS = (
     '<div role="tablist"><button role="tab" aria-controls="l">Linux</button>'
     '<button role="tab" aria-controls="w">Windows</button></div>'
@@ -42,6 +47,7 @@ SAMPLES = [
     ("<details><summary>More</summary><p>Folded words.</details>", "More\n\nFolded words.", "More\n\nFolded words."),
     (TABS, "Linux\n\nUse apt.\n\nWindows\n\nUse winget.", "**Linux**\n\nUse apt.\n\n**Windows**\n\nUse winget."),
     ('<x-a><template shadowrootmode="open"><p>In <slot></slot>.</template>rye</x-a>', "In rye.", "In rye."),
+    (STREAMED, "First.\n\nInner.\n\nBare.\n\nLast.", "First.\n\nInner.\n\nBare.\n\nLast."),
     ('<iframe srcdoc="<p>Framed words."></iframe>', "Framed words.", "Framed words."),
     (
         '<p>See <a href="oats?a=1">the <em>oats</em></a>, <a href="javascript:go()">this</a> and <code>a*b</code>.',

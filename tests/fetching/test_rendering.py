@@ -10,7 +10,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sites import Reply, article, by_path, cli, prose, redirect, searchable
-from threshr.rendering.shells import Outline, is_plainly_static, tree_of
 from threshr.urls.harm.commands import is_command
 from threshr.urls.normalise import Normaliser
 
@@ -219,32 +218,7 @@ def test_the_mode_is_by_host_and_a_layout_that_gains_nothing_is_spared(serve, cr
     crawl = crawled(never, always, *map(idle.url, idle.pages), settings=modes)
     assert crawl.sql(f"select reason from urls where host = '{never.host}'") == [{"reason": "needs_javascript"}]
     assert "/ran" in always.paths
-    assert sum(path.startswith("/ran") for path in idle.paths) == 3
-
-
-@pytest.mark.parametrize(
-    ("body", "is_shell"),
-    [
-        ("<div id=x></div>", True),
-        ("<div class=spinner>Loading, please wait…</div>", True),
-        ("<div id=root><img src=logo.png></div>", True),
-        ("<nav><a href=/>Home</a></nav><div id=view></div><footer>Parish office</footer>", True),
-        ("<main><h1>Products</h1><ul id=list></ul></main>", True),
-        ("<div id=app><h1>{{ title }}</h1><p>{{ text }}</p></div>", True),
-        (f"<main></main><footer>{f'<p>{prose(1)}</p>' * 9}</footer>", True),
-        ("<p>Barley is cut in July.</p>", False),
-        ("<p>Loading hay onto a wagon takes two.</p>", False),
-        ("<main><h1>Part two</h1></main>", False),
-        ("<main><h1>Gallery</h1><img src=a.png><div id=box></div></main>", False),
-        ("<ul><li><a href=/a>Oats</a></ul><div id=ad></div>", False),
-        (f"<p>{prose(1, 120)}</p><div id=app></div>", False),
-        ("<meta http-equiv=refresh content='0;url=/a'>", False),
-    ],
-)
-def test_only_an_empty_page_or_main_region_is_a_shell(body, is_shell):
-    page = f"{body}<script src=a.js></script>".encode()
-    assert (not is_plainly_static(page) and Outline(tree_of(page)).is_shell) == is_shell
-    assert not Outline(tree_of(body.encode())).is_shell
+    assert sum(path.startswith("/ran") for path in idle.paths) == 3  # the first, the second and the fourth
 
 
 @given(st.text("#/!?=a %é", max_size=12))

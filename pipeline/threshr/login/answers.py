@@ -6,7 +6,7 @@ from functools import cached_property
 from threshr.fetching.http import PASSING_FAILURES
 from threshr.login.signs import LoginSigns, signs_of
 from threshr.records.fetching import Outcome, ProbePage, Response
-from threshr.rendering.shells import is_html, lines_of, tree_of
+from threshr.rendering.markup import is_html, lines_of, tree_of
 
 MAX_PROBE_LINES = 16
 _MIN_PRIVATE_CHARS = 100

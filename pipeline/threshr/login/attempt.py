@@ -17,7 +17,7 @@ from threshr.records.reasons import in_words
 from threshr.rendering.browser import RenderFailure
 from threshr.rendering.fetcher import RenderingFetcher
 from threshr.rendering.gateway import BrowserRequest, Gateway, redirect_target, web_address
-from threshr.rendering.shells import tree_of
+from threshr.rendering.markup import tree_of
 from threshr.rendering.tab import Tab
 from threshr.settings import LoginSettings
 from threshr.urls.normalise import host_of

@@ -21,7 +21,8 @@ from threshr.records.fetching import Outcome, ProbePage, Response
 from threshr.records.reasons import in_words
 from threshr.rendering.breakage import Change
 from threshr.rendering.fetcher import RenderingFetcher
-from threshr.rendering.shells import Outline, tree_of
+from threshr.rendering.markup import tree_of
+from threshr.rendering.outline import Outline
 from threshr.settings import HostSettings
 
 

@@ -9,7 +9,7 @@ from threshr.documents.directives import refresh_target
 from threshr.documents.interstitials import is_login_field
 from threshr.records.fetching import Response
 from threshr.rendering.gateway import redirect_target
-from threshr.rendering.shells import is_html, tree_of
+from threshr.rendering.markup import is_html, tree_of
 from threshr.urls.harm.commands import is_log_out, is_login_link
 
 _ADDRESS_PARTS = re.compile(r"[/?&=:#]|%3A")

@@ -17,7 +17,7 @@ from threshr.store.tables import Tables
 
 OVERDUE_SECONDS = 2 * 24 * 3600
 _NEED_THE_USER = ("needs_browser", "session_lost", "session_unchecked")
-_MAY_PASS = ("partly_rendered", "render_incomplete")
+_MAY_PASS = ("not_rendered", "partly_rendered", "render_incomplete")
 
 
 def status(workspace: Workspace) -> Status:

@@ -3,7 +3,7 @@
 from threshr import noise
 from threshr.documents.soft_404 import is_soft_404
 from threshr.records.documents import Document
-from threshr.rendering.shells import is_placeholder
+from threshr.rendering.notices import is_placeholder
 from threshr.settings import Settings
 from threshr.urls.normalise import host_of
 

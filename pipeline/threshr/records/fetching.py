@@ -140,7 +140,7 @@ class HostState:
     robots: list[RobotsFile] = field(default_factory=list)
     sitemaps: list[str] = field(default_factory=list)
     rendered_layouts: list[str] = field(default_factory=list)  # to which a browser added something
-    static_layouts: list[str] = field(default_factory=list)  # once for each page to which it added nothing
+    static_layouts: list[str] = field(default_factory=list)  # the others, as rendering/trials.py writes them
     refused_login: str | None = None  # a few bits of a hash of the credentials that it refused
     witnesses: list[ProbePage] = field(default_factory=list)  # the probe pages, under their stored name
     public_pages: int | None = None  # that a stranger got too, before any probe page; None if some were not compared

@@ -57,6 +57,7 @@ REASONS = {
     "login_required": "a log-in form was served in its place, with status 200",
     "needs_javascript": "empty without JavaScript, and not rendered (render.mode) or empty even then",
     "needs_browser": "needs a browser: install Chromium, or run `playwright install --with-deps chromium`",
+    "not_rendered": "kept as served, since no browser could try it; `detail` in the view `fetches` says why",
     "partly_rendered": "may not be whole; `detail` in the view `fetches` says why",
     "render_timeout": "its scripts kept the browser busy (render.deadline)",
     "render_incomplete": "a script or data that it needs could not be fetched, or it crashed; any stored text stays",

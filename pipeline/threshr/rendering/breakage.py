@@ -5,7 +5,9 @@ from collections.abc import Callable
 
 from threshr.documents.interstitial_phrases import APPLICATION_ERRORS
 from threshr.records.fetching import StoredPage
-from threshr.rendering.shells import MAX_NOTICE_CHARS, Outline, lines_of, tree_of
+from threshr.rendering.markup import lines_of, tree_of
+from threshr.rendering.notices import MAX_NOTICE_CHARS
+from threshr.rendering.outline import Outline
 
 _MAX_MESSAGE_CHARS = 1000  # an error with its advice, or a trace
 _ERROR = re.compile("|".join(APPLICATION_ERRORS), re.IGNORECASE | re.MULTILINE)

@@ -1,24 +1,23 @@
-"""Fetch a page, and render it if it needs that. What rendering gave is remembered for each layout of a host."""
+"""Fetch a page, and render it if it shows a sign of hidden content and its layout is not known to hide none."""
 
 from collections import Counter
 from functools import partial
-from typing import TYPE_CHECKING
 
+from threshr.fetching.host_queue import RETRYABLE
 from threshr.fetching.http import HttpClient, user_agent
 from threshr.fetching.visit import Visit
 from threshr.records.fetching import RENDERED, UNRENDERED, Outcome, Response, body_hash, origin_of
 from threshr.rendering.breakage import is_broken
 from threshr.rendering.browser import Browser, RenderFailure
-from threshr.rendering.gateway import Gateway, Rules
-from threshr.rendering.shells import Outline, is_html, is_plainly_static, tree_of
-from threshr.rendering.tab import Tab
+from threshr.rendering.gateway import Rules
+from threshr.rendering.loading import Loaded, Loader
+from threshr.rendering.markup import is_html, tree_of
+from threshr.rendering.outline import Outline
+from threshr.rendering.routes import Sections
+from threshr.rendering.shells import Sign, is_plainly_static, read_page
+from threshr.rendering.trials import Trials, has_gained
 
-if TYPE_CHECKING:
-    from playwright.async_api import Page
-
-TRIES_PER_LAYOUT = 3  # pages to which a browser adds nothing, before it is spared the rest
-MAX_LAYOUTS = 100  # of each kind, for one host
-MIN_GAIN_CHARS = 20
+_FORCED = Sign("render.mode", "forced", is_shell=False)
 MAX_FAULTS = 20  # that `detail` names
 _MAX_FAULT_CHARS = 200
 
@@ -38,6 +37,7 @@ class RenderingFetcher:
     def __init__(self, renderer: Renderer, client: HttpClient) -> None:
         self.renderer, self.client, self._settings = renderer, client, renderer.rules.settings
         self._sessions: Counter[str] = Counter()
+        self._page_groups: set[str] = set()  # of links whose routes have turned out to be pages
 
     def forget(self, origin: str) -> None:
         """Let no later page see what was loaded or stored under a session that has ended."""
@@ -63,81 +63,84 @@ class RenderingFetcher:
     def _render_if_needed(self, visit: Visit, response: Response, is_forced: bool) -> None:
         if not is_html(response):
             return
-        state, before = visit.state, Outline(tree_of(response.body or b"", response.header("content-type") or ""))
-        is_known = before.layout in state.rendered_layouts or _was_rendered(visit)
-        if response.outcome is Outcome.GONE:
-            # A static file server answers an application's routes with its shell, and status 404.
-            if not (before.is_shell and is_known):
-                return
-        elif not is_forced and not (
-            before.is_shell and (is_known or state.static_layouts.count(before.layout) < TRIES_PER_LAYOUT)
-        ):
+        served, sign = read_page(tree_of(response.body or b"", response.header("content-type") or ""))
+        if sign is None and not is_forced:
             return
-        try:
-            self._render(visit, response, before, is_forced)
-        except RenderFailure as failure:
-            response.reason, response.detail = failure.reason, str(failure)
-            if failure.reason == "needs_browser" and not _was_rendered(visit) and response.outcome is Outcome.OK:
-                response.body_hash = f"{response.body_hash}{UNRENDERED}"  # its text and links count meanwhile
-            else:
-                response.outcome = Outcome.FAILED
+        sign = sign or _FORCED
+        trials = Trials(visit.state, sign.layout)
+        # A static file server answers an application's routes with its shell, and status 404.
+        if response.outcome is Outcome.GONE and not (sign.is_shell and (trials.has_paid or _was_rendered(visit))):
+            return
+        if is_forced or trials.is_due or _was_rendered(visit):
+            try:
+                self._render(visit, response, served, sign, is_forced)
+            except RenderFailure as failure:
+                _note_failure(visit, response, sign, failure, is_forced)
+        else:
+            trials.note_no_gain()
+        if response.rendered is None:
+            response.body_hash = f"{response.body_hash}{UNRENDERED}"  # a 304 would leave nothing for a later trial
 
-    def _render(self, visit: Visit, response: Response, before: Outline, is_forced: bool) -> None:
-        gateway = Gateway(self.renderer.rules, self.client, visit, response.url)
-        html, loss, tab = self._in_browser(visit, response, gateway)
-        after, missing, forwards = Outline(tree_of(html)), gateway.failed | gateway.refused, bool(tab.forwards_to)
-        unloaded = self._shown([f"{url} ({reason})" for url, reason in (missing | gateway.errors).items()])
-        errors = self._shown(tab.script_errors)
-        notes = {"": [loss] if loss else [], "not loaded: ": unloaded, "errors: ": errors}
-        response.detail = "; ".join(label + ", ".join(said) for label, said in notes.items() if said) or None
+    def _render(self, visit: Visit, response: Response, served: Outline, sign: Sign, is_forced: bool) -> None:
+        origin, trials = origin_of(response.url), Trials(visit.state, sign.layout)
+        owner = (self, origin, self._sessions[origin])
+        loader = Loader(self.renderer.browser, owner, self.renderer.rules, self.client, visit, response)
+        loaded = loader.load()
+        html, loss, gateway = loaded.html, loaded.loss, loaded.gateway
+        rendered, sign_left = read_page(tree_of(html))
+        is_empty = sign_left is not None and sign_left.is_shell
+        response.detail = self._detail(loaded, loss)
         # An error message must not take a page's place. A page that lacks only a widget is kept, at the last try.
         stored = partial(self.renderer.rules.stored.page, response.url)
+        faults = [*self._unloaded(loaded), *self._shown(loaded.script_errors)]
         if (
-            (gateway.failed and (after.is_thin or not visit.is_last_try))
-            or (_was_rendered(visit) and loss and after.is_shell)
-            or (not visit.is_check and is_broken(html, after, [*unloaded, *errors], stored))
+            (gateway.failed and (rendered.is_thin or not visit.is_last_try))
+            or (_was_rendered(visit) and loss and is_empty)
+            or (not visit.is_check and is_broken(html, rendered, faults, stored))
         ):
             raise RenderFailure("render_incomplete", response.detail or "it shows an error in place of its text")
-        has_gained = len(after.text) >= len(before.text) + MIN_GAIN_CHARS or after.links > before.links or forwards
-        has_gained = has_gained or (before.is_shell and not after.empty_region)
-        if response.outcome is Outcome.GONE and (after.is_thin or not has_gained):
+        is_filled = sign.is_shell and (not is_empty or rendered.link_count > served.link_count)
+        is_gain = loaded.forwards or is_filled or has_gained(response.url, sign, served, rendered)
+        if response.outcome is Outcome.GONE and (rendered.is_thin or not is_gain):
             return
-        if has_gained or is_forced:
-            response.outcome, response.rendered = Outcome.OK, html
-            response.reason = "partly_rendered" if loss or gateway.failed else None
-            response.body_hash = body_hash(response)
-            _remember(visit.state.rendered_layouts, before.layout, times=1)
-        elif not (loss or missing or visit.denied):
-            _remember(visit.state.static_layouts, before.layout, times=TRIES_PER_LAYOUT)
+        if not (is_gain or is_forced):
+            # A shell that asked for its data is an empty page of an application, and says nothing of the others.
+            if not (sign.is_shell and (gateway.has_data or gateway.refused or loss or visit.denied)):
+                trials.note_no_gain()
+            return
+        trials.note_gain()
+        if b"#/" in html or b"#!" in html:
+            html, folded = Sections(html, response.url, loader, self._page_groups).unfold()
+            loss = loss or folded
+        response.outcome, response.rendered, response.detail = Outcome.OK, html, self._detail(loaded, loss)
+        response.reason = "partly_rendered" if loss or gateway.failed else None
+        response.body_hash = body_hash(response)
+
+    def _detail(self, loaded: Loaded, loss: str) -> str | None:
+        notes = {"": [loss] if loss else [], "not loaded: ": self._unloaded(loaded)}
+        notes["errors: "] = self._shown(loaded.script_errors)
+        return "; ".join(label + ", ".join(said) for label, said in notes.items() if said) or None
+
+    def _unloaded(self, loaded: Loaded) -> list[str]:
+        return self._shown([f"{url} ({reason})" for url, reason in loaded.unloaded.items()])
 
     def _shown(self, faults: list[str]) -> list[str]:
         """Each is cut only once its secrets are out, since a part of one would not be recognised."""
         return [self.client.secrets.withheld(fault)[:_MAX_FAULT_CHARS] for fault in faults[:MAX_FAULTS]]
 
-    def _in_browser(self, visit: Visit, response: Response, gateway: Gateway) -> tuple[bytes, str, Tab]:
-        limits, origin = self._settings.render, origin_of(response.url)
-        tab = Tab(gateway, self.client.storage.get(origin), response)
 
-        async def job(page: "Page") -> tuple[bytes, str, Tab]:
-            async with tab.showing(page, response.url, limits.deadline):
-                loss = await tab.load_all(limits.max_loads)
-                if tab.forwards_to == response.url:
-                    tab.forwards_to = None
-                await tab.keep_session()
-                return await tab.html(self._settings.fetch.max_bytes), loss, tab
-
-        try:
-            return self.renderer.browser.run(
-                job, (self, origin, self._sessions[origin]), limits.deadline, visit.may_go_on
-            )
-        finally:
-            tab.close()
+def _note_failure(visit: Visit, response: Response, sign: Sign, failure: RenderFailure, is_forced: bool) -> None:
+    """A page is kept as it was served, unless that would replace what a browser gave, or it has nothing to keep."""
+    response.reason, response.detail = failure.reason, str(failure)
+    has_no_browser, is_needed = failure.reason == "needs_browser", sign.is_shell or is_forced
+    will_retry = failure.reason in RETRYABLE and not visit.is_last_try
+    if _was_rendered(visit) or response.outcome is not Outcome.OK or will_retry or (is_needed and not has_no_browser):
+        response.outcome = Outcome.FAILED
+    elif not is_needed:
+        response.reason, response.detail = "not_rendered", f"it has {sign.kind}; {failure}"
+        if not has_no_browser:
+            Trials(visit.state, sign.layout).note_no_gain()
 
 
 def _was_rendered(visit: Visit) -> bool:
     return (visit.request.body_hash or "").endswith(RENDERED)
-
-
-def _remember(layouts: list[str], layout: str, times: int) -> None:
-    if layouts.count(layout) < times:
-        layouts[:] = [*layouts, layout][-MAX_LAYOUTS * times :]

@@ -61,6 +61,7 @@ class Gateway:
         self.refused: dict[str, str] = {}  # why, by URL
         self.failed: dict[str, str] = {}  # the scripts and data that may come at another try
         self.errors: dict[str, str] = {}  # those that were answered with an error, which the page was shown
+        self.has_data = False  # whether any that it asked for has come
         self.unshared: set[str] = set()  # the names of the cookies that the browser would not take
 
     def close(self) -> None:
@@ -92,6 +93,8 @@ class Gateway:
             self.refused[_shown(request.url)] = response.reason or ""
         elif (response.http_status or 0) >= 400:
             self.errors[_shown(request.url)] = response.reason or ""
+        else:
+            self.has_data |= request.kind in _DATA and request.method == "GET"
         is_denied = response.http_status in (401, 403) or is_login_link(redirect_target(response) or "")
         if is_denied and request.kind in _DATA and self._client.has_credentials(request.url):
             self._visit.denied |= {_shown(request.url)}

@@ -1,11 +1,8 @@
 // Runs in each document before the page's own scripts. `window.__threshr` is what rendering/tab.py calls.
-({ origin, storage, submitsForms }) => {
-  const MAX_TIMER_MS = 1500, MAX_TIMER_DEPTH = 2;
-  const MORE = new RegExp(
-    "^(?:(?:load|show|view|see) (?:\\d+ )?(?:more|older)(?: [\\p{L}]+)?|more (?:results|posts|items|articles|stories)" +
-    "|(?:mehr|weitere)(?: [\\p{L}]+)? (?:laden|anzeigen)|(?:charger|voir|afficher) plus|(?:cargar|ver|mostrar) más" +
-    "|(?:carregar|ver|mostrar) mais|(?:carica|mostra) altr[oi]|meer (?:laden|tonen)|(?:laad|toon) meer" +
-    "|(?:pokaż|załaduj) więcej|(?:показать|загрузить) ещ[её]|もっと見る|さらに表示|加载更多|查看更多|더 ?보기)$", "iu");
+({ origin, storage, submitsForms, morePattern, shortChars }, makeLists, makeSections) => {
+  const MAX_TIMER_MS = 1500, MAX_TIMER_DEPTH = 2, MAX_REST_MS = 300, MAX_LINES = 200;
+  const CHROME = "nav, header, footer, aside, dialog, [role=navigation], [role=banner], [role=contentinfo], [role$=dialog]";
+  const SPINNERS = "[aria-busy=true], [class*=spinner], [class*=skeleton], [role=progressbar]:not([aria-valuenow])";
 
   if (location.origin === origin) {
     for (const [area, items] of Object.entries(storage)) {
@@ -70,38 +67,42 @@
     link.setAttribute("href", url.href);
   };
 
+  // After a step or a press: two frames for the page to react in, and a moment more if it has set a timer to do so.
+  const frame = () => new Promise(done => { requestAnimationFrame(done); set(done, 100); });
+  const rest = async () => {
+    const end = performance.now() + MAX_REST_MS;
+    await frame();
+    while (timers.size && performance.now() < end) await frame();
+    await frame();
+  };
+  const lists = makeLists({ all, roots, rest, morePattern }), sections = makeSections({ rest });
+
   const tools = {
+    ...lists,
+    ...sections,
+    // `lines` and `spins` are for telling whether a page with little prose shows a placeholder.
     measure() {
       const shadowed = roots().slice(1).reduce((sum, root) => sum + [...root.children].reduce((n, e) => n + sizeOf(e), 0), 0);
-      const size = sizeOf(document.body) + shadowed, main = document.querySelector("main, [role=main]");
+      const main = document.querySelector("main, [role=main]") ?? document.body;
+      const shown = selector => [...main?.querySelectorAll(selector) ?? []].filter(element =>
+        !element.parentElement.closest(CHROME) && element.checkVisibility({ visibilityProperty: true, opacityProperty: true }));
+      const less = selector => shown(selector).reduce((left, element) => left - sizeOf(element), sizeOf(main) + shadowed);
+      const isShort = less(`${CHROME}, a`) <= shortChars;
+      const texts = [main, ...roots().slice(1).flatMap(root => [...root.children])].map(element => element?.innerText ?? "");
       return {
-        size,
+        size: sizeOf(document.body) + shadowed,
         links: document.links.length,
-        own: main ? sizeOf(main) + shadowed : size,
+        height: lists.height(),
+        own: less(CHROME),
+        lines: isShort ? texts.join("\n").split("\n").map(line => line.trim()).filter(Boolean).slice(-MAX_LINES) : [],
+        spins: isShort && shown(SPINNERS).length > 0,
         busy: timers.size > 0 || document.readyState !== "complete",
       };
     },
-    // Presses "load more", or else scrolls to the end. Returns whether there was either to do.
-    extend() {
-      const button = all("button, a, [role=button], input[type=button]").findLast(element =>
-        MORE.test((element.innerText || element.value || "").replace(/^[^\p{L}]+|[^\p{L}]+$/gu, "").replace(/\s+/g, " "))
-        && element.checkVisibility() && !element.disabled
-        && !(element.form && element.type !== "button")
-        && /^(#?|javascript:.*)$/.test(element.closest("a")?.getAttribute("href") ?? ""));
-      if (button) {
-        button.click();
-        return true;
-      }
-      const panes = all("main, main *, body > *, body > * > *, body > * > * > *").filter(element =>
-        element.scrollHeight > element.clientHeight && element.clientHeight > innerHeight / 3);
-      return [document.scrollingElement, ...panes].filter(Boolean).map(pane => {
-        const before = pane.scrollTop;
-        pane.scrollTo({ top: pane.scrollHeight, behavior: "instant" });
-        return pane.scrollTop > before;
-      }).includes(true);
-    },
     storage: () => location.origin === origin ? { localStorage: { ...localStorage }, sessionStorage: { ...sessionStorage } } : storage,
     html({ forwardsTo, maxChars }) {
+      const rows = lists.markDroppedRows();
+      sections.restoreSections();
       all("noscript").forEach(element => element.remove());
       all("a[href], area[href]").forEach(rewrite);
       const root = document.documentElement;
@@ -109,7 +110,8 @@
       forward.httpEquiv = "refresh";
       forward.content = `0; url=${forwardsTo}`;
       const opening = root.cloneNode(false).outerHTML.replace(/<\/html>$/, "");
-      const html = `<!DOCTYPE html>${opening}${forwardsTo ? forward.outerHTML : ""}${root.getHTML({ shadowRoots: roots().slice(1) })}</html>`;
+      const inner = root.getHTML({ shadowRoots: roots().slice(1) }).replace(/<!--threshr-row-(\d+)-->/g, (_, n) => rows[n] ?? "");
+      const html = `<!DOCTYPE html>${opening}${forwardsTo ? forward.outerHTML : ""}${inner}</html>`;
       return html.length > maxChars ? null : html;
     },
   };

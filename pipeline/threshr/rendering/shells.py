@@ -1,172 +1,191 @@
-"""Tell from its markup whether a page waits for scripts to fill it, and name its layout."""
+"""Find in a page's markup a sign that its scripts may hide content. A sign is only the reason for a trial."""
 
 import hashlib
 import re
+from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import islice
 
-from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from threshr.documents.charsets import decode
-from threshr.documents.nesting import check_nesting
-from threshr.documents.sniffing import sniff_type
-from threshr.documents.source import Refused
-from threshr.records.fetching import Response
+from threshr.documents.signs import holds_any
+from threshr.rendering.markup import text_of
+from threshr.rendering.notices import holds_such_words, is_notice, is_placeholder, offers_more, says_loading
+from threshr.rendering.outline import BINDING, Outline, is_chrome
 
-MAX_NOTICE_CHARS = 200
-MAX_CHARS_BESIDE_REGION = 400  # of prose; with more, an empty region is a widget's
-_MANY_BLOCKS = 8
+NOTICE = "a notice"
+MAX_CANDIDATES = 200  # elements of one kind that are looked at
+_MAX_WRAPPERS = 3  # around a button, or around a list's items
 _APP_IDS = "app root __next __nuxt ___gatsby q-app svelte react-root app-root application swagger-ui redoc".split()  # noqa: SIM905
-_APPS = ", ".join(
-    [*(f"#{name}" for name in _APP_IDS), "app-root, redoc, router-view, [ng-view], [ui-view], [data-page], [v-cloak]"]
-)
-_MAINS = "main, [role=main]"
+_APPS = ", ".join([*(f"#{name}" for name in _APP_IDS), "redoc, [ng-view], [ui-view], div[data-page], [v-cloak]"])
 _CONTENTS = "#content, #main, #main-content, #page-content, article"
-_CHROME = "nav, header, footer, aside, [role=navigation], [role=banner], [role=contentinfo]"
-_MEDIA = "img, iframe, frame, video, audio, embed, object, form, canvas"
-_SPINNERS = "[class*=spinner], [class*=loader], [src*=spinner], [src*=loader], [src*=loading]"
-_HEADINGS = "h1, h2, h3"
-_SCRIPT = re.compile(rb"<script", re.I)
+_SECTIONS = ("body", "main", "article", "section")
+_SLOTS = ("div", "section", "ul", "ol", "tbody")
+_MEDIA = ("img", "iframe", "frame", "video", "audio", "embed", "object", "form", "input", "canvas")
+_SPINNER = re.compile("spinner|loader|loading", re.I)
+_BUTTONS = 'button, input[type=button], [role=button]:not(a), a:is(:not([href]), [href="#"], [href^="javascript:"])'
+_MANY_BLOCKS = 8
 _TEXT_BLOCK = re.compile(rb"<(?:p|td|pre|dd)[ >]")
 _EMPTY_REGION = re.compile(
-    rf"""=["']?(?:{"|".join(_APP_IDS)}|main|content)\b[^<>]{{0,200}}>[^<]{{0,50}}</div""".encode()
+    rf"""id=["']?(?:{"|".join(_APP_IDS)}|main|content)\b[^<>]{{0,200}}>[^<]{{0,50}}</div""".encode()
 )
-_WAITING = (
-    "loading|please wait|one moment|lädt|laden|chargement|cargando|carregando|caricamento|ładowanie|загрузка"
-    "|読み込み中|加载中|載入中|로딩"
-)
-_PLACEHOLDER = re.compile(rf"\W*(?:(?:\w+\W+){{0,2}}(?:{_WAITING})(?:\W*\w+){{0,1}}(?:\W+\w+){{0,2}}\W*)?", re.I)
-_ASKS_FOR_SCRIPTS = re.compile(r"enabl|requir|need|turn on|without|activ|aktiv|abilit|включ|有効|启用", re.I)
-_BINDING = re.compile(r"\{\{[^{}]{0,200}\}\}")
+_CUSTOM_TAG = re.compile(rb"</([a-z][a-z0-9]{0,30}+-[a-z0-9-]{1,60})>")
+_EMPTY_TEMPLATE = re.compile("<[^<>]*></template>")
+_FORWARDS = re.compile(r"\blocation(?:\.href)?\s*=[^=]|\blocation\.(?:replace|assign)\s*\(")
 _BUILD_HASH = re.compile(r"\?.*|(?<=[.-])[\w-]{8,}(?=\.\w+$)|\d+")
 
 
-def is_placeholder(text: str) -> bool:
-    """Whether the text is blank, or only says that the page is loading or needs JavaScript."""
-    if len(text) > MAX_NOTICE_CHARS:
-        return False
-    if "javascript" in text.lower() and _ASKS_FOR_SCRIPTS.search(text):
-        return True
-    return len(text) <= 50 and _PLACEHOLDER.fullmatch(text) is not None
-
-
-def is_html(response: Response) -> bool:
-    content_type = response.header("content-type") or ""
-    return bool(response.body) and sniff_type(response.url, response.body or b"", content_type) == "html"
-
-
-def tree_of(body: bytes, content_type: str = "text/html; charset=utf-8") -> LexborHTMLParser:
-    """Parse the markup. What is too large or too deep gives an empty tree, and the parse stage says why."""
-    markup, _ = decode(body, content_type, markup=True)
-    try:
-        check_nesting(markup)
-    except Refused:
-        markup = ""
-    return LexborHTMLParser(markup, options=LexborDocumentOptions.WO_EVENTS)
-
-
-def lines_of(tree: LexborHTMLParser) -> dict[str, None]:
-    """The distinct pieces of text between the page's tags, in order. Its scripts and styles are taken out."""
-    tree.strip_tags(["script", "style", "noscript", "svg"], recursive=True)
-    _open_shadow_roots(tree)
-    pieces = tree.body.text(separator="\x1e").split("\x1e") if tree.body else []
-    return dict.fromkeys(filter(None, (" ".join(piece.split()) for piece in pieces)))
+@dataclass(frozen=True, slots=True)
+class Sign:
+    kind: str  # in words
+    layout: str  # the same for pages that have the same scripts, and this sign in the same element
+    is_shell: bool  # the page has nothing of its own to show
 
 
 def is_plainly_static(body: bytes) -> bool:
-    """A test on the bytes, which spares most pages a parse."""
-    if not _SCRIPT.search(body):
+    """A test on the bytes, which spares most pages a parse: it has no script, or much text and no trace of a sign."""
+    if not holds_any(body, "<script", "<SCRIPT", "<Script"):
         return True
     start = body.find(b"<main")
-    blocks = (
-        _TEXT_BLOCK.finditer(body, start, body.find(b"</main", start)) if start >= 0 else _TEXT_BLOCK.finditer(body)
+    main = body[start : body.find(b"</main", start)] if start >= 0 else body
+    if next(islice(_TEXT_BLOCK.finditer(main), _MANY_BLOCKS - 1, None), None) is None:
+        return False
+    has_gap = holds_any(main, ">{{", "></template>") or _EMPTY_REGION.search(main) or _CUSTOM_TAG.search(main)
+    return not (has_gap or holds_such_words(main))
+
+
+def read_page(tree: LexborHTMLParser) -> tuple[Outline, Sign | None]:
+    scripts = [node for node in tree.css("script") if "json" not in (node.attributes.get("type") or "")]
+    sources, code = [node.attributes.get("src") or "" for node in scripts], "".join(node.text() for node in scripts)
+    is_left_at_once = tree.css_first('meta[http-equiv="refresh" i]:not(noscript *)') is not None
+    outline = Outline(tree)
+    if is_left_at_once or outline.main is None or not (any(sources) or code.strip()):
+        return outline, None
+    for kind, element, is_shell in _signs(outline, outline.main, code, tree.raw_html):
+        names = sorted({_BUILD_HASH.sub("", source.rpartition("/")[2]) for source in sources})
+        place = element.tag, _BUILD_HASH.sub("", element.id or "")
+        return outline, Sign(kind, hashlib.sha256(repr((names, kind, place)).encode()).hexdigest()[:12], is_shell)
+    return outline, None
+
+
+def _signs(page: Outline, main: LexborNode, code: str, markup: bytes) -> Iterator[tuple[str, LexborNode, bool]]:
+    """The surest come first."""
+    said = [line for line in page.opening if line.role != "link"]
+    has_no_prose = is_placeholder(" ".join(line.text for line in said if line.role == "prose"))
+    if has_no_prose and len(said) == len(page.opening) and not any(map(_is_media, _own_elements(page))):
+        # A heading alone is a short page, unless there is an element for a script to fill.
+        has_title = not is_placeholder(" ".join(line.text for line in said)) or main.css_first("h1") is not None
+        if not has_title or any(line.role == "prose" for line in said) or _slot_of(page):
+            yield "an empty page", main, True
+    for app in main.css(_APPS)[:MAX_CANDIDATES]:
+        if _is_blank(app) and _is_own(app, main):
+            yield "an empty application", app, has_no_prose
+    regions = main.css(_CONTENTS)[:MAX_CANDIDATES] if page.is_short and main is page.body else []
+    if regions and all(_is_blank(region) and not region.css_first(", ".join(_MEDIA)) for region in regions):
+        yield "an empty main region", regions[0], has_no_prose
+    for place, line in enumerate(said):
+        # A page may well be about loading or JavaScript. A notice opens it, or stands beside an empty element.
+        is_title = line.role == "heading" and says_loading(line.text) and not page.is_short
+        if is_notice(line.text) and not is_title and (place < 2 or (page.is_short and _slot_of(page))):
+            yield NOTICE, line.element, False
+    on_load = page.body.attributes.get("onload") if page.body else ""
+    if page.is_short and _FORWARDS.search(f"{code} {on_load}"):
+        yield "a redirect", main, False
+    yield from (("a placeholder", element, False) for element in _placeholders(page, markup))
+    yield from (("an empty element", element, False) for element in _empty_components(page, main, markup))
+    for button in main.css(_BUTTONS)[:MAX_CANDIDATES]:
+        if offers_more(text_of(button) or button.attributes.get("value") or "") and _follows_list(button):
+            yield "a list with more to load", button, False
+
+
+def _placeholders(page: Outline, markup: bytes) -> Iterator[LexborNode]:
+    """Amid much text, one counts only if a script could find it."""
+    for line in page.lines() if page.is_short or holds_such_words(markup) else ():
+        if line.role == "prose" and says_loading(line.text) and text_of(line.element) == line.text:
+            around = list(islice(_ancestors(line.element), 2))
+            is_named = any(node.attributes and text_of(node) == line.text for node in around)
+            is_code = any(node.tag in ("pre", "code", "h4", "h5", "h6") for node in _ancestors(line.element))
+            if (page.is_short or is_named) and not is_code:
+                yield line.element
+
+
+def _empty_components(page: Outline, main: LexborNode, markup: bytes) -> Iterator[LexborNode]:
+    """Custom elements, and the empty `<template>`s that mark the place of a part that the server has not sent."""
+    tags = sorted({"template", *(tag.decode() for tag in _CUSTOM_TAG.findall(markup))})[:MAX_CANDIDATES]
+    for element in main.css(", ".join(tags))[:MAX_CANDIDATES]:
+        if not _is_blank(element) or element.css_first(", ".join(_MEDIA)) or not _is_own(element, main):
+            continue
+        if element.tag == "template":
+            if _EMPTY_TEMPLATE.fullmatch(element.html or ""):
+                yield element
+        elif (parent := element.parent) and (parent.tag in _SECTIONS or (page.is_short and parent.tag == "div")):
+            yield element  # elsewhere it is an icon or a badge
+
+
+def _follows_list(button: LexborNode) -> bool:
+    for node in islice(_ancestors(button), _MAX_WRAPPERS + 1):
+        # Two, since a line such as "20 of 300" may stand between.
+        if before := list(islice(filter(text_of, _elements_before(node)), 2)):
+            return _has_like_items(before) or any(_is_list(one, _MAX_WRAPPERS) for one in before)
+    return False
+
+
+def _is_list(node: LexborNode, wrappers: int) -> bool:
+    items = [child for child in islice(node.iter(), MAX_CANDIDATES) if child.is_element_node and text_of(child)]
+    if not items:
+        return False
+    is_list = node.tag in ("ul", "ol", "tbody") or _has_like_items(items)
+    return is_list or (wrappers > 0 and _is_list(items[-1], wrappers - 1))
+
+
+def _has_like_items(items: list[LexborNode]) -> bool:
+    return len({(item.tag, *(item.attributes.get("class") or "").split()[:1]) for item in items}) < len(items)
+
+
+def _slot_of(page: Outline) -> LexborNode | None:
+    """An empty element that a script could find and fill. Under a title, a class says too little."""
+    names = {"id"} if page.main and page.main.css_first("h1") else {"id", "class"}
+    slots = (
+        element
+        for element in _own_elements(page)
+        if "-" in (element.tag or "") or (element.tag in _SLOTS and names & element.attributes.keys())
     )
-    has_many = next(islice(blocks, _MANY_BLOCKS - 1, None), None) is not None
-    return has_many and b">{{" not in body and (start >= 0 or not _EMPTY_REGION.search(body))
+    return next(filter(_is_blank, islice(slots, MAX_CANDIDATES)), None)
 
 
-class Outline:
-    """What a page shows, as far as its markup tells."""
-
-    def __init__(self, tree: LexborHTMLParser) -> None:
-        scripts = [node.attributes for node in tree.css("script")]
-        self._has_scripts = any("json" not in (script.get("type") or "") for script in scripts)
-        sources = sorted({_BUILD_HASH.sub("", (script.get("src") or "").rpartition("/")[2]) for script in scripts})
-        self._forwards = tree.css_first('meta[http-equiv="refresh" i]:not(noscript *)') is not None
-        _open_shadow_roots(tree)
-        tree.strip_tags(["script", "style", "noscript", "svg", "template"], recursive=True)
-        self._body = tree.body
-        self.text = _text(tree.body) if tree.body else ""
-        self.links = len(tree.css("a[href]"))
-        self.empty_region = self._empty_region(tree.body) if tree.body else ""
-        self.layout = hashlib.sha256(repr((sources, self.empty_region)).encode()).hexdigest()[:12]
-
-    @property
-    def is_shell(self) -> bool:
-        return self._has_scripts and bool(self.empty_region) and not self._forwards
-
-    @property
-    def is_thin(self) -> bool:
-        """Whether it says no more than an error message would."""
-        return self._body is None or _prose_chars(_main_of(self._body)) < MAX_NOTICE_CHARS
-
-    def _empty_region(self, body: LexborNode) -> str:
-        main = _main_of(body)
-        if main is not body:
-            if _is_unfilled(main):
-                return "main"
-        elif is_placeholder(self.text) and not body.css_first(_MEDIA):
-            return "body"
-        if _prose_chars(main) > MAX_CHARS_BESIDE_REGION:
-            return ""
-        if any(is_placeholder(_BINDING.sub("", _text(node))) for node in main.css(_APPS)[:10]):
-            return "app"
-        regions = [] if main is not body else body.css(_CONTENTS)[:10]
-        if regions:
-            return "content" if all(map(_is_unfilled, regions)) else ""
-        return "between" if main is body and _has_slot(body) and _is_unfilled(body) else ""
+def _own_elements(page: Outline) -> Iterator[LexborNode]:
+    return (node for node, _ in page.walk() if node.is_element_node)
 
 
-def _open_shadow_roots(tree: LexborHTMLParser) -> None:
-    for template in tree.css("template[shadowrootmode]"):
-        template.replace_with(re.sub(r"<[^<>]*>", " ", template.html or ""))
+def _is_own(element: LexborNode, main: LexborNode) -> bool:
+    for node in _ancestors(element):
+        if node.mem_id == main.mem_id:
+            return True
+        if is_chrome(node):
+            return False
+    return False
 
 
-def _main_of(body: LexborNode) -> LexborNode:
-    return max(body.css(_MAINS)[:10], key=lambda node: len(node.text()), default=body)
+def _is_blank(element: LexborNode) -> bool:
+    return is_placeholder(BINDING.sub("", text_of(element)))
 
 
-def _text(node: LexborNode) -> str:
-    return " ".join(node.text(separator=" ").split())
+def _is_media(element: LexborNode) -> bool:
+    names = f"{element.attributes.get('class')} {element.attributes.get('src')}"
+    return element.tag in _MEDIA and not _SPINNER.search(names)
 
 
-def _own_text(region: LexborNode, without: str) -> str:
-    """Return the region's text, less that of some of its elements, as far as is needed to judge it."""
-    skipped = {node.mem_id for node in region.css(without)}
-    parts, size, pending = [], 0, [region]
-    while pending and size <= 2 * MAX_CHARS_BESIDE_REGION:
-        node = pending.pop()
-        if node.tag == "-text":
-            parts.append(" ".join((node.text_content or "").split()))
-            size += len(parts[-1])
-        elif node is region or node.mem_id not in skipped:
-            pending += reversed(list(node.iter(include_text=True)))
-    return _BINDING.sub("", " ".join(filter(None, parts))).strip()
+def _ancestors(element: LexborNode) -> Iterator[LexborNode]:
+    """Beginning with itself."""
+    node: LexborNode | None = element
+    while node is not None and node.is_element_node:
+        yield node
+        node = node.parent
 
 
-def _prose_chars(region: LexborNode) -> int:
-    return len(_own_text(region, f"{_CHROME}, a"))
-
-
-def _has_slot(region: LexborNode) -> bool:
-    """Whether it holds an element that a script might fill."""
-    slots = region.css(f":is(div, section, ul, ol, tbody):is([id], [class]):not(:is({_CHROME}) *)")
-    return any(is_placeholder(_BINDING.sub("", _text(node))) for node in slots[:50])
-
-
-def _is_unfilled(region: LexborNode) -> bool:
-    """A heading alone is a short page, unless there is an element for a script to fill."""
-    if not is_placeholder(_own_text(region, f"{_CHROME}, {_HEADINGS}")):
-        return False
-    if region.css_first(f":is({_MEDIA}):not(:is({_CHROME}) *, {_SPINNERS})"):
-        return False
-    return is_placeholder(_own_text(region, _CHROME)) or _has_slot(region)
+def _elements_before(element: LexborNode) -> Iterator[LexborNode]:
+    node = element.prev
+    while node is not None:
+        if node.is_element_node:
+            yield node
+        node = node.prev

@@ -6,7 +6,7 @@ import logging
 import re
 import time
 from base64 import b64decode, b64encode
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from functools import cache
@@ -20,6 +20,8 @@ from threshr.fetching.http import WebStorage
 from threshr.records.fetching import Response, origin_of
 from threshr.rendering.browser import RenderFailure
 from threshr.rendering.gateway import BrowserRequest, Gateway
+from threshr.rendering.notices import MORE, says_loading
+from threshr.rendering.outline import SHORT_PAGE_CHARS
 
 if TYPE_CHECKING:
     from playwright.async_api import CDPSession, Page
@@ -28,6 +30,7 @@ log = logging.getLogger(__name__)
 
 QUIET_SECONDS = 0.25
 PATIENCE_SECONDS = 3  # after the last response, for a page that is still empty or never stops changing
+_PLACEHOLDER_PATIENCE = 2  # times as long for one that says that it is loading
 _POLL_SECONDS = 0.1
 _EMPTY_CHARS = 40
 _MAX_SEEN = 2000
@@ -40,8 +43,8 @@ _DROPPED_HEADERS |= {"content-disposition", "refresh"}
 
 
 @cache
-def _script() -> str:
-    return files(__package__).joinpath("page.js").read_text("utf-8")
+def _script(name: str) -> str:
+    return files(__package__).joinpath(f"{name}.js").read_text("utf-8")
 
 
 class Tab:
@@ -79,9 +82,11 @@ class Tab:
         devtools.on("Runtime.exceptionThrown", self._on_exception)
         devtools.on("Runtime.consoleAPICalled", self._on_console)
         options = {"origin": self._gateway.origin, "storage": self._storage or {}, "submitsForms": not self._stays}
+        options |= {"morePattern": MORE, "shortChars": SHORT_PAGE_CHARS}
+        source = f"({_script('page')})({json.dumps(options)}, {_script('lists')}, {_script('sections')})"
         await asyncio.gather(
             devtools.send("Page.enable"),
-            devtools.send("Page.addScriptToEvaluateOnNewDocument", {"source": f"({_script()})({json.dumps(options)})"}),
+            devtools.send("Page.addScriptToEvaluateOnNewDocument", {"source": source}),
             devtools.send("Fetch.enable"),
             devtools.send("Runtime.enable"),
         )
@@ -91,32 +96,64 @@ class Tab:
         yield
         await devtools.detach()
 
-    async def wait_until_idle(self) -> tuple[int, int] | None:
-        """Wait until requests and changes have ended. Returns its characters and links, or None at the deadline."""
+    async def wait_until_idle(self, *, expects_content: bool = True) -> tuple[int, ...] | None:
+        """Wait until requests and changes have ended. Returns its text, links and height, or None at the deadline."""
         began = changed_at = time.monotonic()
         seen = None
         while (now := time.monotonic()) < self._deadline:
             state = await self.call("measure")
-            size = (state["size"], state["links"]) if state else None
+            size = (state["size"], state["links"], state["height"]) if state else None
             if size != seen or size is None:
                 seen, changed_at = size, now
             idle = 0 if self._pending else now - max(self._answered_at, began)
-            is_waiting = not state or state["busy"] or (state["own"] < _EMPTY_CHARS and not self.forwards_to)
-            if seen and (idle > PATIENCE_SECONDS or (not is_waiting and min(idle, now - changed_at) > QUIET_SECONDS)):
+            is_waiting, patience = not state or state["busy"], PATIENCE_SECONDS
+            if state and expects_content and not self.forwards_to:
+                if state["spins"] or any(map(says_loading, state["lines"])):
+                    is_waiting, patience = True, PATIENCE_SECONDS * _PLACEHOLDER_PATIENCE
+                is_waiting = is_waiting or state["own"] < _EMPTY_CHARS
+            if seen and (idle > patience or (not is_waiting and min(idle, now - changed_at) > QUIET_SECONDS)):
                 return seen
             await asyncio.sleep(_POLL_SECONDS)
         return None
 
     async def load_all(self, max_loads: int) -> str:
-        """Once the page is idle, extend a list while it grows. Returns why the page may not be whole, if so."""
+        """Once the page is idle, extend it while it grows. Returns why it may not be whole, if so."""
         size, loads = await self.wait_until_idle(), 0
-        while size and max_loads and await self.call("extend"):
-            before, size = size, await self.wait_until_idle()
-            if size and size[0] <= before[0] and size[1] <= before[1]:
+        while size and max_loads and await self._extend():
+            before, size = size, await self.wait_until_idle(expects_content=False)
+            if size and all(now <= then for now, then in zip(size, before, strict=True)):
                 break
-            if (loads := loads + 1) >= max_loads:
+            if size and (loads := loads + 1) >= max_loads:
                 return f"its list was cut after {max_loads} loads (render.max_loads)"
         return "" if size else "it was still loading at render.deadline"
+
+    async def unfold(self, groups: Sequence[list[str]]) -> None:
+        """Press the links of each group in turn, as far as the deadline allows."""
+        for group in groups:
+            for href in group:
+                if time.monotonic() >= self._deadline:
+                    return
+                await self.call("noteSection", {"href": href, "group": group})  # it may be open, and fold
+                await self._act("pressLink", href)
+                await self.call("noteSection", {"href": href, "group": group})
+        if groups:
+            await self.wait_until_idle(expects_content=False)
+
+    async def _extend(self) -> bool:
+        """Scroll to where the page now ends, and press "load more". Returns whether there was either to do."""
+        has_scrolled = False
+        await self.call("beginPass")
+        while time.monotonic() < self._deadline and await self._act("scrollStep"):
+            has_scrolled = True
+        return bool(await self.call("pressMore")) or has_scrolled
+
+    async def _act(self, name: str, argument: object = None) -> Any:
+        """Call a function, and wait for the answers if it has led to requests."""
+        began = time.monotonic()
+        result = await self.call(name, argument)
+        if self._pending or self._answered_at > began:
+            await self.wait_until_idle(expects_content=False)
+        return result
 
     async def html(self, max_bytes: int) -> bytes:
         html = await self.call("html", {"forwardsTo": self.forwards_to, "maxChars": max_bytes})
@@ -159,7 +196,7 @@ class Tab:
             self.script_errors.append(message)
 
     async def call(self, name: str, argument: object = None) -> Any:
-        """Call a function of page.js. Returns None between two documents."""
+        """Call a function of page.js, lists.js or sections.js. Returns None between two documents."""
         try:
             return await self.page.evaluate(f"argument => window.__threshr?.{name}(argument)", argument)
         except Exception as error:

@@ -12,7 +12,7 @@ RenderMode = Literal["auto", "always", "never"]
 
 class RenderSettings(Section, frozen=True):
     mode: Annotated[
-        RenderMode, Meta(description="`auto` renders a page that is empty without JavaScript; `always`; or `never`.")
+        RenderMode, Meta(description="`auto` renders where a trial shows that it adds something; `always`; or `never`.")
     ] = "auto"
     browser: Annotated[
         str, Meta(description="The path of Chromium or Chrome. Empty takes the one on the PATH, or else Playwright's.")
