@@ -26,7 +26,8 @@ KATEX = (
 STREAMED = (
     '<!--$?--><template id="B:0"></template><!--$--><p>Wait.</p><!--/$--><p>Soon.</p><!--/$--><p>Last.</p>'
     '<div hidden id="S:0"><p>First.</p><!--$?--><template id="B:1"></template><p>Wait.</p><!--/$-->'
-    '<template id="P:a"></template></div><div hidden id="S:a"><p>Bare.</p></div><div hidden id="S:1"><p>Inner.</p></div>'
+    '<template id="P:a"></template></div><div hidden id="S:a"><p>Bare.</p></div>'
+    '<div hidden id="S:1"><p>Inner.</p></div>'
 )
 TABS = (
     '<div role="tablist"><button role="tab" aria-controls="l">Linux</button>'
