@@ -129,7 +129,7 @@ class RowCrawl:
             sitemap_interval=DAY.total_seconds(),
             round_responses=put("responses", responses),
             round_parses=put("parses", parses),
-            candidate_parses=put("parses", parses),
+            host_sentences=no_rows(columns_read("sentences")),
             host_updates=put("host_states", [{"host": HOST, "lastmod_lied": False}]),
             new_urls=put("shard_urls", []),
             newly_stale=no_rows({"url": "text"}),

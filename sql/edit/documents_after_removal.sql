@@ -18,7 +18,7 @@ select * from documents anti join chosen_urls using (url)
 union all by name
 select * replace (
     false as searchable, {{own_fault}} as hidden, contained_in as duplicate_of,
-   , null as replaced_at, $now as changed_at
+    null as replaced_at, $now as changed_at
 )
 from chosen
 where keeps_text

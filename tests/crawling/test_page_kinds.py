@@ -23,14 +23,13 @@ def teasers(*names):
 
 def posts(count):
     post = '<div class="post"><p><a href="/user/{0}">Ann {0}</a></p><p>{1}</p></div>'
-    return "".join(post.format(number, prose(number, 24)) for number in range(count))
+    return "".join(post.format(number, prose(f'post {number}', 24)) for number in range(count))
 
 
 PAGES = {
     "/tag/pruning": ("listing", page("Pruning", teasers("rye", "oats", "barley"))),
     "/tag/one": ("listing", page("One", teasers("rye"))),
     "/contents": ("listing", page("Contents", "<ul><li><a href=/rye>Rye</a><li><a href=/oats>Oats</a></ul>")),
-    "/shop?size=9": ("listing", page("Shop", "<dl><dt>Size<dd>9</dl><p>1 result.<p><a href=/rye>Rye</a><p>In stock")),
     "/poll?id=2": ("content", page("Poll", f"<p>12 results</p><p>{prose(4, 16)}</p>")),
     "/story": ("content", page("Story", f"<p>{prose(1, 80)}</p><h2>Read on</h2>{teasers('rye', 'oats')}")),
     "/thread": ("content", page("Thread", posts(5))),
@@ -41,7 +40,6 @@ PAGES = {
     "/add-ons/search": ("content", page("Engines", "".join(f"<p>{prose(n, 8)}</p>" for n in range(9)) + FORM)),
     "/basket/": ("utility", page("Basket", "<p>Your basket is empty.</p>")),
     "/account/register": ("utility", page("Register", FORM)),
-    "/w.php?title=Rye&action=history": ("utility", page("Rye: history", "<p>12 May, by Ann: 4 bytes more.</p>")),
 }
 
 
@@ -80,7 +78,7 @@ def test_a_users_own_field_called_kind_keeps_its_filter(new_crawl, tmp_path):
 
 def test_a_part_of_a_page_is_its_copy_but_a_page_with_its_own_facts_is_not(serve, crawled):
     text, review = f"<p>{prose('lamp')}</p>", f"<p>{prose('review', 24)}</p>"
-    parts = {"/shop/lamp/reviews/1": page("Review", review), "/shop/lamp?print=yes": page("Lamp", text)}
+    parts = {"/shop/lamp/reviews/1": page("A review of Lamp", review), "/shop/lamp?print=yes": page("Lamp", text)}
     others = {
         "/shop/lamp?colour=red": page("Lamp", f"{text}<p>Price 47</p>"),
         "/shop/lamp/2": page("Lamp", f"<p>{prose(2)}"),

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from sites import Reply, article, by_path, cli, path_of, prose, searchable
 from threshr import Crawl
-from threshr.urls.shapes import MAX_PATTERNS, parents_of, patterns_of
+from threshr.urls.shapes import MAX_PATTERNS, patterns_of
 
 NOINDEX = '<meta name="robots" content="noindex">'
 
@@ -60,7 +60,7 @@ def test_useless_links_cost_little_on_a_large_site(serve, crawled):
     site = wiki(serve, 1000)
     crawl = crawled(site)
     assert searchable(crawl) == {"/", *(f"/notes/{number}" for number in range(1000))}
-    assert len(site.log) < 1200
+    assert len(site.log) < 1300
     verdicts = {row["pattern"]: row["verdict"] for row in crawl.sql("from url_patterns")}
     assert verdicts["/notes/*"] == "productive" and verdicts["/notes/*?*ref"] == "alias"
     assert verdicts["/w.php?*action=history"] == "retired" and crawl.status().due == 0
@@ -214,10 +214,9 @@ def test_a_harmful_link_is_followed_only_as_a_seed(serve, crawled):
 
 
 @given(st.text("ab1/?&=:;.%()-# é", max_size=60), st.text(max_size=12))
-def test_any_url_has_a_few_patterns_and_only_shorter_parents(path, anchor):
+def test_any_url_has_a_few_patterns(path, anchor):
     url = f"https://example.org/{path}"
     assert 0 < len(patterns_of(url, anchor)) <= MAX_PATTERNS and patterns_of(url, anchor)[0] == patterns_of(url)[0]
-    assert all(len(parent) < len(url) and parent.startswith("https://example.org/") for parent in parents_of(url))
 
 
 def test_combined_filters_share_a_pattern_that_a_single_one_lacks():

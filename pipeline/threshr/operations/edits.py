@@ -23,10 +23,11 @@ def mark_due(workspace: Workspace, urls: Sequence[str] | None, *, prefix: bool =
     apply_changes(workspace)
     with workspace.tables() as tables:
         chosen = choose_urls(workspace, tables, urls, prefix=prefix)
-        edited = {"crawldb": chosen["refetched_urls"], "host_states": chosen["hosts_after_refetch"]}
-        if urls is None:  # each pattern is then due for a sample
-            edited["pattern_evidence"] = replaced(tables["pattern_evidence"], "null as last_tried_at")
-        commit_tables(tables, "refetch", edited)
+        due = chosen["refetched_urls"]
+        if urls is None and workspace.settings.patterns.learn:  # each closed pattern is then due for a sample
+            rested = replaced(tables["pattern_evidence"], "null as last_tried_at")
+            due = tables.make("sampled_urls", aliased_urls=due, next_patterns=rested, as_of=tables.value("now"))
+        commit_tables(tables, "refetch", {"crawldb": due, "host_states": chosen["hosts_after_refetch"]})
 
 
 def remove(workspace: Workspace, urls: Sequence[str], *, prefix: bool = False, held: bool = False) -> int:

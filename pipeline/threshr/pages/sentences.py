@@ -22,8 +22,9 @@ MAX_SENTENCES = 20_000  # a page with more is taken to have text of its own
 _WRAPPED_LINE = 45  # the break after a shorter line was meant
 _SENTENCE_WORDS, _UNPUNCTUATED_WORDS, _IDEOGRAPHS_PER_WORD = 5, 12, 2
 # Quotation marks end a sentence, since they bound a value in JSON and CSV.
-_BOUNDARY = re.compile(r"""(?:(?<=[.!?…])|(?<=[.!?…][')\]’]))\s+|(?<=[。！？])|\\?["“”]|\t""")
-_ENDINGS = tuple(mark + close for mark in ".!?。！？।؟" for close in ("", "'", ")", "]", "’"))
+_BOUNDARY = re.compile(r"""([.!?…।؟][')\]’*_]{0,3}(?=\s)|[。！？])|\\?["“”]""")
+_ENDINGS, _CLOSERS = tuple(".!?。！？।؟"), "')]’*_"
+_ITEM = re.compile(r"\n(?= *[-*+] )")
 _CUT_SHORT = ("…", "...", "…]", "...]")  # as a teaser is
 _WORD = re.compile(r"[^\W_]+")
 _UNSPACED = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]")
@@ -37,7 +38,8 @@ _TOKEN = re.compile(r"[^\W_]+(?:[-_.][^\W_]+)*")
 def sentences_of(document: Document, cleaned: noise.Cleaned, entries: Entries, title: str) -> list[Sentence]:
     """Each different one, once. The hashes are of one host alone."""
     url, host = document.url, host_of(document.url)
-    echoes = set(_TOKEN.findall(unquote_plus(url.partition(host)[2])))
+    # A number is left alone, since it may be all that tells two records apart.
+    echoes = {token for token in _TOKEN.findall(unquote_plus(url.partition(host)[2])) if not token.isdigit()}
     found: dict[int, Sentence] = {}
 
     def add(text: str, role: Role, key: str, slot: int | None = None, is_in_entry: bool = False) -> None:
@@ -79,7 +81,7 @@ def is_prose(text: str) -> bool:
         words += len(_UNSPACED.findall(text)) // _IDEOGRAPHS_PER_WORD
     if text.endswith(_CUT_SHORT):
         return False
-    if text.endswith(_ENDINGS):
+    if text.rstrip(_CLOSERS).endswith(_ENDINGS):
         return words >= _SENTENCE_WORDS
     return words >= _UNPUNCTUATED_WORDS and not _LOG.search(text)
 
@@ -111,9 +113,9 @@ def _pieces(document: Document, blocks: list[Block]) -> Iterator[tuple[Block, st
 
 def _split(text: str) -> Iterator[str]:
     if "\n" in text:
-        lines = text.split("\n")
+        lines = _ITEM.sub("\t", text).split("\n")
         text = "".join(line + ("\t" if len(line) < _WRAPPED_LINE or _LOG.search(line) else " ") for line in lines)
-    return (piece for piece in map(str.strip, _BOUNDARY.split(text)) if _WORD.search(piece))
+    return (piece for piece in map(str.strip, _BOUNDARY.sub(r"\1\t", text).split("\t")) if _WORD.search(piece))
 
 
 def _role_of_line(text: str, is_value: bool) -> Role:

@@ -89,4 +89,4 @@ def _anchor_words(anchor: str) -> str:
     if anchor.strip().isdigit():
         return "#"
     is_label = 0 < len(words) <= _MAX_ANCHOR_WORDS and len(anchor) <= _MAX_ANCHOR_CHARS
-    return " ".join(words) if is_label and not any(map(str.isdigit, anchor)) else ""
+    return " ".join(words) if is_label else ""

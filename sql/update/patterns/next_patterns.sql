@@ -27,12 +27,12 @@ counts as (
         count_if(outcome in ('copy', 'edition', 'alike') or outcome = 'dead' and alias_regex is not null) as repeats,
         sum(weight * case outcome when 'content' then 1 when 'variant' then 0.2 when 'leads' then 0.1 else 0 end) as successes,
         sum(weight) as tries,
-        sum(if(outcome in ('copy', 'nothing'), weight, 0)) + sum(if(outcome = 'listing', weight, 0)) / 4
-            -- These say next to nothing of the next URL, but must not go on for ever.
-            + trial * sum(weight * case outcome when 'alike' then 2 when 'edition' then 1 when 'promising' then 1 else 0 end)
-                / 200
-            -- A list of dead links says nothing of its other links. The same dead link on each page does.
-            + trial * count(distinct found_via) filter (outcome = 'dead' and weight > 0.5) / 200 as failures,
+        -- A list of dead links says nothing of its other links. The same dead link on each page does.
+        sum(if(outcome in ('alike', 'edition', 'promising'), weight, 0))
+            + count(distinct found_via) filter (outcome = 'dead' and weight > 0.5) as doubts,
+        -- Doubts say next to nothing of the next URL, but must not go on for ever.
+        sum(weight * case outcome when 'copy' then 1 when 'nothing' then 1 when 'listing' then 0.25 else 0 end)
+            + greatest(doubts - 100, 0) as failures,
         median(fetch_seconds) as seconds, max(tried_at) as last_tried_at,
         min_by(url, (outcome in ('content', 'leads'), len(url), url)) as example
     from memberships
@@ -51,10 +51,12 @@ judged as (
             when alias_regex is not null then null
             when (originals >= 3 or leads >= 10 or {{is_narrow}}) and (content + leads) * 2 >= tried then null
             when tries_left < 0.5 then 0
-            else ceil(least(tries_left / greatest(failures / tries, 0.01), trial + tried))
+            else ceil(least(
+                tries_left / greatest(failures / tries, 0.01), tries_left + greatest(100 - doubts, 0), trial + tried
+            ))
         end as quota
     from counts
 )
 select * from pattern_evidence anti join round_hosts using (host)
 union all by name
-select * exclude (originals, trial, successes, tries, failures, tries_left) from judged
+select * exclude (originals, trial, successes, tries, doubts, failures, tries_left) from judged

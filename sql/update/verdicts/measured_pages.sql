@@ -63,7 +63,7 @@ select
     rank, url, prose_length, lists, coalesce(if(lists, listed_in, first_source), earlier_page) as source, has_echo_for_title, unique_prose <= max_own_prose as may_be_copy,
     own_length * 2 < length as is_variant,
     -- A link that calls it by its title shows that it is a page about the error.
-    problem = 'soft_404' and is_named_by_link and unique_prose > 0 as is_no_error,
+    problem = 'soft_404' and (is_named_by_link or is_called_by_title) and unique_prose > 0 as is_no_error,
     case
         when is_kind_ruled then seeming_kind
         when lists and entries = 0 and not is_seed then 'utility'
@@ -78,7 +78,7 @@ select
         when lists then if(own_entries = 0 and entries > 0 and unique_prose = 0, 'view', 'listing')
         when sources > 1 and own_prose <= max_own_prose and own_lines <= borrowed_prose then 'view'
         when own_prose + own_facts > 0 or borrowed_prose > 0 or type != 'html' then 'content'
-        when namesakes > 1 and not is_seed then 'utility'
+        when namesakes > 1 and not (is_seed or is_named_by_link) then 'utility'
         else 'content'
     end as verdict
 from kinds
