@@ -56,6 +56,14 @@ def article(name, *links, head="", menu=(), text=None):
     return f'<html lang="en"><head><title>On {name}</title>{head}</head><body>{top}<div class="b">{content}</div>{foot}'
 
 
+def titled(title, body, head=""):
+    return f'<html lang="en"><head><title>{title}</title>{head}</head><body><main><h1>{title}</h1>{body}</main></body>'
+
+
+def link_list(*pairs):
+    return "<ul>" + "".join(f'<li><a href="{url}">{text}</a></li>' for url, text in pairs) + "</ul>"
+
+
 def village(count, menu=("/", "/menu-only"), seed=0):
     """A templated site: each page links to its two children, and to one more at random."""
     names = ["/", *(f"/p{number}" for number in range(1, count))]

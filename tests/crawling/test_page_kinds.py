@@ -5,16 +5,12 @@ import json
 
 import pytest
 
-from sites import Reply, article, by_path, path_of, prose, searchable
+from sites import Reply, article, by_path, path_of, prose, searchable, titled
 from threshr import Crawl
 
 FORM = (
     '<form method="post"><label>Name <input name="a"></label><label>Word <textarea name="b"></textarea></label></form>'
 )
-
-
-def page(title, body):
-    return f'<html lang="en"><title>{title}</title><body><main><h1>{title}</h1>{body}</main></body>'
 
 
 def teasers(*names):
@@ -23,23 +19,23 @@ def teasers(*names):
 
 def posts(count):
     post = '<div class="post"><p><a href="/user/{0}">Ann {0}</a></p><p>{1}</p></div>'
-    return "".join(post.format(number, prose(f'post {number}', 24)) for number in range(count))
+    return "".join(post.format(number, prose(f"post {number}", 24)) for number in range(count))
 
 
 PAGES = {
-    "/tag/pruning": ("listing", page("Pruning", teasers("rye", "oats", "barley"))),
-    "/tag/one": ("listing", page("One", teasers("rye"))),
-    "/contents": ("listing", page("Contents", "<ul><li><a href=/rye>Rye</a><li><a href=/oats>Oats</a></ul>")),
-    "/poll?id=2": ("content", page("Poll", f"<p>12 results</p><p>{prose(4, 16)}</p>")),
-    "/story": ("content", page("Story", f"<p>{prose(1, 80)}</p><h2>Read on</h2>{teasers('rye', 'oats')}")),
-    "/thread": ("content", page("Thread", posts(5))),
-    "/short?id=4": ("content", page("Short", "<p>Cut in July.</p>")),
-    "/contact": ("content", page("Contact", f"<p>Ring 555 0134.</p>{FORM}")),
-    "/about/history": ("content", page("History", f"<p>{prose(2)}</p>")),
-    "/help/login": ("content", page("Logging in", f"<p>{prose(3)}</p>{FORM}")),
-    "/add-ons/search": ("content", page("Engines", "".join(f"<p>{prose(n, 8)}</p>" for n in range(9)) + FORM)),
-    "/basket/": ("utility", page("Basket", "<p>Your basket is empty.</p>")),
-    "/account/register": ("utility", page("Register", FORM)),
+    "/tag/pruning": ("listing", titled("Pruning", teasers("rye", "oats", "barley"))),
+    "/tag/one": ("listing", titled("One", teasers("rye"))),
+    "/contents": ("listing", titled("Contents", "<ul><li><a href=/rye>Rye</a><li><a href=/oats>Oats</a></ul>")),
+    "/poll?id=2": ("content", titled("Poll", f"<p>12 results</p><p>{prose(4, 16)}</p>")),
+    "/story": ("content", titled("Story", f"<p>{prose(1, 80)}</p><h2>Read on</h2>{teasers('rye', 'oats')}")),
+    "/thread": ("content", titled("Thread", posts(5))),
+    "/short?id=4": ("content", titled("Short", "<p>Cut in July.</p>")),
+    "/contact": ("content", titled("Contact", f"<p>Ring 555 0134.</p>{FORM}")),
+    "/about/history": ("content", titled("History", f"<p>{prose(2)}</p>")),
+    "/help/login": ("content", titled("Logging in", f"<p>{prose(3)}</p>{FORM}")),
+    "/add-ons/search": ("content", titled("Engines", "".join(f"<p>{prose(n, 8)}</p>" for n in range(9)) + FORM)),
+    "/basket/": ("utility", titled("Basket", "<p>Your basket is empty.</p>")),
+    "/account/register": ("utility", titled("Register", FORM)),
 }
 
 
@@ -78,13 +74,13 @@ def test_a_users_own_field_called_kind_keeps_its_filter(new_crawl, tmp_path):
 
 def test_a_part_of_a_page_is_its_copy_but_a_page_with_its_own_facts_is_not(serve, crawled):
     text, review = f"<p>{prose('lamp')}</p>", f"<p>{prose('review', 24)}</p>"
-    parts = {"/shop/lamp/reviews/1": page("A review of Lamp", review), "/shop/lamp?print=yes": page("Lamp", text)}
+    parts = {"/shop/lamp/reviews/1": titled("A review of Lamp", review), "/shop/lamp?print=yes": titled("Lamp", text)}
     others = {
-        "/shop/lamp?colour=red": page("Lamp", f"{text}<p>Price 47</p>"),
-        "/shop/lamp/2": page("Lamp", f"<p>{prose(2)}"),
+        "/shop/lamp?colour=red": titled("Lamp", f"{text}<p>Price 47</p>"),
+        "/shop/lamp/2": titled("Lamp", f"<p>{prose(2)}"),
     }
     more = " ".join(f'<a href="{path}">more</a>' for path in parts | others)
-    site = serve({"/shop/lamp": page("Lamp", f"{text}{review}<p>{prose(9)} {more}</p>")} | parts | others)
+    site = serve({"/shop/lamp": titled("Lamp", f"{text}{review}<p>{prose(9)} {more}</p>")} | parts | others)
     copies = by_path(crawled(site.url("/shop/lamp"), noise__mode="off"), "duplicate_of", "pages")
     assert copies == dict.fromkeys(["/shop/lamp", *others]) | dict.fromkeys(parts, site.url("/shop/lamp"))
 
@@ -100,7 +96,7 @@ def test_a_page_in_another_format_is_its_copy_but_a_download_that_says_more_is_n
     }
     more = " ".join(f'<a href="{path}">more</a>' for path in downloads)
     replies = {path: Reply(body, headers={"Content-Type": kind}) for path, (kind, body) in downloads.items()}
-    site = serve({"/lamp": page("Lamp", f"<p>{first}</p><p>{second} {more}</p>")} | replies)
+    site = serve({"/lamp": titled("Lamp", f"<p>{first}</p><p>{second} {more}</p>")} | replies)
     crawl = crawled(site.url("/lamp"), noise__mode="off")
     assert set(searchable(crawl)) == {"/lamp", "/lamp?format=log", "/words.txt"}
 
@@ -110,7 +106,7 @@ def test_a_list_in_another_order_is_a_copy_but_one_with_other_figures_is_not(ser
         lines = "".join(
             f"<tr><td>Sacks of rye from the mill of {mill}</td><td>{count}</td></tr>" for mill, count in rows
         )
-        return page("Stock", f'<table>{lines}</table><a href="?by=count&up=1">a</a> <a href="?week=2&up=1">b</a>')
+        return titled("Stock", f'<table>{lines}</table><a href="?by=count&up=1">a</a> <a href="?week=2&up=1">b</a>')
 
     stock = {
         "/stock": table(("Ash", 7), ("Elm", 3)),

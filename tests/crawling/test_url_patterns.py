@@ -12,19 +12,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sites import Reply, article, by_path, cli, path_of, prose, searchable
+from sites import Reply, article, by_path, cli, link_list, path_of, prose, searchable, titled
 from threshr import Crawl
 from threshr.urls.shapes import MAX_PATTERNS, patterns_of
 
 NOINDEX = '<meta name="robots" content="noindex">'
-
-
-def page(title, body, head=""):
-    return f'<html lang="en"><head><title>{title}</title>{head}</head><body><main><h1>{title}</h1>{body}</main></body>'
-
-
-def links(*pairs):
-    return "<ul>" + "".join(f'<li><a href="{url}">{text}</a></li>' for url, text in pairs) + "</ul>"
 
 
 def site_of(serve, answer):
@@ -40,7 +32,7 @@ def site_of(serve, answer):
 def wiki(serve, count):
     def answer(path, query):
         if path == "/":
-            return page("Notes", links(*((f"/notes/{n}", f"Note {n}") for n in range(min(count, 30)))))
+            return titled("Notes", link_list(*((f"/notes/{n}", f"Note {n}") for n in range(min(count, 30)))))
         number = int(query.get("id") or re.search(r"\d+", path)[0])
         children = [n for n in range(30 + 6 * number, 36 + 6 * number) if n < count]
         text = f"<p>{prose(number)} " + " ".join(f'See <a href="/notes/{n}">note {n}</a>.' for n in children) + "</p>"
@@ -50,8 +42,8 @@ def wiki(serve, count):
         if path.endswith("/talk"):
             return None
         if path.startswith(("/w.php", "/share")):
-            return page("Tools", f"<p>Nothing of note {number}.</p>", NOINDEX)
-        return page(f"Note {number}", text) + ("" if path.endswith("print") else f"<nav>{links(*tools)}</nav>")
+            return titled("Tools", f"<p>Nothing of note {number}.</p>", NOINDEX)
+        return titled(f"Note {number}", text) + ("" if path.endswith("print") else f"<nav>{link_list(*tools)}</nav>")
 
     return site_of(serve, answer)
 
@@ -89,7 +81,10 @@ def test_what_was_learnt_is_shown_can_be_overruled_and_is_sampled(serve, new_cra
 def test_a_retired_pattern_comes_back_once_it_gives_content(serve, crawled):
     paths = [f"/item?id={number}" for number in range(2, 42)]
     site = serve(
-        {"/": page("Items", links(*((path, path) for path in paths))), "*": page("Soon", "<p>Wait.</p>", NOINDEX)}
+        {
+            "/": titled("Items", link_list(*((path, path) for path in paths))),
+            "*": titled("Soon", "<p>Wait.</p>", NOINDEX),
+        }
     )
     crawl = crawled(site)
     assert len(site.log) < 20
@@ -100,9 +95,9 @@ def test_a_retired_pattern_comes_back_once_it_gives_content(serve, crawled):
 def test_score_and_anchors_follow_an_alias(serve, crawled):
     def answer(path, query):
         if path == "/":
-            return page("Home", " ".join(f'<p>{prose(n, 8)} <a href="/a{n}">{n}</a></p>' for n in range(30)))
+            return titled("Home", " ".join(f'<p>{prose(n, 8)} <a href="/a{n}">{n}</a></p>' for n in range(30)))
         to = (int(path[2:]) + 1) % 30
-        return page(path, f'<p>{prose(path)} <a href="/a{to}?from={path[2:]}0">zebra{to}</a></p>')
+        return titled(path, f'<p>{prose(path)} <a href="/a{to}?from={path[2:]}0">zebra{to}</a></p>')
 
     crawl = crawled(site := site_of(serve, answer))
     aliases = crawl.sql("select url, redirect_to, cash from urls where reason = 'alias'")
@@ -118,23 +113,25 @@ def test_real_pages_that_look_like_junk_are_all_kept(serve, crawled):
     def answer(path, query):
         if path == "/":
             threads = [(f"/thread?t={number}", f"Thread {number}") for number in range(2, 14)]
-            return page("Home", links(("/parts?page=1", "Parts"), ("/words", "Words"), *threads))
+            return titled("Home", link_list(("/parts?page=1", "Parts"), ("/words", "Words"), *threads))
         if path == "/words":
-            return page("Words", links(*((f"/?w={number}", word) for number, word in enumerate(words, 2))))
+            return titled("Words", link_list(*((f"/?w={number}", word) for number, word in enumerate(words, 2))))
         if path == "/parts":
             at = int(query["page"])
             parts = [(f"/part.php?id={number}", f"Part {number}") for number in range(at * 5, at * 5 + 5)]
-            return page("Parts", links(*parts, *([(f"/parts?page={at + 1}", "Next")] if at < 30 else [])))
+            return titled("Parts", link_list(*parts, *([(f"/parts?page={at + 1}", "Next")] if at < 30 else [])))
         if path == "/part.php":
-            return page(f"Part {query['id']}", f"<p>It weighs {int(query['id']) * 7} grams.</p>")
+            return titled(f"Part {query['id']}", f"<p>It weighs {int(query['id']) * 7} grams.</p>")
         at = int(query.get("page", 1))
-        pager = links(*((f"/thread?t={query['t']}&page={number}", number) for number in (1, 2, 3)))
-        return page(f"Thread {query['t']}", f"<p>{prose((query['t'], at).__repr__())}</p>{pager}")
+        pager = link_list(*((f"/thread?t={query['t']}&page={number}", number) for number in (1, 2, 3)))
+        return titled(f"Thread {query['t']}", f"<p>{prose((query['t'], at).__repr__())}</p>{pager}")
 
     site = site_of(
         serve,
         lambda path, query: (
-            page("A word", f"<p>{words[int(query['w']) - 2]} {query['w']}</p>") if "w" in query else answer(path, query)
+            titled("A word", f"<p>{words[int(query['w']) - 2]} {query['w']}</p>")
+            if "w" in query
+            else answer(path, query)
         ),
     )
     wanted = {f"/part.php?id={number}" for number in range(5, 155)} | {f"/?w={number}" for number in range(2, 50)}
@@ -144,19 +141,21 @@ def test_real_pages_that_look_like_junk_are_all_kept(serve, crawled):
 
 def sessions(path, query):
     number, session = int(path.rpartition("/p")[2] or 0) if "/p" in path else 0, uuid.uuid4().hex[:24]
-    return page(f"Page {number}", f"<p>{prose(number)}</p>") + links(*((f"/(S({session}))/p{n}", n) for n in range(12)))
+    return titled(f"Page {number}", f"<p>{prose(number)}</p>") + link_list(
+        *((f"/(S({session}))/p{n}", n) for n in range(12))
+    )
 
 
 def bookings(path, query):
     day = date.fromisoformat(query.get("day", "2020-06-01"))
     others = (day - timedelta(days=step) for step in (-30, -7, -3, -2, -1, 1, 2, 3, 7, 30, 365))
     text = f"<p>On {day.day} {calendar.month_name[day.month]} {day.year} we have {day.toordinal() % 97} rooms free.</p>"
-    return page("Book a room", text + links(*((f"/book?day={other}", other) for other in others)))
+    return titled("Book a room", text + link_list(*((f"/book?day={other}", other) for other in others)))
 
 
 def facets(path, query):
     if path.startswith("/item"):
-        return page(path, f"<p>{prose(path)}</p>")
+        return titled(path, f"<p>{prose(path)}</p>")
     chosen = list(query)
     shown = random.Random(str(sorted(chosen))).sample(range(40), 40 >> min(len(chosen), 3))
     filters = [
@@ -165,12 +164,12 @@ def facets(path, query):
     cards = "".join(
         f'<li><h2><a href="/item/{number}">Item {number}</a></h2><p>$ {number}</p></li>' for number in shown
     )
-    return page("Shop", f"<ul>{cards}</ul>") + f"<aside>{links(*filters)}</aside>"
+    return titled("Shop", f"<ul>{cards}</ul>") + f"<aside>{link_list(*filters)}</aside>"
 
 
 def tags(path, query):
     slugs = ("".join(random.Random(path + str(n)).choices("abcdefghijklmnopqrstuvwxyz", k=9)) for n in range(3))
-    return page(
+    return titled(
         f"Tag {path[5:]}",
         f"<p>No post is tagged {path[5:]}.</p>" + " ".join(f'<a href="/tag/{s}">More</a>' for s in slugs),
     )
@@ -186,17 +185,17 @@ def test_a_trap_that_branches_ends_by_itself(serve, new_crawl, answer, real_page
 def test_a_gallery_whose_pages_have_the_same_text_is_crawled_whole(serve, crawled):
     def answer(path, query):
         if path.startswith("/photo"):
-            return page(path, f"<p>{prose(path)}</p>")
+            return titled(path, f"<p>{prose(path)}</p>")
         at = int(query.get("page", 1))
         thumbnails = "".join(f'<a href="/photo/{at}-{n}"><img src="/t.png"></a>' for n in range(3))
-        return page("Gallery", f'<p>From the show.</p>{thumbnails}<a href="/?page={min(at + 1, 12)}">Next</a>')
+        return titled("Gallery", f'<p>From the show.</p>{thumbnails}<a href="/?page={min(at + 1, 12)}">Next</a>')
 
     assert len([path for path in searchable(crawled(site_of(serve, answer))) if "photo" in path]) == 36
 
 
 def test_what_a_sitemap_lists_is_fetched_whatever_its_pattern(serve, crawled):
     paths = [f"/x?id={number}" for number in range(2, 40)]
-    site = serve({"/": article("home"), "*": page("None", "<p>No.</p>", NOINDEX), paths[-1]: article("last")})
+    site = serve({"/": article("home"), "*": titled("None", "<p>No.</p>", NOINDEX), paths[-1]: article("last")})
     site.pages["/robots.txt"] = f"Sitemap: {site.url('/map.xml')}"
     site.pages["/map.xml"] = "<urlset>" + "".join(f"<url><loc>{site.url(p)}</loc></url>" for p in paths) + "</urlset>"
     assert searchable(crawled(site)) == {"/", paths[-1]} and set(paths) <= set(site.paths)

@@ -28,7 +28,7 @@ counts as (
         sum(weight * case outcome when 'content' then 1 when 'variant' then 0.2 when 'leads' then 0.1 else 0 end) as successes,
         sum(weight) as tries,
         -- A list of dead links says nothing of its other links. The same dead link on each page does.
-        sum(if(outcome in ('alike', 'edition', 'promising'), weight, 0))
+        sum(weight * case outcome when 'alike' then 2 when 'edition' then 1 when 'promising' then 1 else 0 end)
             + count(distinct found_via) filter (outcome = 'dead' and weight > 0.5) as doubts,
         -- Doubts say next to nothing of the next URL, but must not go on for ever.
         sum(weight * case outcome when 'copy' then 1 when 'nothing' then 1 when 'listing' then 0.25 else 0 end)
@@ -52,7 +52,7 @@ judged as (
             when (originals >= 3 or leads >= 10 or {{is_narrow}}) and (content + leads) * 2 >= tried then null
             when tries_left < 0.5 then 0
             else ceil(least(
-                tries_left / greatest(failures / tries, 0.01), tries_left + greatest(100 - doubts, 0), trial + tried
+                tries_left / greatest(failures / tries, 0.01), tries_left + greatest(100 - doubts, 0) / 2, trial + tried
             ))
         end as quota
     from counts

@@ -30,18 +30,19 @@ refused as (
 groups as (
     select
         host, pattern, count(*) as waiting, min_by(url, (-found_round, hash(url)), 8) as urls, max(found_round) as round,
-        pattern not like '%?%' and pattern not like '%"' as is_folder
+        pattern not like '%?%' and pattern not like '%"' as is_folder,
+        regexp_matches(pattern, '\?\*[^=]*$') as is_parameter
     from memberships
     semi join refused using (url)
     group by host, pattern
 ),
 wanted as (
     select
-        urls, host, waiting, is_folder, coalesce(tried, 0) < 2 and was_sampled is null as is_untried,
+        urls, host, waiting, is_folder, is_parameter, coalesce(tried, 0) < 2 and was_sampled is null as is_untried,
         is_alias is not null and was_sampled is null and coalesce(last_tried_at <= $as_of - interval 1 day, true)
             as has_rested,
         -- Filters combine into many patterns, so only a section or its single parameter can claim a sample.
-        is_untried and waiting >= 8 and not regexp_matches(pattern, '^/\*\?|[&"=]') and waiting * 10 >= all_waiting
+        is_untried and waiting >= 8 and (is_folder or is_parameter and pattern not like '/*%') and waiting * 10 >= all_waiting
             as is_large
     from groups
     join (select host, count(*) as all_waiting from refused group by host) using (host)
@@ -49,10 +50,13 @@ wanted as (
     left join closed_patterns using (host, pattern)
     left join sampled_today using (host, pattern)
     left join round_log using (round)
-    where has_rested or is_untried and (waiting > 1 or is_folder) or not is_alias and finished_at >= last_tried_at
+    where has_rested or is_untried and (waiting > 1 or is_folder or is_parameter) or not is_alias and finished_at >= last_tried_at
 )
 select distinct unnest(urls[:if(is_large, sqrt(waiting) // 2 + 1, 1)::integer]) as url
 from wanted
 join allowances using (host)
 qualify has_rested or is_large
-    or row_number() over (partition by host order by is_folder desc, is_untried desc, waiting desc, urls) <= allowance
+    or row_number() over (
+        partition by host
+        order by is_untried and (is_folder or is_parameter) desc, is_untried desc, waiting desc, urls
+    ) <= allowance

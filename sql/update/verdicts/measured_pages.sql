@@ -2,14 +2,17 @@
 -- Grain: one row per page.
 -- Reads: compared_pages, judged_sentences, shared_sentences
 with sources as (
-    select rank, hash, min(other_rank) as source from shared_sentences where is_source group by rank, hash
+    select rank, hash, min(other_rank) as source, bool_or(is_found_here) as is_found_here
+    from shared_sentences
+    where is_source
+    group by rank, hash
 ),
 repeated as (
     select rank, hash, min(other_rank) as earlier from shared_sentences where is_earlier group by rank, hash
 ),
 sentences as (
     select
-        judged_sentences.*, source, source is not null as is_borrowed,
+        judged_sentences.*, source, is_found_here, source is not null as is_borrowed,
         coalesce(repeated.earlier, masked.earlier) as earlier_page,
         earlier_page is not null or hash_without_echoes is not distinct from 0 as is_repeated,
         role in ('fact', 'price', 'phrase') and not is_borrowed and hash_without_echoes is distinct from 0 as is_own_line
@@ -33,6 +36,7 @@ measures as (
         sum(if(role in ('title', 'link'), 0, size)) as length,
         sum(if(role in ('title', 'link') or is_borrowed or is_repeated, 0, size)) as own_length,
         count(distinct source) filter (role = 'prose' and not is_label) as sources,
+        bool_or(role = 'prose' and is_found_here) as leads_to_source,
         min(source) filter (role = 'entry') as listed_in,
         min_by(source, position) filter (role = 'prose' and not is_label and is_borrowed) as first_source,
         bool_or(role = 'prose' and is_quoted and not is_in_entry and not is_label) as is_listed_elsewhere,
@@ -41,6 +45,7 @@ measures as (
             or is_repeated and (role != 'prose' or is_label) and (role != 'price' or is_in_entry)
         ) as only_repeats,
         sum(if(role = 'prose' and not is_label, size, 0)) as prose_length,
+        bool_or(role = 'price' and not is_in_entry) as has_price,
         bool_or(role = 'title' and is_repeated) as repeats_title,
         arg_min(earlier_page, position) as earlier_page,
         bool_or(role = 'title' and is_link_text) as is_named_by_link,
@@ -73,10 +78,11 @@ select
         when earlier_page is not null and not is_seed and (
             only_repeats and (repeats_title or type != 'html')
             -- The results of a query, under the query's own words.
-            or has_echo_for_title and parameters > 0 and unique_prose = 0 and own_length * 2 < length
+            or has_echo_for_title and parameters > 0 and prose_length = 0 and not has_price and own_length * 2 < length
         ) then 'view'
         when lists then if(own_entries = 0 and entries > 0 and unique_prose = 0, 'view', 'listing')
-        when sources > 1 and own_prose <= max_own_prose and own_lines <= borrowed_prose then 'view'
+        when sources > 1 and own_prose <= max_own_prose and own_lines <= borrowed_prose
+            then if(is_seed or leads_to_source and namesakes = 1, 'listing', 'view')
         when own_prose + own_facts > 0 or borrowed_prose > 0 or type != 'html' then 'content'
         when namesakes > 1 and not (is_seed or is_named_by_link) then 'utility'
         else 'content'

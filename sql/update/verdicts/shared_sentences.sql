@@ -11,7 +11,7 @@ with sized_pages as (
     ) using (rank)
 )
 select
-    page.rank, hash, role, size, other.rank as other_rank,
+    page.rank, hash, role, size, other.rank as other_rank, other.found_via = page.url as is_found_here,
     not holder.is_in_entry and role != 'title' and case
         when role = 'entry' then other.rank < page.rank
         when page.type = 'html' and other.type != 'html' then false
@@ -20,10 +20,11 @@ select
         -- A page's print view may be smaller than the page, and is no source of it.
         else not is_in_entry and other.prose < page.prose and contains(other.url, page.name) is not true
     end as is_source,
-    other.rank < page.rank and (
-        role = 'title' or not holder.is_in_entry
-        or is_in_entry and (role != 'link' or other.title = page.title or other.shape = page.shape)
-    ) as is_earlier
+    other.rank < page.rank and case
+        when role = 'title' then other.title = page.title
+        when not holder.is_in_entry then true
+        else is_in_entry and (role != 'link' or other.title = page.title or other.shape = page.shape)
+    end as is_earlier
 from (select rank, hash, role, size, is_in_entry, unnest(holders) as holder from judged_sentences) as sentence
 join sized_pages as page on page.rank = sentence.rank
 join sized_pages as other on other.rank = holder.rank
