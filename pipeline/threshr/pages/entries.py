@@ -9,6 +9,7 @@ from threshr.records.documents import Block, Document
 from threshr.records.prices import is_price_line
 
 _ENTRY_TAGS = ("li", "article", "tr", "dt")
+CUT_SHORT = ("…", "...", "…]", "...]")  # as a teaser is
 _MAX_LINE_CHARS = 120
 _MIN_LINK_SHARE = 0.25  # which no forum post has
 
@@ -39,6 +40,7 @@ def entries_of(document: Document, cleaned: noise.Cleaned) -> Entries:
                 if box not in is_links:
                     held = blocks[boxes[box].start : boxes[box].end]
                     is_links[box] = sum(b.link_size for b in held) >= _MIN_LINK_SHARE * sum(len(b.text) for b in held)
+                    is_links[box] |= len(held) <= MAX_BLOCKS and any(b.text.endswith(CUT_SHORT) for b in held)
                 certain = box if title.level or is_links[box] else certain
                 is_card = boxes[box].tag in _ENTRY_TAGS or boxes[box].end - boxes[box].start <= MAX_BLOCKS
                 if is_card and (possible == title.box or boxes[possible].tag not in _ENTRY_TAGS):

@@ -14,7 +14,7 @@ from threshr.urls.patterns import compile_pattern, matches
 
 _LISTED_SHARE, _LISTED_SHARE_WITH_INTRODUCTION = 0.6, 0.8  # of a listing's text, in its entries
 _MIN_ENTRIES_WITH_INTRODUCTION, _MAX_INTRODUCTION_CHARS = 4, 400
-_MAX_TOOL_PROSE, _MAX_FORM_PROSE = 40, 160
+_MAX_TOOL_PROSE, _MAX_FORM_PROSE, _HELP_PER_FIELD = 40, 120, 40
 _FORM_WORDS = re.compile(
     r"log-?in|sign-?(?:in|up)|register|registration|checkout|add|new|create|edit|reply|anmelden|registrieren"
     r"|connexion|inscription|registro|accedi|entrar"
@@ -24,14 +24,13 @@ _TOOL_WORDS = re.compile(
     r"|search|suche|recherche|buscar|busca|ricerca|zoeken"
     r"|(?:my-?)?accounts?|(?:my-?)?profile|dashboard|preferences|konto|compte|cuenta"
 )
-_PASSWORD_WORDS = re.compile(r"(?:forgot|reset|change|lost)-?password|password(?:-?(?:reset|change))?")
+_PASSWORD_WORDS = re.compile(r"forgot(?:ten)?|(?:forgot|reset|change|lost)-?password|password(?:-?(?:reset|change))?")
 _NO_ENTRIES = re.compile(
     r"^(?:there (?:is|are) )?(?:0|no|keine|aucun|sin) (?:\w+ ){0,2}\w+ (?:yet|found|gefunden|trouvés?)\.?$"
     r"|^(?:0|no|keine|aucun|sin) (?:results?|products?|items?|posts?|matches|ergebnisse|produkte|résultat|resultados)"
     r"\.?$",
     re.I | re.M,
 )
-_ACTION_PARAMETERS = ("action", "do", "op", "mode", "view", "act", "route")
 
 
 def ruled_kind(url: str, settings: PatternSettings) -> PageKind | None:
@@ -72,8 +71,9 @@ def _is_tool(document: Document, cleaned: noise.Cleaned) -> bool:
     is_tool = len(folders) <= 2 and any(map(_TOOL_WORDS.fullmatch, [*names, *folders[:1]]))
     is_form = document.form_fields > 0 and any(map(_FORM_WORDS.fullmatch, names))
     # One field may be the template's search box.
-    if ((is_form or is_tool) and document.form_fields > 1) or any(map(_PASSWORD_WORDS.fullmatch, names)):
-        max_prose = _MAX_FORM_PROSE
+    is_password = any(map(_PASSWORD_WORDS.fullmatch, names))
+    if ((is_form or is_tool) and document.form_fields > 1) or is_password:
+        max_prose = _MAX_FORM_PROSE + _HELP_PER_FIELD * document.form_fields
     elif is_form or (is_tool and ("?" in document.url or len(folders) == 1)):
         max_prose = _MAX_TOOL_PROSE
     else:
@@ -82,8 +82,8 @@ def _is_tool(document: Document, cleaned: noise.Cleaned) -> bool:
 
 
 def _words_of(url: str) -> tuple[list[str], list[str]]:
-    """The path's segments, and the words that name the page: its last segment, and any action in its query."""
+    """The path's segments, and the words that name the page: its last segment, and the values in its query."""
     path, _, query = unquote(url.lower()).split("/", 3)[-1].partition("?")
     segments = [re.sub(r"\.(?:php|aspx?|jsp)$", "", part).replace("_", "-") for part in path.split("/") if part]
-    actions = [value.rpartition("/")[2] for name, value in parse_qsl(query) if name in _ACTION_PARAMETERS]
+    actions = [value.rpartition("/")[2] for _, value in parse_qsl(query)]
     return segments, [*segments[-1:], *actions]

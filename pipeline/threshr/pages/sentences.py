@@ -9,7 +9,7 @@ from urllib.parse import unquote_plus
 
 from threshr import noise
 from threshr.noise.cards import is_link
-from threshr.pages.entries import Entries, boxes_in
+from threshr.pages.entries import CUT_SHORT, Entries, boxes_in
 from threshr.pages.signatures import text_hash
 from threshr.records.documents import Block, Document
 from threshr.records.pages import Sentence
@@ -25,7 +25,6 @@ _SENTENCE_WORDS, _UNPUNCTUATED_WORDS, _IDEOGRAPHS_PER_WORD = 5, 12, 2
 _BOUNDARY = re.compile(r"""([.!?…।؟][')\]’*_]{0,3}(?=\s)|[。！？])|\\?["“”]""")
 _ENDINGS, _CLOSERS = tuple(".!?。！？।؟"), "')]’*_"
 _ITEM = re.compile(r"\n(?= *[-*+] )")
-_CUT_SHORT = ("…", "...", "…]", "...]")  # as a teaser is
 _WORD = re.compile(r"[^\W_]+")
 _UNSPACED = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]")
 _SOURCE_MARKUP = re.compile(r"\]\([^()\s]*\)|:[\w:]{2,20}:(?=`)|</?\w+>|\\n")
@@ -79,7 +78,7 @@ def is_prose(text: str) -> bool:
     words = sum(word[:1].isalpha() for word in text.split(maxsplit=4 * _UNPUNCTUATED_WORDS))
     if not text.isascii():
         words += len(_UNSPACED.findall(text)) // _IDEOGRAPHS_PER_WORD
-    if text.endswith(_CUT_SHORT):
+    if text.endswith(CUT_SHORT):
         return False
     if text.rstrip(_CLOSERS).endswith(_ENDINGS):
         return words >= _SENTENCE_WORDS

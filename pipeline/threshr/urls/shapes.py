@@ -20,8 +20,9 @@ from urllib.parse import unquote
 
 MAX_PATTERNS = 24
 _MAX_ANCHOR_WORDS, _MAX_ANCHOR_CHARS = 4, 30
-_WORD = re.compile(r"_?[^\W\d_][^\W_]{0,19}(?:[-_.][^\W\d_]{1,20})?")
+_WORD = re.compile(r"_?[^\W\d_][^\W_]{0,19}#?(?:[-_.][^\W\d_]{1,20})?")
 _EXTENSION = re.compile(r"\.(?!html?$)[a-z]{2,6}$")
+_SERIES = re.compile(r"^([^\W\d_]{2,20})\d+$")
 _NAMESPACE = re.compile(r"[^\W\d]+:")
 _SCRIPT = re.compile(r"\.(?:php\d?|aspx?|jsp|cgi|do|pl)$", re.IGNORECASE)
 # Letters and digits that alternate as no word or model number does.
@@ -51,7 +52,7 @@ def patterns_of(url: str, anchor: str | None = None) -> list[str]:
 @lru_cache(maxsize=4096)
 def _path_patterns(path: str) -> tuple[str, str, tuple[str, ...]]:
     """The path with only its first segment spelt out, with none, and with each other telling one."""
-    segments = [unquote(segment) for segment in path.split("/") if segment]
+    segments = [_without_number(unquote(segment)) for segment in path.split("/") if segment]
 
     def only(at: int, text: str) -> str:
         return "/*" * at + f"/{text}" + "/*" * (len(segments) - at - 1)
@@ -69,6 +70,11 @@ def _path_patterns(path: str) -> tuple[str, str, tuple[str, ...]]:
     first = segments[0] if segments else ""
     is_folder_or_script = _SCRIPT.search(first) or (_WORD.fullmatch(first) and (len(segments) > 1 or "." not in first))
     return only(0, first) if is_folder_or_script else anywhere, anywhere, tuple(patterns)
+
+
+def _without_number(segment: str) -> str:
+    """`issue7` and `issue8` are of one series."""
+    return _SERIES.sub(r"\1#", segment)
 
 
 def _name(name: str, has_value: str) -> str:

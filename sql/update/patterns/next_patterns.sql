@@ -40,7 +40,7 @@ counts as (
     left join alias_parts using (host, pattern)
     where alias_regex is not null or url not in (from explained)
     group by host, pattern, alias_regex
-    having count(*) > 1 or content + leads > 0 and {{is_narrow}}
+    having count(*) > 1 or leads > 0 and {{is_narrow}}
 ),
 judged as (
     select
@@ -49,7 +49,8 @@ judged as (
         case
             -- Its URLs are aliases where the page is known. The others may be the only way to theirs.
             when alias_regex is not null then null
-            when (originals >= 3 or leads >= 10 or {{is_narrow}}) and (content + leads) * 2 >= tried then null
+            when {{is_narrow}} and leads * 2 >= tried then null
+            when (originals >= 3 or leads >= 10) and (content + leads) * 2 >= tried then null
             when tries_left < 0.5 then 0
             else ceil(least(
                 tries_left / greatest(failures / tries, 0.01), tries_left + greatest(100 - doubts, 0) / 2, trial + tried

@@ -25,4 +25,12 @@ texts as (
 titles as (
     select host, title, count(distinct copy_hash) as namesakes from ranked group by host, title
 )
-select ranked.*, stands_for, namesakes from ranked join texts using (host, copy_hash) join titles using (host, title)
+select
+    ranked.*, stands_for, namesakes,
+    -- As "Message 7" at /msg7 is, among many such.
+    title != series and contains(url, regexp_extract(title, '\d+')) and count(*) over (partition by host, series) > 4
+        as is_numbered,
+    count(distinct series) over (partition by host, shape) > 4 as has_named_peers
+from (select *, regexp_replace(title, '\d+', '') as series from ranked) as ranked
+join texts using (host, copy_hash)
+join titles using (host, title)

@@ -74,7 +74,8 @@ compared as (
         contains(page.title, other.title) and other.title not in ('', page.title) as adds_to_its_title,
         adds_to_its_title or page.title = other.title or contains(other.title, page.title) and shared_text > 0
             as has_its_title,
-        (page.namesakes > 4 or has_echo_for_title or is_download) and (shared_text > 0 or other_lines = 0) as lacks_title,
+        (page.namesakes > 4 or page.is_numbered and page.series != other.series or has_echo_for_title or is_download)
+            and (shared_text > 0 or other_lines = 0) as lacks_title,
         contains(page.url, other.name) as has_its_name,
         case
             when page.demerits != other.demerits then other.demerits < page.demerits

@@ -66,7 +66,7 @@ kinds as (
 )
 select
     rank, url, prose_length, lists, coalesce(if(lists, listed_in, first_source), earlier_page) as source, has_echo_for_title, unique_prose <= max_own_prose as may_be_copy,
-    own_length * 2 < length as is_variant,
+    own_length * 2 <= length as is_variant,
     -- A link that calls it by its title shows that it is a page about the error.
     problem = 'soft_404' and (is_named_by_link or is_called_by_title) and unique_prose > 0 as is_no_error,
     case
