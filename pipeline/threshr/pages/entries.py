@@ -47,7 +47,7 @@ def entries_of(document: Document, cleaned: noise.Cleaned) -> Entries:
                     possible = box
                 if title.level and boxes[box].tag in _ENTRY_TAGS:
                     break
-            elif title.level and _opens(document, title, box):
+            elif title.level and 0 <= first_heading < box and _opens(document, title, box):
                 possible = box  # the only entry of its list
             box = boxes[box].parent
         if is_link(title) or not title.link_size:

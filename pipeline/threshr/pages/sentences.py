@@ -19,11 +19,13 @@ from threshr.urls.shapes import patterns_of
 
 Role = Literal["prose", "fact", "price", "phrase", "link", "title", "entry", "masked"]
 MAX_SENTENCES = 20_000  # a page with more is taken to have text of its own
+_SHORT_TOKEN = 6
 _WRAPPED_LINE = 45  # the break after a shorter line was meant
 _SENTENCE_WORDS, _UNPUNCTUATED_WORDS, _IDEOGRAPHS_PER_WORD = 5, 12, 2
 # Quotation marks end a sentence, since they bound a value in JSON and CSV.
 _BOUNDARY = re.compile(r"""([.!?…।؟][')\]’*_]{0,3}(?=\s)|[。！？])|\\?["“”]""")
 _ENDINGS, _CLOSERS = tuple(".!?。！？।؟"), "')]’*_"
+_PROPERTY = re.compile(r"\n[A-Z-]+[^:\n]{0,100}:|\\n")
 _ITEM = re.compile(r"\n(?= *[-*+] )")
 _WORD = re.compile(r"[^\W_]+")
 _UNSPACED = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]")
@@ -37,8 +39,7 @@ _TOKEN = re.compile(r"[^\W_]+(?:[-_.][^\W_]+)*")
 def sentences_of(document: Document, cleaned: noise.Cleaned, entries: Entries, title: str) -> list[Sentence]:
     """Each different one, once. The hashes are of one host alone."""
     url, host = document.url, host_of(document.url)
-    # A number is left alone, since it may be all that tells two records apart.
-    echoes = {token for token in _TOKEN.findall(unquote_plus(url.partition(host)[2])) if not token.isdigit()}
+    echoes = set(_TOKEN.findall(address := unquote_plus(url.partition(host)[2])))
     found: dict[int, Sentence] = {}
 
     def add(text: str, role: Role, key: str, slot: int | None = None, is_in_entry: bool = False) -> None:
@@ -46,8 +47,8 @@ def sentences_of(document: Document, cleaned: noise.Cleaned, entries: Entries, t
         if hashed in found and (is_in_entry or not found[hashed].is_in_entry):
             return
         without_echoes = None
-        if role not in ("prose", "entry") and not echoes.isdisjoint(tokens := _TOKEN.findall(text)):
-            others = [token for token in tokens if token not in echoes]
+        tokens = _TOKEN.findall(text) if role not in ("prose", "entry") else []
+        if len(others := [token for token in tokens if not _is_echo(token, echoes, address)]) < len(tokens):
             without_echoes = text_hash(f"{host} \0{' '.join(others)}") if others else 0
         found[hashed] = Sentence(url, hashed, without_echoes, role, len(text), len(found), slot, is_in_entry)
         if without_echoes:
@@ -85,6 +86,13 @@ def is_prose(text: str) -> bool:
     return words >= _UNPUNCTUATED_WORDS and not _LOG.search(text)
 
 
+def _is_echo(token: str, echoes: set[str], address: str) -> bool:
+    """A plain number is none, since it may be all that tells two records apart. A short hash or a version is one."""
+    if token.isalpha():
+        return token in echoes
+    return not token.isdigit() and (token in echoes or (len(token) > _SHORT_TOKEN and token in address))
+
+
 def _own_heading(cleaned: noise.Cleaned, entries: set[int]) -> str:
     return next((block.text for block in cleaned.blocks if block.level == 1 and block.box not in entries), "")
 
@@ -111,6 +119,8 @@ def _pieces(document: Document, blocks: list[Block]) -> Iterator[tuple[Block, st
 
 
 def _split(text: str) -> Iterator[str]:
+    if text.startswith("BEGIN:V"):  # iCalendar and vCard fold their lines anywhere, and name each value
+        text = _PROPERTY.sub("\t", text.replace("\n ", ""))
     if "\n" in text:
         lines = _ITEM.sub("\t", text).split("\n")
         text = "".join(line + ("\t" if len(line) < _WRAPPED_LINE or _LOG.search(line) else " ") for line in lines)
