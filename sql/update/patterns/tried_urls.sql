@@ -32,6 +32,8 @@ judged as (
         case
             when fetched.gave = 'content' and fetched.page_kind is distinct from 'listing'
                 and (fetched.duplicate_of is not null or fetched.hidden is not null) then 'content'
+            when target.hidden in ('utility', 'login_required') or target.duplicate_of is not null
+                and target.url like '%?%' then 'nothing'
             when fetched.status in ('redirected', 'gone') or fetched.reason = 'http_403'
                 or fetched.problem in ('soft_404', 'meta_refresh') then 'dead'
             when 'unsupported_type' in (fetched.reason, fetched.problem) then 'nothing'
@@ -53,6 +55,7 @@ judged as (
         end as outcome
     from fetched
     left join fetched as parent on parent.url = fetched.found_via
+    left join fetched as target on target.url = fetched.redirect_to
     left join fetched as original on original.url = fetched.duplicate_of
 ),
 first_steps as (

@@ -9,6 +9,7 @@ with held as (
         coalesce(depth, 1000) as depth, patterns[1] as shape, found_via, is_seed,
         ends_with(patterns[-1], '"' || title || '"') as is_called_by_title,
         nullif(regexp_extract(url, '//.*[/=]([^/=&?]*\d[^/=&?]*|[^/=&?]{3,})/?$', 1), '') as name,
+        regexp_replace(split_part(url, '?', 1), '\.[a-z]+$', '') as stem,
         -- A number is likely to be a page of a list, and a word an order or a filter.
         3 * len(regexp_extract_all(url, '[?&]')) - len(regexp_extract_all(url, '=\d+\b')) as parameters
     from proposed_documents

@@ -68,6 +68,7 @@ compared as (
         differences.*, page.url, other.url as original, other.lists as is_of_listing,
         page.type != 'html' and other.type = 'html' as is_download,
         page.text_length > other.text_length as is_longer,
+        is_download and other.lists and page.stem = other.stem as is_exported_list,
         starts_with(page.url, other.url) and page.url[len(other.url):len(other.url) + 1] similar to '.*[/?&].*'
             as is_child,
         page.type = other.type and (page.shape = other.shape or prose_in_place * 2 > shared_prose) as is_same_sort,
@@ -91,7 +92,7 @@ compared as (
 covered as (
     select *, is_same_sort and banner > 0 and other_lines = 0 as has_only_banner
     from compared
-    where (has_its_title or lacks_title) and own_prose <= if(is_download, 0.2 * prose, 0) and case
+    where is_exported_list and own_prose = 0 or (has_its_title or lacks_title) and own_prose <= if(is_download, 0.2 * prose, 0) and case
         when is_of_listing then is_child and has_its_title and shared_text = 0 and facts = 0 and own_lines <= 200
         when other_lines = 0 then shared_prose + shared_facts > 0 or has_its_title and not adds_to_its_title
         when is_same_sort and not is_child then false
