@@ -13,6 +13,7 @@ from threshr.settings.patterns import PageKind, PatternSettings
 from threshr.urls.patterns import compile_pattern, matches
 
 _LISTED_SHARE, _LISTED_SHARE_WITH_INTRODUCTION = 0.6, 0.8  # of a listing's text, in its entries
+_MENU_SHARE = 0.4  # of link text
 _MIN_ENTRIES_WITH_INTRODUCTION, _MAX_INTRODUCTION_CHARS = 4, 400
 _MAX_TOOL_PROSE, _MAX_FORM_PROSE, _HELP_PER_FIELD = 40, 120, 40
 _FORM_WORDS = re.compile(
@@ -42,9 +43,18 @@ def ruled_kind(url: str, settings: PatternSettings) -> PageKind | None:
 def seeming_kind(document: Document, cleaned: noise.Cleaned, entries: Entries) -> PageKind:
     if document.type != "html" or document.kind != "page":
         return "content"
-    if _is_listing(document, cleaned, entries.certain):
+    if _is_catalogue(document, cleaned, entries) or _is_listing(document, cleaned, entries.certain):
         return "listing"
     return "utility" if _is_tool(document, cleaned) else "content"
+
+
+def _is_catalogue(document: Document, cleaned: noise.Cleaned, entries: Entries) -> bool:
+    """Whether its entries have prices and it has none, however long its sales talk."""
+    if len(entries.certain) < 2:
+        return False
+    inside = boxes_in(document, entries.possible)
+    listed = [cleaned.blocks[at].box in inside for at in price_lines(cleaned.blocks)]
+    return all(listed) and max(len(entries.certain) / 2, 2) <= len(listed) <= 3 * len(entries.certain)
 
 
 def _is_listing(document: Document, cleaned: noise.Cleaned, entries: set[int]) -> bool:
@@ -57,8 +67,6 @@ def _is_listing(document: Document, cleaned: noise.Cleaned, entries: set[int]) -
     size = sum(len(block.text) for block in listed)
     share = size / (size + sum(len(block.text) for block in own) or 1)
     introduction = sum(len(block.text) for block in own if is_prose(block.text))
-    if len(price_lines(listed)) >= max(len(entries) / 2, 2):
-        return True  # a catalogue, however long its sales talk
     if not introduction:
         return share >= _LISTED_SHARE and (len(entries) > 1 or any(block.level for block in listed))
     is_brief = introduction <= _MAX_INTRODUCTION_CHARS or share >= 0.95
@@ -74,7 +82,7 @@ def _is_tool(document: Document, cleaned: noise.Cleaned) -> bool:
     is_password = any(map(_PASSWORD_WORDS.fullmatch, names))
     if ((is_form or is_tool) and document.form_fields > 1) or is_password:
         max_prose = _MAX_FORM_PROSE + _HELP_PER_FIELD * document.form_fields
-    elif is_form or (is_tool and ("?" in document.url or len(folders) == 1)):
+    elif is_form or (is_tool and ("?" in document.url or len(folders) == 1 or cleaned.link_share > _MENU_SHARE)):
         max_prose = _MAX_TOOL_PROSE
     else:
         return False

@@ -44,13 +44,18 @@ class Page:
     settings: Settings  # those that it was cleaned under
     origins: dict[str, str]  # where its title and fields came from
     entries: Entries
+    offer: str
 
     def outlinks(self) -> list[Outlink]:
         return outlinks_of(self.document, self.cleaned.link_is_content, self.settings)
 
     def to_store(self) -> Parse:
         is_compared = self.parsed.host and self.parsed.problem in (None, "soft_404")
-        sentences = sentences_of(self.document, self.cleaned, self.entries, self.parsed.title) if is_compared else []
+        sentences = (
+            sentences_of(self.document, self.cleaned, self.entries, self.parsed.title, self.offer)
+            if is_compared
+            else []
+        )
         return Parse(self.parsed, self.outlinks(), sentences)
 
     def verdicts(self) -> list[noise.BlockVerdict]:
@@ -159,6 +164,7 @@ def _page(
     title = str(fields.values.pop("title", None) or named.text)
     fields_json = json.dumps(fields.values, ensure_ascii=False, sort_keys=True, default=str)
     expiry = document.fields.get("unavailable_after")
+    offer = " ".join(str(fields.values[name]) for name in ("price", "sku") if name in fields.values)
     has_title_apart = document.type == "html" and not cleaned.headings and title not in cleaned.text
     anchors = anchors_in(cleaned.text, cleaned.blocks)
     parsed = ParsedPage(
@@ -186,7 +192,7 @@ def _page(
         page_kind=page_kind,
         is_kind_ruled=users_kind is not None,
         demerits=demerits_of(document, language),
-        copy_hash=text_hash(f"{title}\0{cleaned.text}") if has_title_apart else hashes.text_hash,
+        copy_hash=text_hash(f"{title if has_title_apart else ''} {offer} {hashes.text_hash}"),
         text_length=len(cleaned.text),
         expires_at=_moment(expiry) if isinstance(expiry, str) else None,
         error=error or cleaned.failure or None,
@@ -194,7 +200,7 @@ def _page(
         fragment_starts=list(anchors),
         truncated=str(document.fields.get("truncated") or "") or None,
     )
-    return Page(document, cleaned, parsed, model, settings, fields.origins, entries)
+    return Page(document, cleaned, parsed, model, settings, fields.origins, entries, offer)
 
 
 def _moment(text: str) -> datetime | None:

@@ -36,8 +36,10 @@ _LOG = re.compile(r"\b\d{4}\b.{0,12}\d:\d\d|\d:\d\d.{0,20}\b\d{4}\b|\b(?=[a-f]{0
 _TOKEN = re.compile(r"[^\W_]+(?:[-_.][^\W_]+)*")
 
 
-def sentences_of(document: Document, cleaned: noise.Cleaned, entries: Entries, title: str) -> list[Sentence]:
-    """Each different one, once. The hashes are of one host alone."""
+def sentences_of(
+    document: Document, cleaned: noise.Cleaned, entries: Entries, title: str, offer: str
+) -> list[Sentence]:
+    """Each different one, once. The hashes are of one host alone. `offer` is its price and SKU, if it has any."""
     url, host = document.url, host_of(document.url)
     echoes = set(_TOKEN.findall(address := unquote_plus(url.partition(host)[2])))
     found: dict[int, Sentence] = {}
@@ -49,12 +51,16 @@ def sentences_of(document: Document, cleaned: noise.Cleaned, entries: Entries, t
         without_echoes = None
         tokens = _TOKEN.findall(text) if role not in ("prose", "entry") else []
         if len(others := [token for token in tokens if not _is_echo(token, echoes, address)]) < len(tokens):
-            without_echoes = text_hash(f"{host} \0{' '.join(others)}") if others else 0
+            # The numbers in a long query are echoes too.
+            is_all_echo = not others or (len(tokens) > _UNPUNCTUATED_WORDS // 2 and "".join(others).isdigit())
+            without_echoes = 0 if is_all_echo and (role == "title" or not others) else text_hash(f"{host} \0{others}")
         found[hashed] = Sentence(url, hashed, without_echoes, role, len(text), len(found), slot, is_in_entry)
         if without_echoes:
             found[without_echoes] = Sentence(url, without_echoes, None, "masked", 0, len(found), slot, is_in_entry)
 
     add(title, "title", _key(title, is_sentence=False))
+    if offer:
+        add(offer, "price", offer)
     inside, slots = boxes_in(document, entries.possible), _slots(document)
     pieces = _pieces(document, cleaned.blocks)
     for block, text, role in islice(pieces, MAX_SENTENCES):
@@ -62,15 +68,8 @@ def sentences_of(document: Document, cleaned: noise.Cleaned, entries: Entries, t
         add(text, role, _key(text, role == "prose"), slot, block.box in inside)
     if next(pieces, None):
         add(cleaned.text, "prose", cleaned.text)
-    # The orders, filters and pages of one list share a name and a shape, and are compared by what they list.
-    name = "".join(filter(str.isalpha, _own_heading(cleaned, inside) or title))
-    path, texts = url.partition("?")[0], Counter(text for text, _ in entries.links)
-    family = f"{name} {''.join(patterns_of(path)[:1])}"
-    for text, target in entries.links[:MAX_SENTENCES]:
-        if texts[text] == 1 and any(map(str.isalpha, text)):
-            add("", "entry", f"{family} {text}")
-        elif (other := target.partition("?")[0]) != path:  # a link may carry the list's state in its query
-            add("", "entry", f"{family} {other}")
+    for name in _entry_names(url, _own_heading(cleaned, inside) or title, entries.links[:MAX_SENTENCES]):
+        add("", "entry", name)
     return list(found.values())
 
 
@@ -84,6 +83,20 @@ def is_prose(text: str) -> bool:
     if text.rstrip(_CLOSERS).endswith(_ENDINGS):
         return words >= _SENTENCE_WORDS
     return words >= _UNPUNCTUATED_WORDS and not _LOG.search(text)
+
+
+def _entry_names(url: str, heading: str, links: list[tuple[str, str]]) -> Iterator[str]:
+    """The orders, filters and pages of one list share a heading and a shape, and are compared by what they list."""
+    path, texts = url.partition("?")[0], Counter(text for text, _ in links)
+    family = "".join([*filter(str.isalpha, heading), *patterns_of(path)[:1]])
+    # Without its query, in which a link may carry the list's state.
+    targets = [(text, target.partition("?")[0]) for text, target in links]
+    # Beside links to other paths, those to its own only sort, filter or turn the page.
+    for text, target in [link for link in targets if link[1] != path] or targets:
+        if texts[text] == 1 and any(map(str.isalpha, text)):
+            yield f"{family} {text}"
+        elif target != path:
+            yield f"{family} {target}"
 
 
 def _is_echo(token: str, echoes: set[str], address: str) -> bool:

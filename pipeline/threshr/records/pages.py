@@ -40,7 +40,7 @@ class ParsedPage(Struct, kw_only=True, gc=False):
     fragment_starts: list[int] = []  # where each leads
     is_kind_ruled: bool = False  # by the user
     demerits: list[int] = []  # of its address, against others with the same text
-    copy_hash: int | None = None  # of its text and title
+    copy_hash: int | None = None  # of its text, title, price and SKU
     truncated: str | None = None  # what was left out of it, as past a limit
 
 

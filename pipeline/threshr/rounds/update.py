@@ -68,6 +68,7 @@ def update(round_: Round) -> UpdateReport:
 def _with_inputs(round_: Round) -> Tables:
     """The scope with all that the models take from Python."""
     workspace, outlinks = round_.workspace, partial(round_.in_segments, "outlinks")
+    sentences = partial(round_.in_segments, "sentences")
     hosts = {state.host: state for state in round_.segment.host_states()}
     wanted = scope_filter(workspace, round_.crawl)
     tables = round_.tables.given(
@@ -75,6 +76,7 @@ def _with_inputs(round_: Round) -> Tables:
         commit=round_.crawl.commit.number + 1,
         sitemap_interval=SITEMAP_INTERVAL,
         host_updates=round_.tables.put(STATE["host_states"], msgspec.to_builtins(list(hosts.values()))),
+        host_sentences=lambda tables: sentences(tables.distinct("compared_pages", "parse_segment")),
         source_outlinks=lambda tables: outlinks(tables.distinct("link_sources", "segment")),
     )
 
@@ -90,9 +92,6 @@ def _with_inputs(round_: Round) -> Tables:
     incoming = tables["incoming_links"]
     received = Relation(f"(select url, cash, cash as received from {incoming.source})", incoming.rows)
     return with_payments(tables, received, outlinks).given(
-        host_sentences=lambda tables: round_.in_segments(
-            "sentences", tables.distinct("compared_pages", "parse_segment")
-        ),
         all_outlinks=lambda tables: union(tables["outlinks"], round_.read("outlinks")),
     )
 

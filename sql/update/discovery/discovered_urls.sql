@@ -1,7 +1,7 @@
 -- The URLs that the round's links, redirects and robots.txt files lead to.
 -- `barren` counts the steps since the last page with new text; a long chain of them is a trap.
 -- Grain: one row per url.
--- Reads: fetch_results, pattern_evidence, proposed_documents, round_links, round_urls, user_urls
+-- Reads: classified_documents, fetch_results, pattern_evidence, round_links, round_urls, user_urls
 -- Takes: host_updates
 with source_pages as (
     select
@@ -25,16 +25,16 @@ with source_pages as (
         using (via)
 ),
 steps_without_new_text as (
-    -- A copy of another page counts as five steps, and a page that is empty or differs only in its digits as one.
+    -- A copy or a view counts as five steps, and a page that is empty or differs only in its digits as one.
     select
         url,
         kind as source_kind,
         case
             when kind != 'page' or problem in ('empty', 'needs_javascript') then 1
-            when {{repeats_text}} then 5
-            when {{repeats_skeleton}} then 1
+            when contained_in is not null or {{repeats_text}} then 5
+            when verdict = 'alike' or {{repeats_skeleton}} then 1
         end as step
-    from proposed_documents
+    from classified_documents
     where host in (select host from round_urls) and parse_segment is not null
 ),
 seeded_sites as (

@@ -45,7 +45,8 @@ counts as (
 judged as (
     select
         *, tried - content - leads - repeats as useless, (successes + 1) / (tries + 2) as yield,
-        trial + 30 * successes - failures as tries_left,
+        -- The first page of any sort seems new, even a tool's.
+        trial + 30 * successes - 20 * least(successes, 1) - failures as tries_left,
         case
             -- Its URLs are aliases where the page is known. The others may be the only way to theirs.
             when alias_regex is not null then null

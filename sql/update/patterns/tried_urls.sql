@@ -50,7 +50,7 @@ judged as (
                 or regexp_matches(fetched.url,
                     '[/=](19|2[01])\d\d[-/]?[01]\d([-/]?[0-3]\d)?/?(&|\?|$)|[?&](year|month)=')
             ) then 'alike'
-            when fetched.verdict = 'variant' then 'variant'
+            when fetched.verdict in ('variant', 'alike') then fetched.verdict
             else 'content'
         end as outcome
     from fetched

@@ -28,6 +28,7 @@ select * exclude (
         else next_fetch_at
     end as next_fetch_at,
     case when not is_answered then coalesce(due_reason, if(sitemap_says_changed, 'sitemap', null)) end as due_reason,
+    if(status = 'new', {{patterns_by_way}}, patterns) as patterns,
     {{excluded}} as excluded
 )
 from sitemap_trust

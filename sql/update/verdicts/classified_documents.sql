@@ -9,6 +9,7 @@ with verdicts as (
         case
             when page.is_kind_ruled then page.seeming_kind
             when copies.original is not null then 'copy'
+            when measured_pages.verdict = 'content' and is_in_doubt then 'alike'
             when measured_pages.verdict = 'content' and is_variant then 'variant'
             else measured_pages.verdict
         end as own_verdict,

@@ -22,7 +22,8 @@ nearest as (
     union
     select page.rank, originals.rank
     from (select rank, unnest([found_via, split_part(url, '?', 1)]) as url from compared_pages) as page
-    join originals using (url)
+    join (select url, stands_for from compared_pages) as parent using (url)
+    join originals on originals.url = parent.stands_for
     where page.rank in (from candidates) and page.rank != originals.rank
 ),
 theirs as (
@@ -69,7 +70,7 @@ compared as (
         page.type != 'html' and other.type = 'html' as is_download,
         page.text_length > other.text_length as is_longer,
         is_download and other.lists and page.stem = other.stem as is_exported_list,
-        starts_with(page.url, other.url) and page.url[len(other.url):len(other.url) + 1] similar to '.*[/?&].*'
+        starts_with(page.url, other.url) and regexp_matches(page.url[len(other.url):len(other.url) + 1], '[/?&]')
             as is_child,
         page.type = other.type and (page.shape = other.shape or prose_in_place * 2 > shared_prose) as is_same_sort,
         contains(page.title, other.title) and other.title not in ('', page.title) as adds_to_its_title,

@@ -18,21 +18,23 @@ own as (
 shared as (
     select
         hash, count(*) as pages, bool_or(is_in_entry) as is_quoted, bool_or(role = 'link') as is_link_text,
-        list(distinct own_title) filter (own_title is not null) as titles,
-        min_by(own_title, (len(own_title), own_title)) filter (own_title != '') as shortest_title,
-        min_by({'rank': rank, 'is_in_entry': is_in_entry}, (is_in_entry, rank), 6) as holders
-    from (
-        select *, if(is_in_entry or type != 'html', null, title) as own_title
-        from held_sentences
-        join compared_pages using (rank)
-    )
+        min_by({'rank': rank, 'is_in_entry': is_in_entry}, (is_in_entry, rank), 6) as holders,
+        list(distinct {'parameters': parameters, 'size': len(title), 'title': title})
+            filter (not is_in_entry and type = 'html' and title != '') as sayers
+    from held_sentences
+    join compared_pages using (rank)
     where hash in (select hash from own)
     group by hash
+),
+labelled as (
+    -- A page's views and replies do not count: they have more parameters, or titles that hold its own.
+    select
+        * exclude (sayers, first),
+        coalesce(len([
+            sayer for sayer in sayers if sayer.parameters <= first.parameters and not contains(sayer.title, first.title)
+        ]) > 1, false) as is_label
+    from (select *, list_min(sayers) as first from shared)
 )
 select own.*, pages, is_quoted, is_link_text, is_label, if(pages > 1, holders, null) as holders
 from own
-join (
-    -- The titles of a page's views and replies usually hold its own.
-    select *, coalesce(len([title for title in titles if not contains(title, shortest_title)]) > 1, false) as is_label
-    from shared
-) using (hash)
+join labelled using (hash)

@@ -67,6 +67,7 @@ kinds as (
 select
     rank, url, prose_length, lists, coalesce(if(lists, listed_in, first_source), earlier_page) as source, has_echo_for_title, unique_prose <= max_own_prose as may_be_copy,
     own_length * 2 <= length as is_variant,
+    own_length * 10 <= length and (repeats_title or has_echo_for_title) and not has_price as is_in_doubt,
     -- A link that calls it by its title shows that it is a page about the error.
     problem = 'soft_404' and (is_named_by_link or is_called_by_title) and unique_prose > 0 as is_no_error,
     case
@@ -78,13 +79,14 @@ select
         when earlier_page is not null and not is_seed and (
             only_repeats and (repeats_title or type != 'html')
             -- The results of a query, under the query's own words.
-            or has_echo_for_title and parameters > 0 and prose_length = 0 and not has_price and own_length * 2 < length
+            or has_echo_for_title and not contains(lower(stem), title) and parameters > 0 and not has_price
+                and own_length * 2 < length
         ) then 'view'
         when lists then if(own_entries = 0 and entries > 0 and unique_prose = 0, 'view', 'listing')
         when sources > 1 and own_prose <= max_own_prose and own_lines <= borrowed_prose
             then if(is_seed or leads_to_source and namesakes = 1, 'listing', 'view')
-        when own_prose + own_facts > 0 or borrowed_prose > 0 or type != 'html' then 'content'
-        when namesakes > 1 and not (is_seed or is_named_by_link) then 'utility'
+        when own_length + own_facts + prose = 0 and type = 'html' and namesakes > 1 and not (is_seed or is_named_by_link)
+            then 'utility'
         else 'content'
     end as verdict
 from kinds

@@ -16,7 +16,8 @@ select
         when role = 'entry' then other.rank < page.rank
         when page.type = 'html' and other.type != 'html' then false
         -- Of a thread and its posts, the level that has names keeps the text.
-        when other.is_numbered and page.has_named_peers and not contains(other.title, page.title) then false
+        when other.is_numbered and page.has_named_peers and page.parameters <= other.parameters
+            and not contains(other.title, page.title) then false
         when starts_with(page.url, other.url) and not is_in_entry then true
         when page.title != other.title then is_in_entry or other.prose < page.prose
         -- A page's print view may be smaller than the page, and is no source of it.
