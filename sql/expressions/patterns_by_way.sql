@@ -1,4 +1,4 @@
--- An expression over a URL's `patterns` and `barren`: with a pattern for the queries that only copies and views lead to.
+-- An expression over a URL's `patterns` and `barren`: with one more for a query that only copies and views lead to.
 -- It stands second, since the first is the shape, and the last the link's text.
 case
     when patterns[1] not like '%?%' or patterns is null then patterns

@@ -80,7 +80,9 @@ def test_a_part_of_a_page_is_its_copy_but_a_page_with_its_own_facts_is_not(serve
         "/shop/lamp/2": titled("Lamp", f"<p>{prose(2)}"),
     }
     more = " ".join(f'<a href="{path}">more</a>' for path in parts | others)
-    site = serve({"/shop/lamp": titled("Lamp", f"{text}{review}<p>{prose(9)} {more}</p>")} | parts | others)
+    site = serve(
+        {"/shop/lamp": titled("Lamp", f"{text}<section>{review}</section><p>{prose(9)} {more}</p>")} | parts | others
+    )
     copies = by_path(crawled(site.url("/shop/lamp"), noise__mode="off"), "duplicate_of", "pages")
     assert copies == dict.fromkeys(["/shop/lamp", *others]) | dict.fromkeys(parts, site.url("/shop/lamp"))
 

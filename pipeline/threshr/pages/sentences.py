@@ -20,6 +20,7 @@ from threshr.urls.shapes import patterns_of
 Role = Literal["prose", "fact", "price", "phrase", "link", "title", "entry", "masked"]
 MAX_SENTENCES = 20_000  # a page with more is taken to have text of its own
 _SHORT_TOKEN = 6
+_LINKS_PER_ENTRY = 2  # a path with more is a script's, and its query names the page
 _WRAPPED_LINE = 45  # the break after a shorter line was meant
 _SENTENCE_WORDS, _UNPUNCTUATED_WORDS, _IDEOGRAPHS_PER_WORD = 5, 12, 2
 # Quotation marks end a sentence, since they bound a value in JSON and CSV.
@@ -87,16 +88,17 @@ def is_prose(text: str) -> bool:
 
 def _entry_names(url: str, heading: str, links: list[tuple[str, str]]) -> Iterator[str]:
     """The orders, filters and pages of one list share a heading and a shape, and are compared by what they list."""
-    path, texts = url.partition("?")[0], Counter(text for text, _ in links)
-    family = "".join([*filter(str.isalpha, heading), *patterns_of(path)[:1]])
+    path = url.partition("?")[0]
+    shape = patterns_of(path)[:1]
+    family = "".join([*filter(str.isalpha, heading), *shape])
     # Without its query, in which a link may carry the list's state.
-    targets = [(text, target.partition("?")[0]) for text, target in links]
+    targets = {(text, target.partition("?")[0]): None for text, target in links}
     # Beside links to other paths, those to its own only sort, filter or turn the page.
-    for text, target in [link for link in targets if link[1] != path] or targets:
-        if texts[text] == 1 and any(map(str.isalpha, text)):
-            yield f"{family} {text}"
-        elif target != path:
-            yield f"{family} {target}"
+    onward = [link for link in targets if link[1] != path] or [*targets]
+    texts, paths = Counter(text for text, _ in onward), Counter(target for _, target in onward)
+    for text, target in onward:
+        is_named_by_path = target != path and paths[target] <= _LINKS_PER_ENTRY and patterns_of(target)[:1] != shape
+        yield f"{family} {target if is_named_by_path or texts[text] > 1 else text}"
 
 
 def _is_echo(token: str, echoes: set[str], address: str) -> bool:

@@ -78,7 +78,7 @@ class RenderingFetcher:
                 self._render(visit, response, served, sign, is_forced)
             except RenderFailure as failure:
                 _note_failure(visit, response, sign, failure, is_forced)
-            response.seconds += time.monotonic() - began
+            response.seconds = (response.seconds or 0) + time.monotonic() - began
         else:
             trials.note_no_gain()
         if response.rendered is None:

@@ -132,7 +132,7 @@ STATE: dict[str, dict[str, str]] = {
         "demerits": "bigint[]",
         "seeming_kind": "text",  # as parsed. `page_kind` is what its host has made of it
         "is_kind_ruled": "boolean",
-        "verdict": "text",  # content, listing, copy, view or utility
+        "verdict": "text",  # copy, or as sql/update/verdicts/page_verdicts.sql gives it
         "is_judged": "boolean",  # since it was last parsed
         "prose_length": "bigint",  # of its sentences, without those that its host repeats as labels
         "gave": "text",  # its `verdict` when a searchable body was first replaced or dropped

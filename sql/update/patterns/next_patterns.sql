@@ -1,6 +1,7 @@
 -- The evidence on each host's patterns, with the `yield` to be expected of the next URL, and how many more of its URLs
 -- one round may try: its `quota`. That is null for a proven pattern and 0 for a retired one.
--- A pattern starts with a trial. Each page of content buys it 30 more tries, and each that leads to content three.
+-- A pattern starts with a trial, which its failures use up. Each success buys it 30 more, but the first only ten,
+-- since the first page of any sort seems new, even a tool's. Evidence halves in 90 days.
 -- Grain: one row per host and pattern, if it was tried twice.
 -- Reads: alias_parts, pattern_evidence, round_hosts, tried_urls
 -- Only with: round_hosts
@@ -25,7 +26,8 @@ counts as (
         count_if(outcome in ('content', 'variant')) as content, count_if(outcome = 'content') as originals,
         count_if(outcome = 'leads') as leads,
         count_if(outcome in ('copy', 'edition', 'alike') or outcome = 'dead' and alias_regex is not null) as repeats,
-        sum(weight * case outcome when 'content' then 1 when 'variant' then 0.2 when 'leads' then 0.1 else 0 end) as successes,
+        sum(weight * case outcome when 'content' then 1 when 'variant' then 0.2 when 'leads' then 0.1 else 0 end)
+            as successes,
         sum(weight) as tries,
         -- A list of dead links says nothing of its other links. The same dead link on each page does.
         sum(weight * case outcome when 'alike' then 2 when 'edition' then 1 when 'promising' then 1 else 0 end)
@@ -45,12 +47,10 @@ counts as (
 judged as (
     select
         *, tried - content - leads - repeats as useless, (successes + 1) / (tries + 2) as yield,
-        -- The first page of any sort seems new, even a tool's.
         trial + 30 * successes - 20 * least(successes, 1) - failures as tries_left,
         case
             -- Its URLs are aliases where the page is known. The others may be the only way to theirs.
             when alias_regex is not null then null
-            when {{is_narrow}} and leads * 2 >= tried then null
             when (originals >= 3 or leads >= 10) and (content + leads) * 2 >= tried then null
             when tries_left < 0.5 then 0
             else ceil(least(

@@ -29,7 +29,8 @@ refused as (
 ),
 groups as (
     select
-        host, pattern, count(*) as waiting, min_by(url, (-found_round, hash(url)), 8) as urls, max(found_round) as round,
+        host, pattern, count(*) as waiting, max(found_round) as round,
+        min_by(url, (-found_round, hash(url)), 8) as urls,
         pattern not like '%?%' and pattern not like '%"' as is_folder,
         regexp_matches(pattern, '\?\*[^=]*$') as is_parameter
     from memberships
@@ -42,15 +43,16 @@ wanted as (
         is_alias is not null and was_sampled is null and coalesce(last_tried_at <= $as_of - interval 1 day, true)
             as has_rested,
         -- Filters combine into many patterns, so only a section or its single parameter can claim a sample.
-        is_untried and waiting >= 8 and (is_folder or is_parameter and pattern not like '/*%') and waiting * 10 >= all_waiting
-            as is_large
+        is_untried and waiting >= 8 and (is_folder or is_parameter and pattern not like '/*%')
+            and waiting * 10 >= all_waiting as is_large
     from groups
     join (select host, count(*) as all_waiting from refused group by host) using (host)
     left join next_patterns using (host, pattern)
     left join closed_patterns using (host, pattern)
     left join sampled_today using (host, pattern)
     left join round_log using (round)
-    where has_rested or is_untried and (waiting > 1 or is_folder or is_parameter) or not is_alias and finished_at >= last_tried_at
+    where has_rested or is_untried and (waiting > 1 or is_folder or is_parameter)
+        or not is_alias and finished_at >= last_tried_at
 )
 select distinct unnest(urls[:if(is_large, sqrt(waiting) // 2 + 1, 1)::integer]) as url
 from wanted

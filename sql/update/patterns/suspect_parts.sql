@@ -1,4 +1,4 @@
--- The parameters and path parts that may change nothing: several of their URLs gave copies, or they were aliases so far.
+-- The parameters and path parts that may change nothing: several of their URLs gave copies, or they are aliases.
 -- Grain: one row per host and pattern.
 -- Reads: pattern_evidence, tried_urls
 select host, pattern, {{part_regex}} as alias_regex

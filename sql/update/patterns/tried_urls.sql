@@ -1,9 +1,10 @@
 -- What each fetched URL of the round's hosts gave at first. A page that has expired or changed since still counts.
---   content   text of its own                 leads    nothing itself, but it led to content within three links
---   listing   a list of known pages           copy     text that other pages have
---   nothing   a page that is not to be kept   dead     an error or a redirect
---   edition   a copy of the page of that name in another folder, as in another version or language
---   alike     an earlier page with other figures or words of its URL, by a date or from a page of its own shape
+--   content    text of its own                   variant   content that is mostly another page's text
+--   leads      content within three links        copy      text that other pages have
+--   listing    a list of known pages             nothing   a page that is not to be kept, or a redirect to one
+--   promising  a list of pages yet to be tried   dead      an error, or a redirect to a known page
+--   edition    a copy of the page of that name in another folder, as in another version or language
+--   alike      an earlier page with other figures or words of its URL, by a date or from a page of its own shape
 -- Grain: one row per url.
 -- Reads: round_hosts, scored_urls, visible_documents
 with fetched as (
@@ -22,7 +23,7 @@ promising as (
     select fetched.url
     from scored_urls as found
     join fetched on fetched.url = found.found_via
-    where found.status = 'new' and found.excluded is null
+    where found.status = 'new' and found.excluded is null and fetched.url not like '%?%'
         and split_part(found.patterns[1], '?', 1) != split_part(fetched.patterns[1], '?', 1)
 ),
 judged as (
@@ -30,8 +31,8 @@ judged as (
         fetched.url, fetched.host, fetched.patterns, fetched.found_via, fetched.tried_at, fetched.redirect_to,
         fetched.fetch_seconds, coalesce(original.text_hash, fetched.text_hash) as text_hash,
         case
-            when fetched.gave = 'content' and fetched.page_kind is distinct from 'listing'
-                and (fetched.duplicate_of is not null or fetched.hidden is not null) then 'content'
+            when fetched.gave in ('content', 'variant') and coalesce(fetched.duplicate_of, fetched.hidden) is not null
+                then fetched.gave
             when target.hidden in ('utility', 'login_required') or target.duplicate_of is not null
                 and target.url like '%?%' then 'nothing'
             when fetched.status in ('redirected', 'gone') or fetched.reason = 'http_403'
@@ -59,7 +60,9 @@ judged as (
     left join fetched as original on original.url = fetched.duplicate_of
 ),
 first_steps as (
-    select found_via as url from judged where outcome = 'content'
+    select found_via as url from judged
+    where outcome = 'content'
+        or outcome = 'variant' and found_via in (select url from fetched where page_kind = 'listing')
 ),
 second_steps as (
     select found_via as url from judged semi join first_steps using (url)
@@ -71,6 +74,6 @@ leading_to_content as (
 )
 select
     url, host, patterns, found_via, tried_at, fetch_seconds, text_hash, redirect_to,
-    if(outcome != 'content' and url in (select url from leading_to_content), 'leads', outcome) as outcome
+    if(outcome not in ('content', 'variant') and url in (select url from leading_to_content), 'leads', outcome) as outcome
 from judged
 where outcome is not null

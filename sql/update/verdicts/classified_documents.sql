@@ -1,17 +1,15 @@
 -- The documents, with the new verdicts. Pages with the same text share one, and a copy has its original's kind.
 -- Grain: one row per url.
--- Reads: compared_pages, copies, measured_pages, proposed_documents, unjudged_pages
+-- Reads: compared_pages, copies, page_verdicts, proposed_documents, unjudged_pages
 -- Only with: unjudged_pages
 -- Otherwise: proposed_documents
 with verdicts as (
     select
-        page.url, measured_pages.prose_length, is_no_error,
+        page.url, page_verdicts.prose_length, is_no_error,
         case
             when page.is_kind_ruled then page.seeming_kind
             when copies.original is not null then 'copy'
-            when measured_pages.verdict = 'content' and is_in_doubt then 'alike'
-            when measured_pages.verdict = 'content' and is_variant then 'variant'
-            else measured_pages.verdict
+            else page_verdicts.verdict
         end as own_verdict,
         case own_verdict when 'copy' then copies.original when 'view' then source.url end as original,
         case
@@ -20,9 +18,9 @@ with verdicts as (
             else 'content'
         end as own_kind
     from compared_pages as page
-    join measured_pages on measured_pages.url = page.stands_for
-    left join copies on copies.rank = measured_pages.rank
-    left join compared_pages as source on source.rank = measured_pages.source
+    join page_verdicts on page_verdicts.url = page.stands_for
+    left join copies on copies.rank = page_verdicts.rank
+    left join compared_pages as source on source.rank = page_verdicts.source
 )
 select known.* replace (
     is_judged or verdicts.url is not null or known.url in (select url from unjudged_pages) as is_judged,

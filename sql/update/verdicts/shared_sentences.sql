@@ -17,11 +17,11 @@ select
         when page.type = 'html' and other.type != 'html' then false
         -- Of a thread and its posts, the level that has names keeps the text.
         when other.is_numbered and page.has_named_peers and page.parameters <= other.parameters
-            and not contains(other.title, page.title) then false
+            and not contains(other.title_words, page.title_words) then false
         when starts_with(page.url, other.url) and not is_in_entry then true
         when page.title != other.title then is_in_entry or other.prose < page.prose
         -- A page's print view may be smaller than the page, and is no source of it.
-        else not is_in_entry and other.prose < page.prose and contains(other.url, page.name) is not true
+        else not is_in_entry and other.prose < page.prose and list_contains(other.names, page.name) is not true
     end as is_source,
     other.rank < page.rank and case
         when role = 'title' then other.title = page.title
