@@ -69,7 +69,9 @@ def sentences_of(
         add(text, role, _key(text, role == "prose"), slot, block.box in inside)
     if next(pieces, None):
         add(cleaned.text, "prose", cleaned.text)
-    for name in _entry_names(url, _own_heading(cleaned, inside) or title, entries.links[:MAX_SENTENCES]):
+    # Cleaning drops a heading that many orders of a list share.
+    heading = "".join(block.text for block in document.blocks if block.level == 1 and block.box not in inside)
+    for name in _entry_names(url, heading or title, entries.links[:MAX_SENTENCES]):
         add("", "entry", name)
     return list(found.values())
 
@@ -106,10 +108,6 @@ def _is_echo(token: str, echoes: set[str], address: str) -> bool:
     if token.isalpha():
         return token in echoes
     return not token.isdigit() and (token in echoes or (len(token) > _SHORT_TOKEN and token in address))
-
-
-def _own_heading(cleaned: noise.Cleaned, entries: set[int]) -> str:
-    return next((block.text for block in cleaned.blocks if block.level == 1 and block.box not in entries), "")
 
 
 def _pieces(document: Document, blocks: list[Block]) -> Iterator[tuple[Block, str, Role]]:

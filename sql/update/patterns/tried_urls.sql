@@ -29,7 +29,8 @@ promising as (
 judged as (
     select
         fetched.url, fetched.host, fetched.patterns, fetched.found_via, fetched.tried_at, fetched.redirect_to,
-        fetched.fetch_seconds, coalesce(original.text_hash, fetched.text_hash) as text_hash,
+        fetched.fetch_seconds,
+        coalesce(if(fetched.verdict = 'copy', original.text_hash, null), fetched.text_hash) as text_hash,
         case
             when fetched.gave in ('content', 'variant') and coalesce(fetched.duplicate_of, fetched.hidden) is not null
                 then fetched.gave

@@ -18,6 +18,7 @@ own as (
 shared as (
     select
         hash, count(*) as pages, bool_or(is_in_entry) as is_quoted, bool_or(role = 'link') as is_link_text,
+        bool_or(role = 'prose') as is_prose,
         min_by({'rank': rank, 'is_in_entry': is_in_entry}, (is_in_entry, rank), 6) as holders,
         list(distinct {'parameters': parameters, 'size': len(title), 'title': title})
             filter (not is_in_entry and type = 'html' and title != '') as sayers
@@ -31,7 +32,8 @@ labelled as (
     select
         * exclude (sayers, first),
         coalesce(len([
-            sayer for sayer in sayers if sayer.parameters <= first.parameters and not contains(sayer.title, first.title)
+            sayer for sayer in sayers
+            if not (is_prose and sayer.parameters > first.parameters or contains(sayer.title, first.title))
         ]) > 1, false) as is_label
     from (select *, list_min(sayers) as first from shared)
 )

@@ -10,7 +10,7 @@ with pages as (
         seeming_kind = 'listing'
             -- A short post is not a list of the teasers below it, if other pages list the post itself.
             or quoted_prose > 0 and quoted_prose >= 2 * own_prose and not is_listed_elsewhere
-            or entries > 1 and namesakes > 2 and unique_prose = 0 and own_prose * 3 < text_length as lists,
+            or entries > 1 and namesakes > 2 and unique_prose = 0 and own_prose * 2 < text_length as lists,
         -- A file's markup spoils some of its sentences.
         if(type = 'html', 0, 0.2 * prose) as spoilt_prose,
         is_seed or has_price as must_stay
@@ -34,7 +34,7 @@ select
             or has_echo_for_title and parameters > 0 and not contains(lower(stem), title) and own_length * 2 < length
         ) then 'view'
         -- A few of its entries may be controls.
-        when lists and own_entries * 5 < entries and unique_prose = 0 and (repeats_title or parameters > 0) then 'view'
+        when lists and own_entries * 4 < entries and unique_prose = 0 and (repeats_title or parameters > 0) then 'view'
         when lists then 'listing'
         when sources > 1 and own_prose <= spoilt_prose and own_lines <= borrowed_prose and not has_price
             then if(is_seed or leads_to_source and namesakes = 1, 'listing', 'view')
