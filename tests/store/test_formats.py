@@ -16,7 +16,7 @@ from sites import Reply, article, by_path, found, redirect, searchable, village
 from threshr import Crawl
 from threshr.store.folder import CrawlFolder
 from threshr.store.manifest import FORMAT_VERSION
-from threshr.store.schemas import FORMAT_2, TABLES
+from threshr.store.schemas import DROPPED, FORMAT_2, TABLES
 from threshr.store.sql_files import no_rows
 
 FIXTURES = Path(__file__).with_name("fixtures")
@@ -123,6 +123,7 @@ def test_a_stored_table_only_ever_gains_columns(tmp_path):
             for file in files[:1] if table not in FORMAT_2 else ():
                 scan = "describe from read_parquet(?, hive_partitioning = false)"
                 stored = [row[:2] for row in db.execute(scan, [folder.where(file.name)]).fetchall()]
+                stored = [row for row in stored if version == FORMAT_VERSION or row[0] != DROPPED.get(table)]
                 now = [row[:2] for row in db.execute(f"describe from {no_rows(TABLES[table]).source}").fetchall()]
                 assert stored == now[: len(stored)]
                 checked.add(table)

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from threshr.store.manifest import Commit, Files, StoredFile, joined
-from threshr.store.schemas import FORMAT_2
+from threshr.store.schemas import DROPPED, FORMAT_2
 from threshr.store.storage import Storage
 
 _FORMAT_1_STATE = {"crawldb": "hot_urls", "documents": "hot_documents"}
@@ -19,7 +19,8 @@ def read_commit(storage: Storage, stored: dict[str, Any]) -> Commit:
         return _of_format_1(storage, stored)
     commit = msgspec.convert(stored, Commit)
     files = {"copied_user_urls" if table == "user_urls" else table: its for table, its in commit.files.items()}
-    for table in files.keys() & FORMAT_2.keys():  # with no number of columns, a file's columns are found by name
+    # With no number of columns, a file's columns are found by name.
+    for table in files.keys() & {*FORMAT_2, *DROPPED}:
         files[table] = tuple(msgspec.structs.replace(file, columns=0) for file in files[table])
     return msgspec.structs.replace(commit, files=files)
 

@@ -206,9 +206,9 @@ STATE: dict[str, dict[str, str]] = {
         "host": "text",
         "pattern": "text",
         **dict.fromkeys(["tried", "content", "leads", "repeats", "useless", "quota"], "bigint"),
-        "alias_regex": "text",
         "example": "text",
         "last_tried_at": TIME,
+        "alias_regex": "text",
         "yield": "double",
         "seconds": "double",
     },
@@ -278,6 +278,8 @@ FORMAT_2 |= {
     "recent_losses": STATE["page_versions"] | {"lost_at": TIME, "fate": "text"},
     **{name: {} for name in ("queued_urls", "queued_documents", "cold_evidence")},
 }
+# What formats 1 and 2 stored in these tables, and is no longer read.
+DROPPED = {"parses": "parents", "pattern_evidence": "inert_regex"}
 
 # Written once, into a segment. A `segment` column comes from the folder's name, or from a joined file's `origin`.
 SEGMENT: dict[str, dict[str, str]] = {
