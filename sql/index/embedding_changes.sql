@@ -6,7 +6,7 @@ with wanted as (
     select url, content_hash, boost, parse_segment from documents where searchable
 )
 select
-    url, wanted.content_hash, boost, parse_segment, null::integer as anchor_segment,
+    url, wanted.content_hash, boost, parse_segment, null::integer as anchor_segment, 'content' as kind,
     if(wanted.url is null, 'delete', 'upsert') as action
 from wanted
 full join embedded_pages using (url)

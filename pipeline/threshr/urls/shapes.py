@@ -22,7 +22,7 @@ MAX_PATTERNS = 24
 _MAX_ANCHOR_WORDS, _MAX_ANCHOR_CHARS = 4, 30
 _WORD = re.compile(r"_?[^\W\d_][^\W_]{0,19}#?(?:[-_.][^\W\d_]{1,20})?")
 _EXTENSION = re.compile(r"\.(?!html?$)[a-z]{2,6}$")
-_SERIES = re.compile(r"^([^\W\d_]{2,20})\d+$")
+_SERIES = re.compile(r"^([^\W\d_]{1,20})\d+$")
 _NAMESPACE = re.compile(r"[^\W\d]+:")
 _SCRIPT = re.compile(r"\.(?:php\d?|aspx?|jsp|cgi|do|pl)$", re.IGNORECASE)
 # Letters and digits that alternate as no word or model number does.

@@ -1,16 +1,13 @@
 -- How each page with no sentence to itself differs from a few others, in characters: from those with which it shares
 -- most, the one that led to it, and the one at its own path. A `banner` is a label above the text that they share.
 -- Grain: one row per page and other page.
--- Reads: compared_pages, held_sentences, judged_sentences, originals, page_verdicts, shared_sentences
+-- Reads: compared_pages, held_sentences, judged_sentences, originals, possible_copies, shared_sentences
 -- Materialized: view
-with candidates as (
-    select rank from page_verdicts where verdict in ('content', 'variant', 'alike') and may_be_copy
-),
-pairs as (
+with pairs as (
     select rank, other_rank
     from shared_sentences
-    where rank in (from candidates) and other_rank in (select rank from originals where not lists)
-        and role in ('prose', 'fact', 'title')
+    where rank in (select rank from possible_copies)
+        and other_rank in (select rank from originals where not lists) and role in ('prose', 'fact', 'title')
     group by rank, other_rank
     qualify row_number() over (partition by rank order by sum(size) desc, other_rank) <= 5
     union
@@ -18,7 +15,7 @@ pairs as (
     from (select rank, unnest([found_via, split_part(url, '?', 1)]) as url from compared_pages) as page
     join (select url, stands_for from compared_pages) as parent using (url)
     join originals on originals.url = parent.stands_for
-    where page.rank in (from candidates) and page.rank != originals.rank
+    where page.rank in (select rank from possible_copies) and page.rank != originals.rank
 ),
 theirs as (
     select * from held_sentences where rank in (select other_rank from pairs)
