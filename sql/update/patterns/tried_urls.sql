@@ -11,7 +11,10 @@ with fetched as (
     select
         url, host, patterns, found_via, status, redirect_to, reason, fetch_seconds,
         coalesce(first_seen_at, fetched_at) as tried_at,
-        page_kind, problem, hidden, text_hash, kind, type, duplicate_of, verdict, gave,
+        page_kind, problem, hidden, text_hash, kind, type, verdict, gave,
+        -- A page that only another host has too is new to its own.
+        if(split_part(duplicate_of, '/', 3) = host or contained_in is not null or {{repeats_text}}, duplicate_of, null)
+            as duplicate_of,
         regexp_extract(url, '/[^/]+/?$') as name, {{repeats_skeleton}} as repeats_skeleton
     from (
         select url, host, patterns, found_via, status, fetched_at, redirect_to, reason, fetch_seconds from scored_urls
