@@ -2,7 +2,7 @@
 -- Two pages of one sort, such as a product's variants, differ in any line. Another form of a page, such as its diff or
 -- its source, may have a few lines about itself.
 -- Grain: one row per page.
--- Reads: compared_pages, originals, page_differences, page_verdicts, possible_copies
+-- Reads: compared_pages, originals, page_differences, page_verdicts
 -- Only with: possible_copies
 -- Columns: rank bigint, original text, is_of_listing boolean
 with pairs as (
