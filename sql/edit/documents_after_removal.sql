@@ -3,7 +3,7 @@
 -- Grain: one row per url.
 -- Reads: chosen_urls, crawldb, documents, responses
 with chosen as (
-    select *, not $for_good and coalesce({{own_fault}}, contained_in) is not null as keeps_text
+    select *, not $for_good and {{why_left_out}} is not null as keeps_text
     from documents
     semi join chosen_urls using (url)
 ),

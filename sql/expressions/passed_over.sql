@@ -1,4 +1,4 @@
--- An expression over a row of crawldb and its host's of retired_patterns: why a new URL is not fetched, or else null.
+-- An expression over a row of crawldb, joined to retired_patterns: why a new URL is not fetched, or else null.
 case
     when status != 'new' or is_seed or due_reason is not null or sampled_at is not null then null
     when redirect_to is not null then 'alias'

@@ -3,10 +3,12 @@
 -- Reads: documents
 -- Takes: embedded_pages
 with wanted as (
-    select url, content_hash, boost, parse_segment from documents where searchable
+    select url, content_hash, boost, parse_segment, coalesce(page_kind, 'content') as kind
+    from documents
+    where searchable
 )
 select
-    url, wanted.content_hash, boost, parse_segment, null::integer as anchor_segment, 'content' as kind,
+    url, wanted.content_hash, boost, parse_segment, null::integer as anchor_segment, kind,
     if(wanted.url is null, 'delete', 'upsert') as action
 from wanted
 full join embedded_pages using (url)

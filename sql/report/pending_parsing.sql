@@ -8,7 +8,7 @@ select
     ) as pages_of_other_versions,
     count(*) filter (searchable and (
         expires_at <= $as_of
-        or coalesce({{own_fault}}, contained_in) is not null
+        or {{why_left_out}} is not null
             and replaced_at <= $as_of - to_seconds($settings.recrawl.hold_seconds)
     )) as expired_pages,
     (select count(*) from models where is_behind or {{has_other_learner}}) as hosts_to_learn

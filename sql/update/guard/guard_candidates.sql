@@ -6,8 +6,8 @@ with answered as (
     select url from fetch_results where outcome != 'retry' and (outcome != 'failed' or is_dropped)
 )
 select url
-from (select *, coalesce({{own_fault}}, contained_in) as fault from documents) as before
-join (select *, coalesce({{own_fault}}, contained_in) as fault from classified_documents) as after using (url)
+from (select *, {{why_left_out}} as fault from documents) as before
+join (select *, {{why_left_out}} as fault from classified_documents) as after using (url)
 where (before.searchable or before.replaced_at is not null) and url in (select url from answered)
     or before.searchable and (
         coalesce(before.fault, after.fault) is not null

@@ -24,7 +24,7 @@ with compared as (
         -- A first crawl hides many pages as it learns their site.
         before.first_round <= (select max(round) from round_log where finished_at <= $as_of) as is_from_earlier_run
     from documents as before
-    join (select *, coalesce({{own_fault}}, contained_in) as fault from classified_documents) as after using (url)
+    join (select *, {{why_left_out}} as fault from classified_documents) as after using (url)
     join scored_urls using (url)
     left join fetch_results using (url)
     left join classified_documents as target on target.url = fetch_results.redirect_to
