@@ -7,6 +7,7 @@ import pytest
 
 from sites import Reply, article, by_path, cli, searchable
 from threshr.fetching import connections, credentials, host_queue, http
+from threshr.fetching.partition import Partition
 from threshr.fetching.robots import RobotsRules
 from threshr.records.fetching import FetchRequest, HostState, RobotsFile
 from threshr.settings import FetchSettings, Settings
@@ -37,7 +38,7 @@ def test_a_dead_section_costs_only_itself(serve, crawled, prefix, listed):
 
 def queue_for(site, paths, state=None, **partition):
     settings, recorded = Settings(fetch=FetchSettings(delay=0, tries=1)), []
-    shared = host_queue.Partition(
+    shared = Partition(
         settings, time.time(), recorded.append, Normaliser().resolve, bool, lambda url: False, set(), **partition
     )
     watchdog = connections.Watchdog()

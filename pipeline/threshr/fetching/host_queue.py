@@ -3,17 +3,14 @@
 import logging
 import time
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable
-from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from urllib.parse import urlsplit
 
 from threshr.fetching import robots
 from threshr.fetching.http import OVERLOADED, PASSING_FAILURES, HttpClient, retry_after
+from threshr.fetching.partition import MAX_CLOCK_SKEW_SECONDS, Partition
+from threshr.fetching.sitemap_guesses import SitemapGuesses
 from threshr.fetching.visit import Abandoned, Fetcher, HostStopped, Visit
 from threshr.records.fetching import FetchRequest, HostState, Outcome, Response, RobotsFile, origin_of
-from threshr.records.headers import header_url
-from threshr.settings import Settings
 
 log = logging.getLogger(__name__)
 
@@ -25,29 +22,8 @@ FIRST_RETRY_SECONDS = 0.5
 MAX_CONSECUTIVE_FAILURES = 5
 MAX_OTHER_SECTIONS = 2  # that are tried after those failures
 MAX_SILENT_ROUNDS = 2
-GUESS_BYTES = 64 * 1024  # enough to tell a sitemap from a page
-MAX_CLOCK_SKEW_SECONDS = 60  # between workers; a stored time that is further ahead means the clock was set back
 RETRYABLE = PASSING_FAILURES | {"browser_crashed", "render_incomplete"}
 _HOST_FAILURES = (PASSING_FAILURES | {"deadline", "tls_failure"}) - {"http_500", "cut_off"}
-
-
-@dataclass(slots=True)
-class Partition:
-    """What the queues of one fetch task share."""
-
-    settings: Settings
-    as_of: float  # when the run began: what failed since then is left for the next
-    record: Callable[[Response], None]
-    resolve: Callable[[str, str], str | None]
-    is_wanted: Callable[[str], bool]  # in scope, and past the filters
-    is_known: Callable[[str], bool]  # fetched in an earlier round
-    claimed: set[str]  # listed in this round, or reached by a redirect in it
-    # Asked right before each request, of listed sitemaps too. A URL that it refuses is neither requested nor recorded.
-    is_allowed: Callable[[str], bool] = lambda url: True
-    working_url: Callable[[str], str | None] = lambda host: None  # one of the host's whose last fetch succeeded
-    is_sitemap: Callable[[Response], bool] | None = None  # by the start of its body; without it, none is guessed
-    # From stored times to the monotonic clock. It is taken once, so that hosts with equal times keep their order.
-    clock_offset: float = field(default_factory=lambda: time.monotonic() - time.time())
 
 
 class HostQueue:
@@ -67,7 +43,7 @@ class HostQueue:
         self._waiting = deque(requests)
         self._retries: deque[tuple[float, FetchRequest]] = deque()
         self._probes: deque[FetchRequest] = deque()
-        self._guesses: deque[FetchRequest] = deque()  # of where a sitemap lies
+        self._guesses = SitemapGuesses(partition, client)
         self._next_allowed_at = max(map(self._stored_time, hosts)) + partition.clock_offset
         self._rules: dict[str, robots.RobotsRules | RobotsFile] = {}
         self._robots_requests: dict[str, FetchRequest] = {}
@@ -75,7 +51,6 @@ class HostQueue:
         self._cookies_before: dict[str, object] = {}
         self._failing: dict[str, list[str]] = defaultdict(list)  # by host, the URLs that have failed in a row
         self._answered: set[str] = set()
-        self._guessed: set[str] = set()
         self._last_fetched: dict[str, str] = {}
 
     def _stored_time(self, state: HostState) -> float:
@@ -106,7 +81,8 @@ class HostQueue:
             self._probe(self._probes.popleft())
             return
         if not (self._waiting or self._retries):  # a guess goes last, so that its answer can cost no page
-            self._try_guess(self._guesses.popleft())
+            if response := self._guesses.try_next(self._rules):
+                self._schedule_next(self._hosts[response.host], response)
             return
         # A retry waits behind the other URLs, so that a few bad pages do not make a live host look dead.
         request = self._waiting.popleft() if self._waiting else self._retries.popleft()[1]
@@ -152,7 +128,7 @@ class HostQueue:
         response = self._client.get(request.url, {}, cut_at=robots.MAX_BYTES)
         response.is_robots = True
         self._client.secrets.withhold(response)
-        target = self._redirect_target(response) if response.outcome is Outcome.REDIRECT else None
+        target = self._partition.redirect_target(response)
         if target and request.hops < robots.MAX_REDIRECTS:
             request.url, request.hops = target, request.hops + 1
         elif robots.is_answer(response):
@@ -228,44 +204,10 @@ class HostQueue:
         self._track_failures(state, visit.overloaded or response)
         self._partition.record(response)
         if response.outcome in (Outcome.OK, Outcome.UNCHANGED) and not visit.rules.sitemaps:
-            self._guess_sitemap(state, origin_of(request.url))
-
-    def _guess_sitemap(self, state: HostState, origin: str) -> None:
-        """Queue the usual address, as seldom as a URL that has gone is tried again."""
-        since = time.time() - state.sitemap_guessed_at
-        is_due = not -MAX_CLOCK_SKEW_SECONDS <= since < self._partition.settings.recrawl.gone_interval
-        if is_due and self._partition.is_sitemap and state.host not in self._guessed:
-            self._guessed.add(state.host)
-            self._guesses.append(FetchRequest(f"{origin}/sitemap.xml", state.host))
-
-    def _try_guess(self, request: FetchRequest) -> None:
-        """Look at the start of what may be a sitemap. If it is one, it is taken as if robots.txt had named it.
-
-        The site never said that the URL exists, so the answer is not recorded, and says nothing of the host's health.
-        """
-        partition, state, url = self._partition, self._hosts[request.host], request.url
-        rules = self._rules.get(origin_of(url))
-        if not (isinstance(rules, robots.RobotsRules) and rules.allows(url) and partition.is_wanted(url)):
-            return
-        if url in partition.claimed or partition.is_known(url) or not partition.is_allowed(url):
-            return
-        response = self._client.get(url, {}, cut_at=GUESS_BYTES)
-        self._client.secrets.withhold(response)
-        log.debug("A guess at the sitemap %s gave %s", url, response.reason or response.http_status)
-        state.sitemap_guessed_at = time.time()
-        target = self._redirect_target(response) if response.outcome is Outcome.REDIRECT else None
-        if response.outcome is Outcome.OK and partition.is_sitemap and partition.is_sitemap(response):
-            state.sitemaps = [url]
-        elif target and request.hops < robots.MAX_REDIRECTS and _may_be_sitemap(target, state.host):
-            self._guesses.append(FetchRequest(target, state.host, hops=request.hops + 1))
-        self._schedule_next(state, response)
-
-    def _redirect_target(self, response: Response) -> str | None:
-        target = self._partition.resolve(response.url, header_url(response.header("location") or ""))
-        return target and target + "".join(response.url.partition("#")[1:])  # a route is kept, as in a browser
+            self._guesses.add(state, origin_of(request.url))
 
     def _follow_redirect(self, request: FetchRequest, response: Response, cookies_before: object) -> None:
-        partition, target = self._partition, self._redirect_target(response)
+        partition, target = self._partition, self._partition.redirect_target(response)
         if target is None or request.hops >= MAX_HOPS:
             response.outcome, response.reason = Outcome.FAILED, "too_many_redirects" if target else "bad_redirect"
             return
@@ -359,7 +301,7 @@ class HostQueue:
     def _drop_requests(self, host: str) -> None:
         self._waiting = deque(request for request in self._waiting if request.host != host)
         self._probes = deque(request for request in self._probes if request.host != host)
-        self._guesses = deque(request for request in self._guesses if request.host != host)
+        self._guesses.drop(host)
         self._retries = deque(retry for retry in self._retries if retry[1].host != host)
 
     def _pause(self, state: HostState, reason: str | None, seconds: float | None = None) -> None:
@@ -372,9 +314,3 @@ class HostQueue:
 def _section_of(url: str) -> str:
     """Return the URL up to the end of its first folder."""
     return "/".join(url.partition("?")[0].split("/")[:-1][:4])
-
-
-def _may_be_sitemap(url: str, host: str) -> bool:
-    """As /sitemap_index.xml may, while the home page and /login?next=/sitemap.xml may not."""
-    parts = urlsplit(url)
-    return parts.netloc == host and "sitemap" in parts.path.lower()

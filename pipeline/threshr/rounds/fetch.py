@@ -15,8 +15,9 @@ from threshr.errors import ThreshrError
 from threshr.execution.workers import SMALL_JOB_SECONDS, usable_cores, worker_name
 from threshr.fetching.connections import Watchdog
 from threshr.fetching.credentials import SeedHosts
-from threshr.fetching.host_queue import HostQueue, Partition
+from threshr.fetching.host_queue import HostQueue
 from threshr.fetching.http import HttpClient
+from threshr.fetching.partition import Partition
 from threshr.fetching.scheduler import HostScheduler
 from threshr.frontier.url_filters import rules_fingerprint, scope_seeds
 from threshr.login.fetcher import LoginFetcher
