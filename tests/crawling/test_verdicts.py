@@ -125,3 +125,16 @@ def test_a_page_about_an_error_is_told_from_the_error_by_the_links_to_it(serve, 
     menu = link_list(("/errors/404", "404 Not Found"), ("/shearing", "Shearing"))
     crawl = crawled(serve({"/": article("home") + f"<nav>{menu}</nav>", "/errors/404": about, "/shearing": missing}))
     assert searchable(crawl) == {"/", "/errors/404"} and by_path(crawl, "reason")["/shearing"] == "soft_404"
+
+
+def test_a_calendar_file_is_a_copy_of_its_event_wherever_its_lines_are_folded(serve, crawled):
+    text = f"{prose('fair', 14)} Bring boots, a hat and a coat against the rain. {prose('field', 14)}"
+    line = "DESCRIPTION;LANGUAGE=en:" + text.replace(",", r"\,")
+    folded = "\r\n ".join(line[at : at + 75] for at in range(0, len(line), 75))
+    event = f"BEGIN:VCALENDAR\r\nBEGIN:VEVENT\r\nSUMMARY:Fair\r\n{folded}\r\nEND:VEVENT\r\nEND:VCALENDAR\r\n"
+    pages = {
+        "/fair": titled("Fair", f"<p>{text}</p>"),
+        "/fair.ics": Reply(event.encode(), headers={"Content-Type": "text/calendar"}),
+    }
+    crawl = crawled(site_of(serve, pages))
+    assert searchable(crawl) == {"/", "/fair"} and by_path(crawl, "reason")["/fair.ics"] == "duplicate"

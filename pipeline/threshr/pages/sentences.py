@@ -26,7 +26,6 @@ _SENTENCE_WORDS, _UNPUNCTUATED_WORDS, _IDEOGRAPHS_PER_WORD = 5, 12, 2
 # Quotation marks end a sentence, since they bound a value in JSON and CSV.
 _BOUNDARY = re.compile(r"""([.!?…।؟][')\]’*_]{0,3}(?=\s)|[。！？])|\\?["“”]""")
 _ENDINGS, _CLOSERS = tuple(".!?。！？।؟"), "')]’*_"
-_PROPERTY = re.compile(r"\n[A-Z-]+[^:\n]{0,100}:|\\n")
 _ITEM = re.compile(r"\n(?= *[-*+] )")
 _WORD = re.compile(r"[^\W_]+")
 _UNSPACED = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]")
@@ -132,8 +131,6 @@ def _pieces(document: Document, blocks: list[Block]) -> Iterator[tuple[Block, st
 
 
 def _split(text: str) -> Iterator[str]:
-    if text.startswith("BEGIN:V"):  # iCalendar and vCard fold their lines anywhere, and name each value
-        text = _PROPERTY.sub("\t", text.replace("\n ", ""))
     if "\n" in text:
         lines = _ITEM.sub("\t", text).split("\n")
         text = "".join(line + ("\t" if len(line) < _WRAPPED_LINE or _LOG.search(line) else " ") for line in lines)
