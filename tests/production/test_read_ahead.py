@@ -15,6 +15,7 @@ from threshr.store.folder import CrawlFolder
 DELAY = 0.05
 FIRST, LATER = [f"/a{n}" for n in range(6)], [f"/b{n}" for n in range(70)]
 SETTINGS = {"fetch.delay": DELAY, "fetch.round_seconds": 600, "fetch.timeout": 300, "dask.workers": 2}
+SETTINGS["patterns.learn"] = False  # a trial would spread the later pages over several rounds
 BANNER = '<div class="d"><p>The harvest supper is on Friday, and all are welcome to the hall.</p></div>'
 
 
