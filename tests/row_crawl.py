@@ -136,6 +136,7 @@ class RowCrawl:
             refused_hosts=no_rows({"host": "text"}),
             intervals=intervals,
             source_outlinks=lambda tables: outlinks(tables.distinct("link_sources", "segment")),
+            all_outlinks=lambda tables: tables["outlinks"],
             round_redirects=lambda tables: tables.keep(tables.make("redirect_targets", crawldb=tables["merged_urls"])),
         )
         return with_payments(tables, no_rows({"url": "text"}), outlinks)

@@ -185,9 +185,7 @@ def test_a_lost_shard_is_named_and_mended_and_the_others_are_not_fetched_again(s
     for site in sites:
         site.log.clear()
     crawl.run()
-    # The scores are lost too, so the other of two copies may be the better linked now.
-    texts = "select text, count(*) as pages, count_if(searchable) as kept from pages group by all order by all"
-    assert crawl.sql(texts) == whole.sql(texts)
+    assert by_url(crawl, "searchable", "pages") == by_url(whole, "searchable", "pages")
     assert sum(bool(site.log) for site in sites) == (table == "shard_urls")
 
 

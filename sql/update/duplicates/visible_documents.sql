@@ -1,10 +1,10 @@
 -- The documents, with which are searchable, which are copies of which, and each one's boost.
 -- Grain: one row per url.
 -- Reads: guarded_documents, scored_urls
--- Takes: round_redirects
+-- Takes: all_outlinks, round_redirects
 with scored as (
     select
-        url, coalesce(copy_hash, text_hash) as text_hash, sketch, canonical, demerits, depth, score,
+        url, coalesce(copy_hash, text_hash) as text_hash, sketch, canonical, demerits, depth, searchable,
         if(is_held, null, contained_in) as contained_in,
         -- A verdict that rests on a page of a closed shard stands until a round opens all.
         if(duplicate_of in (select url from guarded_documents), null, duplicate_of) as closed_original,
@@ -17,13 +17,13 @@ with scored as (
         own.boost
     from guarded_documents
     join (
-        select
-            url, excluded, follow_only, depth, score, {{scoring.init_score}} as init_score, {{scoring.boost}} as boost
+        select url, excluded, follow_only, depth, {{scoring.init_score}} as init_score, {{scoring.boost}} as boost
         from scored_urls
     ) as own using (url)
 ),
 visible as (
-    select url, text_hash, sketch, coalesce(final_url, canonical) as canonical, contained_in, demerits, depth, score
+    select
+        url, text_hash, sketch, coalesce(final_url, canonical) as canonical, contained_in, demerits, depth, searchable
     from scored
     left join (select url as canonical, final_url from round_redirects) using (canonical)
     where hidden is null and closed_original is null
@@ -56,22 +56,34 @@ declared_duplicates as (
     where coalesce(further.original, claim.original) not in (select url from first_claims)
 ),
 alike as (
-    select text_hash, min_by(url, (len(url), url)) as shortest, max(score) as best_score
+    select text_hash, min_by(url, (len(url), url)) as shortest from visible group by text_hash having count(*) > 1
+),
+link_counts as (
+    -- Only a catch-up can afford to scan every link. Until then, the copy that is in the index stays.
+    select to_url as url, count(distinct from_url) as inlinks
+    from all_outlinks
+    semi join guarded_documents on url = from_url and parse_segment = segment
+    where $is_catch_up and from_url != to_url and to_url in (select url from visible semi join alike using (text_hash))
+    group by to_url
+),
+candidates as (
+    -- Only a clear lead counts, so that one more link does not swap two copies.
+    select
+        *, if($is_catch_up, coalesce(inlinks, 0) * 2 < max(inlinks) over (partition by text_hash), not searchable)
+            is not false as is_behind
     from visible
-    group by text_hash
-    having count(*) > 1
+    anti join declared_duplicates using (url)
+    left join link_counts using (url)
 ),
 undeclared as (
-    -- Scores drift, so only a clear lead counts.
     select
         url, sketch, text_hash,
         text_hash is distinct from lag(text_hash) over (
             order by
                 text_hash, canonical is not distinct from url desc, url like 'https:%' desc, demerits,
-                url != shortest and starts_with(url, shortest), score * 2 < best_score, depth, len(url), url
+                url != shortest and starts_with(url, shortest), is_behind, depth, len(url), url
         ) as is_kept
-    from visible
-    anti join declared_duplicates using (url)
+    from candidates
     left join alike using (text_hash)
 ),
 duplicates as (
