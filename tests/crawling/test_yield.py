@@ -114,3 +114,12 @@ def test_hosts_share_a_budget_evenly(serve, crawled):
     deep = serve({path: article(f"deep {path}", *paths[3 * at : 3 * at + 3]) for at, path in enumerate(["/", *paths])})
     crawled(wide, deep, scope__max_pages=30)
     assert len(wide.log) == len(deep.log) == 16
+
+
+def test_a_fetched_path_claims_no_sample_of_its_retired_queries(serve, crawled):
+    posts = [f"/notes/{word}" for word in dict.fromkeys(prose("names", 60).lower().replace(".", "").split())][:20]
+    replies = {post: [f"{post}?reply={number}" for number in (2, 3)] for post in posts}
+    pages = {"/": index_of("Notes", posts)} | {post: article(post, *replies[post]) for post in posts}
+    site = serve(pages | {"*": Reply(article("reply"), headers={"X-Robots-Tag": "noindex"})})
+    assert searchable(crawled(site)) == set(pages)
+    assert sum("?reply" in asked.path for asked in site.log) <= 8

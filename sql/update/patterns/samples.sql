@@ -35,6 +35,9 @@ groups as (
         regexp_matches(pattern, '\?\*[^=]*$') as is_parameter
     from memberships
     semi join refused using (url)
+    -- Where the path has been fetched, only the query is in doubt.
+    where contains(pattern, '?')
+        or split_part(url, '?', 1) not in (select url from aliased_urls where status = 'fetched')
     group by host, pattern
 ),
 wanted as (
