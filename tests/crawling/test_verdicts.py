@@ -1,6 +1,7 @@
 """A page is judged against all that its host has given: it is content, a listing, or a view or a copy of others."""
 
 import itertools
+from urllib.parse import quote_plus
 
 from sites import Reply, article, by_path, link_list, path_of, prose, searchable, titled
 from threshr import Crawl
@@ -138,3 +139,10 @@ def test_a_calendar_file_is_a_copy_of_its_event_wherever_its_lines_are_folded(se
     }
     crawl = crawled(site_of(serve, pages))
     assert searchable(crawl) == {"/", "/fair"} and by_path(crawl, "reason")["/fair.ics"] == "duplicate"
+
+
+def test_a_long_query_is_no_sentence_of_the_page_that_shows_it(serve, crawled):
+    rooms = ("hall", "shed", "attic")
+    queries = [f"select name, colour and weight from all the pots in the {room} order by name" for room in rooms]
+    pages = {f"/db?sql={quote_plus(query)}": titled(query, f"<p>{query}</p><p>Query results</p>") for query in queries}
+    assert len(searchable(crawled(site_of(serve, pages), noise__mode="off")) - {"/"}) <= 1

@@ -64,6 +64,8 @@ def sentences_of(
     inside, slots = boxes_in(document, entries.possible), _slots(document)
     pieces = _pieces(document, cleaned.blocks)
     for block, text, role in islice(pieces, MAX_SENTENCES):
+        if role == "prose" and text in address:  # a long query is no sentence of the page
+            role = "phrase"
         slot = slots[block.box] if block.kind != "code" else None
         add(text, role, _key(text, role == "prose"), slot, block.box in inside)
     if next(pieces, None):
