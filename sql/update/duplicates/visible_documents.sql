@@ -4,7 +4,7 @@
 -- Takes: all_outlinks, round_redirects
 with scored as (
     select
-        url, coalesce(copy_hash, text_hash) as text_hash, sketch, canonical, demerits, depth, searchable,
+        url, coalesce(copy_hash, text_hash) as text_hash, sketch, canonical, demerits, searchable,
         if(is_held, null, contained_in) as contained_in,
         -- A verdict that rests on a page of a closed shard stands until a round opens all.
         if(duplicate_of in (select url from guarded_documents), null, duplicate_of) as closed_original,
@@ -17,13 +17,12 @@ with scored as (
         own.boost
     from guarded_documents
     join (
-        select url, excluded, follow_only, depth, {{scoring.init_score}} as init_score, {{scoring.boost}} as boost
+        select url, excluded, follow_only, {{scoring.init_score}} as init_score, {{scoring.boost}} as boost
         from scored_urls
     ) as own using (url)
 ),
 visible as (
-    select
-        url, text_hash, sketch, coalesce(final_url, canonical) as canonical, contained_in, demerits, depth, searchable
+    select url, text_hash, sketch, coalesce(final_url, canonical) as canonical, contained_in, demerits, searchable
     from scored
     left join (select url as canonical, final_url from round_redirects) using (canonical)
     where hidden is null and closed_original is null
@@ -81,7 +80,7 @@ undeclared as (
         text_hash is distinct from lag(text_hash) over (
             order by
                 text_hash, canonical is not distinct from url desc, url like 'https:%' desc, demerits,
-                url != shortest and starts_with(url, shortest), is_behind, depth, len(url), url
+                url != shortest and starts_with(url, shortest), is_behind, len(url), url
         ) as is_kept
     from candidates
     left join alike using (text_hash)
