@@ -61,7 +61,9 @@ class Airflow:
         return "".join(file.read_text() for file in folder.glob("*.log"))
 
     def pause(self, dag, is_paused=True):
-        self.api("PATCH", f"dags/{dag}", {"is_paused": is_paused})
+        """On SQLite, Airflow answers 500 to a write that meets a running task's, so this asks until it is heard."""
+        address, body = f"{self.url}/api/v2/dags/{dag}", {"is_paused": is_paused}
+        polled(lambda: self.session.patch(address, json=body).ok, seconds=60)
 
     def log_in(self, page):
         """Log a Playwright page in, through Airflow's own form."""
