@@ -7,18 +7,21 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNod
 from threshr.documents.nesting import check_nesting
 from threshr.documents.signs import holds_any
 from threshr.documents.streaming import place_streamed_parts
+from threshr.records import software
 from threshr.records.documents import TAB_LABEL
 
 MAX_DEPTH = 10  # of shadow roots and frames within each other; what lies deeper is left out
 MAX_TAB_LABEL = 80
 MAX_TAB_SETS = 500
 
+_TAB_ROW, _TAB_PANEL = software.role("tab-row"), software.role("tab-panel")
+
 
 def composed(markup: str) -> tuple[LexborHTMLParser, str]:
     """Return the tree, and markup that matches it."""
     tree, is_changed = _with_inner_documents(markup, 0)
     is_changed |= place_streamed_parts(tree)
-    if holds_any(markup, "tabpanel", "tabbed-labels"):
+    if holds_any(markup, "tabpanel", *_TAB_ROW.signs):
         is_changed |= _label_panels(tree)
     return tree, (tree.html or "") if is_changed else markup
 
@@ -76,7 +79,7 @@ def _label_panels(tree: LexborHTMLParser) -> bool:
     """A row of tabs says nothing of which text is whose, so each label moves into its panel."""
     pairs: list[tuple[LexborNode, LexborNode]] = []
     panels = {panel.id: panel for panel in tree.css("[role=tabpanel][id]")}
-    for row in tree.css("[role=tablist], .tabbed-labels")[:MAX_TAB_SETS]:
+    for row in tree.css(f"[role=tablist], {_TAB_ROW.selector}")[:MAX_TAB_SETS]:
         tabs = row.css("[role=tab]") or [node for node in row.iter() if node.tag == "label"]
         named = [(tab, panel) for tab in tabs if (panel := panels.get(_controlled(tab))) is not None]
         following = [] if named else _panels_after(row)
@@ -117,7 +120,7 @@ def _panels_after(row: LexborNode) -> list[LexborNode]:
 
 def _is_panel(node: LexborNode) -> bool:
     attributes = node.attributes if node.is_element_node else {}
-    return attributes.get("role") == "tabpanel" or "tabbed-block" in (attributes.get("class") or "")
+    return attributes.get("role") == "tabpanel" or _TAB_PANEL.is_in(attributes.get("class"))
 
 
 def _element(markup: str) -> LexborNode:

@@ -5,12 +5,13 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
+from threshr.records import software
 from threshr.records.fetching import WITHHELD
 
-_NAMES = re.compile(r"edit-?section|section-?edit|edit-?link|edit-?button|copy-?(?:link|button|btn)|clipboard", re.I)
+_CONTROL, _UNWRITTEN = software.role("heading-control"), software.role("unwritten-page")
+_SCREEN_READER = software.role("screen-reader")
 _EDITS = re.compile(r"[?&;](?:ve)?(?:action|do)=edit\b")
 _COPY = re.compile(r"(?<![a-z])copy(?![a-z])|clipboard", re.I)
-_UNSEEN = re.compile(r"sr-only|visually-?hidden|screen-?reader")
 _MAX_CHARS = 60
 _NO_HINTS = frozenset(["href", "rel", "target", "style", "hreflang", "lang", "tabindex"])
 _ICON_ATTRIBUTES = ("class", "src", "href", "xlink:href", "data-icon", "data-feather", "name")
@@ -54,11 +55,11 @@ def _is_control(node: LexborNode) -> bool:
         return False
     attributes = node.attributes
     href = attributes.get("href") or ""
-    if _NAMES.search(attributes.get("class") or "") or _EDITS.search(href):
+    if _CONTROL.is_in(attributes.get("class")) or _EDITS.search(href):
         # A wiki's link to a page that is not written yet leads to the editor too, and its words are the heading's.
-        return len(node.text()) <= _MAX_CHARS and "redlink" not in href
+        return len(node.text()) <= _MAX_CHARS and not _UNWRITTEN.has_word_in(href)
     if href[:1] == "#" and (first := node.first_child) is not None and (first.next or first.is_element_node):
-        seen = (part for part in node.iter(include_text=True) if not _UNSEEN.search(_classes(part)))
+        seen = (part for part in node.iter(include_text=True) if not _SCREEN_READER.is_in(_classes(part)))
         return not any(char.isalnum() for part in seen for char in part.text())
     return False
 

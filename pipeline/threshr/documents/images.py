@@ -5,6 +5,8 @@ from collections.abc import Mapping
 
 from selectolax.lexbor import LexborNode
 
+from threshr.records import software
+
 MAX_ICON_PIXELS = 48
 MAX_WORDS_CHARS = 40
 
@@ -14,7 +16,8 @@ Attributes = Mapping[str, str | None]
 _SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "src")
 _SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
 _CANDIDATE = re.compile(r"([^\s,]\S*?)(?:,\s|,?$|\s+([\d.]+)[wx]\s*,?)")
-_FORMULA_CLASS = re.compile(r"\b(?:math|latex|tex|formula(?:Inl|Dsp)?|equation|mwe-math-fallback\S*)\b")
+_FORMULA_CLASS = re.compile(r"\b(?:math|latex|tex|formula|equation)\b")
+_FORMULA_IMAGE = software.role("formula-image")
 _NO_WORDS = re.compile(r"\.(?:png|gif|jpe?g|svg|webp)$|^(?:image|img|icon|spacer|picture|photo|logo|bullet)$", re.I)
 
 
@@ -36,7 +39,8 @@ def address_of(image: LexborNode, attributes: Attributes) -> str:
 
 
 def is_formula(attributes: Attributes) -> bool:
-    return bool(_FORMULA_CLASS.search(attributes.get("class") or ""))
+    classes = attributes.get("class") or ""
+    return bool(_FORMULA_CLASS.search(classes)) or _FORMULA_IMAGE.is_in(classes)
 
 
 def stands_for_words(image: LexborNode, attributes: Attributes, alt: str, before: str, *, is_linked: bool) -> bool:

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from threshr.documents.signs import holds_any
+from threshr.records import software
 
 MAX_HIDDEN_CHARS = 80  # a longer hidden span is the rest of a "read more"
 MAX_FORMULA_WRAPPERS = 3
@@ -22,11 +23,7 @@ _HIDDEN = {
     "[style*=none]": ("display:none", "display: none"),
     "[style*=hidden]": ("visibility:hidden", "visibility: hidden"),
 }
-_GUTTERS = (
-    "[class*=lineno], [class*=line-num], [class*=linenum], [class*=ln-numbers], [class*=gutter], .ln, .lnt, .blob-num, "
-    "[style*=user-select]"
-)
-_GUTTER_WORDS = ("lineno", "line-num", "linenum", "ln-numbers", "gutter", '"ln', "=ln", "blob-num", "-select:")
+_GUTTER, _STRUCK, _TYPESET = map(software.role, ("line-numbers", "struck", "typeset-formula"))
 
 
 def unseen_elements(tree: LexborHTMLParser) -> set[int]:
@@ -34,8 +31,8 @@ def unseen_elements(tree: LexborHTMLParser) -> set[int]:
     markup, found = tree.raw_html, list[LexborNode]()
     if selectors := [css for css, words in _HIDDEN.items() if holds_any(markup, *words)]:
         found += filter(_is_hidden_aside, tree.css(", ".join(selectors)))
-    if holds_any(markup, *_GUTTER_WORDS):
-        found += filter(_is_line_number, tree.css(_GUTTERS))
+    if holds_any(markup, *_GUTTER.signs, "-select:"):
+        found += filter(_is_line_number, tree.css(f"{_GUTTER.selector}, [style*=user-select]"))
     if holds_any(markup, "<math"):
         found += (copy for formula in tree.css("math") for copy in _drawn_copies(formula))
     if holds_any(markup, "math/tex"):
@@ -45,9 +42,9 @@ def unseen_elements(tree: LexborHTMLParser) -> set[int]:
 
 def struck_elements(tree: LexborHTMLParser) -> set[int]:
     """The `mem_id`s of those that are struck out by their own style, or by the class that is named for it."""
-    if not holds_any(tree.raw_html, "line-through"):
+    if not holds_any(tree.raw_html, "line-through", *_STRUCK.signs):
         return set()
-    return {node.mem_id for node in tree.css("[style*=line-through], .line-through, .text-decoration-line-through")}
+    return {node.mem_id for node in tree.css(f"[style*=line-through], {_STRUCK.selector}")}
 
 
 def _is_hidden_aside(node: LexborNode) -> bool:
@@ -94,7 +91,7 @@ def _drawn_copies(formula: LexborNode) -> Iterator[LexborNode]:
 def _typeset_copies(script: LexborNode) -> Iterator[LexborNode]:
     """MathJax 2 puts its preview and its output before the source."""
     node = _beside(script, "prev")
-    while node is not None and node.is_element_node and re.search("MathJax|mjx-", node.attributes.get("class") or ""):
+    while node is not None and node.is_element_node and _TYPESET.is_in(node.attributes.get("class")):
         yield node
         node = _beside(node, "prev")
 
