@@ -10,7 +10,8 @@ with chosen as (
 last_bodies as (
     select url, segment as body_segment, body_hash
     from responses
-    where not $for_good and has_body and url in (select url from chosen where fate is null)
+    where not $for_good and has_body and is_sheet is not true
+        and url in (select url from chosen where fate is null)
         and url in (select url from crawldb where status = 'fetched')
     qualify row_number() over (partition by url order by fetched_at desc) = 1
 )

@@ -8,7 +8,7 @@ with leading_here as (
 redirects as (
     select file, file_row from responses
     semi join leading_here using (url)
-    where outcome = 'redirect'
+    where outcome = 'redirect' and is_sheet is not true
     qualify row_number() over (partition by url order by fetched_at desc) = 1
 )
 select file, file_row from (select file, file_row from located_bodies union all select * from redirects)

@@ -7,4 +7,4 @@ where host in (select host from partition_list) and (status != 'new' or excluded
 union
 select url from user_urls where filtered = 'removed'
 union
-select url from saved_responses
+select url from saved_responses where is_sheet is not true

@@ -10,7 +10,8 @@ unit_times as (
 select
     host, listed_hosts.unit, greatest(next_allowed_at, unit_allowed_at) as next_allowed_at,
     backoff, crawl_delay, paused_until, pause_reason, pauses, silent_rounds, robots, sitemaps,
-    rendered_layouts, static_layouts, refused_login, witnesses, public_pages, stopped_patterns, sitemap_guessed_at
+    rendered_layouts, static_layouts, refused_login, witnesses, public_pages, stopped_patterns, sitemap_guessed_at,
+    sheet_segments
 from listed_hosts
 left join hosts_now using (host)
 left join unit_times on unit_times.unit = listed_hosts.unit

@@ -5,7 +5,7 @@
 with tried as (
     select url, count(*) filter (outcome = 'retry') as retries, bool_or(outcome != 'retry') as is_answered
     from saved_responses
-    where not is_robots
+    where not is_robots and is_sheet is not true
     group by url
 )
 select

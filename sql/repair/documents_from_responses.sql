@@ -9,7 +9,7 @@ last_bodies as (
     select responses.url, host, round as first_round, segment as body_segment, responses.body_hash
     from responses
     left join accepted on accepted.url = responses.url
-    where has_body and not is_robots and if(
+    where has_body and not is_robots and is_sheet is not true and if(
         accepted.url is null,
         $has_lost_versions
             and responses.url not in (select url from crawldb

@@ -8,4 +8,4 @@ select
     url, host, round, fetched_at, outcome, reason, detail, http_status, content_type, size, seconds,
     redirect_to, address, headers
 from responses
-where not is_robots
+where not is_robots and is_sheet is not true

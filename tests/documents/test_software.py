@@ -10,7 +10,8 @@ from threshr.urls.normalise import Normaliser
 TABS = '<div class="{}"><label>Rye</label><label>Oats</label></div><p class="{}">Tall</p><p class="{}">Short</p>'
 # By role: a page with NAME for a class, and its text.
 BY_CLASS = {
-    "screen-reader": ('<h2>Rye<a href="#rye"><span class="NAME">Link to this part</span></a></h2>', "Rye"),
+    "screen-reader": ('<p><b>£7</b><span class="NAME">Now £7</span></p>', "£7"),
+    "icon-font": ('<p><i class="NAME">grass</i>Rye</p>', "Rye"),
     "struck": ('<p><span class="NAME">Rye</span></p>', "~~Rye~~"),
     "heading-control": ('<h2>Rye <span class="NAME">change</span></h2>', "Rye"),
     "formula-image": ('<p><img class="NAME" src="f.png" alt="$x^2$"></p>', "x^2"),
@@ -21,6 +22,7 @@ BY_CLASS = {
 }
 # The same, with NAME for one of its `words`.
 BY_WORD = {
+    "icon-font": ('<style>.i {font-family: "NAME"}</style><p><i class="i">grass</i>Rye</p>', "Rye"),
     "unwritten-page": ('<h2>On <a href="/w?action=edit&NAME=1">rye</a></h2>', "On rye"),
 }
 
@@ -30,9 +32,7 @@ def text_of(html: str) -> str:
     return "|".join(block.text for block in document.blocks)
 
 
-@pytest.mark.parametrize(
-    "mark", [mark for mark in software.marks() if mark.role != "icon-font"], ids=lambda mark: mark.role
-)
+@pytest.mark.parametrize("mark", software.marks(), ids=lambda mark: mark.role)
 def test_each_name_has_its_effect_and_another_name_has_none(mark):
     classes = [*mark.classes, *(f"my-{part}-2" for part in mark.class_parts)]
     tried = [(name, *BY_CLASS[mark.role]) for name in classes] + [(word, *BY_WORD[mark.role]) for word in mark.words]

@@ -74,7 +74,7 @@ class _Walk:
             for css in selectors
             for node in tree.css(css)
         }
-        self.unseen, self.struck = unseen_elements(tree), struck_elements(tree)
+        self.unseen, self.struck = unseen_elements(tree) | options.unseen, struck_elements(tree) | options.struck
         self.exceptions = self.overrides.keys() | self.unseen | self.struck
         self.has_tex = options.with_marks and bool(marks.TEX_SIGN.search(tree.raw_html))
         self.has_rowspan = self.is_raised = False

@@ -16,6 +16,7 @@ from threshr.documents.directives import (
 from threshr.documents.layout import Chunker, ChunkOptions
 from threshr.documents.marks import join_address, resolve_marks
 from threshr.documents.source import Resolve, Source, label, set_links
+from threshr.documents.styles.restyling import restyle
 from threshr.extensions import load_extension
 from threshr.records.documents import Document, Link
 from threshr.records.headers import Relation, page_relations
@@ -42,7 +43,9 @@ def read_html(source: Source) -> Document:
 
     parse, host = source.settings.parse, source.settings.for_host(urlsplit(source.url).netloc)
     chunker: Chunker = load_extension("chunkers", parse.chunker, "parse.chunker")()
-    layout = chunker.chunk(tree, ChunkOptions(parse.skip_tags, host.include, host.exclude, source.with_marks))
+    unseen, struck = restyle(tree, source.styles)
+    options = ChunkOptions(parse.skip_tags, host.include, host.exclude, source.with_marks, unseen, struck)
+    layout = chunker.chunk(tree, options)
     document.boxes, document.blocks, document.pictures = layout.boxes, layout.blocks, layout.pictures
     document.form_fields = max((len(form.css(_TYPED_FIELDS)) for form in tree.css("form")), default=0)
     document.link_titles = frozenset(layout.link_titles)

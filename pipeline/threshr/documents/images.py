@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from selectolax.lexbor import LexborNode
 
+from threshr.documents.unseen import beside
 from threshr.records import software
 
 MAX_ICON_PIXELS = 48
@@ -22,7 +23,31 @@ _NO_WORDS = re.compile(r"\.(?:png|gif|jpe?g|svg|webp)$|^(?:image|img|icon|spacer
 
 
 def address_of(image: LexborNode, attributes: Attributes) -> str:
-    """As written. A tracking pixel or a spacer has none."""
+    """As written, by the image or by its twin for readers without scripts. A tracking pixel or a spacer has none."""
+    address = _own_address(image, attributes)
+    if address and address != (attributes.get("src") or "").strip():
+        return address
+    twin = _noscript_twin(image)
+    if twin is None:
+        return address
+    # What seems an address may be a placeholder's. But the image in a `noscript` may as well be a counter.
+    alt, is_lazy = attributes.get("alt"), "lazy" in (attributes.get("class") or "")
+    is_same = not address or is_lazy or (alt and alt == twin.attributes.get("alt"))
+    return (_own_address(twin, twin.attributes) if is_same else "") or address
+
+
+def _noscript_twin(image: LexborNode) -> LexborNode | None:
+    node = image.parent if image.parent is not None and image.parent.tag == "picture" else image
+    before, after = (
+        one if one and one.tag == "noscript" else None for one in (beside(node, "prev"), beside(node, "next"))
+    )
+    if before and after and node.parent is not None:  # in a row of pairs, the first tells which way round they are
+        first = node.parent.css_first("img, noscript")
+        after = None if first is not None and first.tag == "noscript" else after
+    return holder.css_first("img") if (holder := after or before) else None
+
+
+def _own_address(image: LexborNode, attributes: Attributes) -> str:
     if not any(name in attributes for name in _SOURCES[:-1]) and 0 <= _pixels(attributes) <= 1:
         return ""
     for name in _SOURCES:

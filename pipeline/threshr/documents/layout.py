@@ -14,6 +14,9 @@ class ChunkOptions:
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     with_marks: bool = False  # also gather `Block.spans` and `Layout.pictures`, which only Markdown needs
+    # The `mem_id`s of the elements that the page's styles leave unread, and of those that they strike out.
+    unseen: frozenset[int] = frozenset()
+    struck: frozenset[int] = frozenset()
 
 
 @dataclass(slots=True)

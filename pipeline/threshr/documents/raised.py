@@ -6,7 +6,6 @@ _LOWERED = str.maketrans("0123456789+-−", "₀₁₂₃₄₅₆₇₈₉₊�
 _LOWERABLE = re.compile(r"[0-9+−-]+")
 _SIMPLE = re.compile(r"[+−-]?\w+|\(.*\)")
 _ORDINAL = re.compile(r"st|nd|rd|th|er|re|e|ème|eme|nde|º|ª", re.I)
-_WHOLE_PRICE = re.compile(r"[$£€] ?\d[\d,]*$")
 _NOTE = re.compile(r"\d{1,4}[a-z]?|[a-z]|[ivx]{1,5}|[*†‡§]{1,3}")
 
 
@@ -23,10 +22,7 @@ def signs_around(tag: str, text: str, before: str, after: str) -> tuple[str, str
     """What to write before and after the text of a `sup` or a `sub`."""
     if not any(map(str.isalnum, text)) or text[0] in "[.,":
         return "", ""
-    if tag == "sup" and before[-1:].isdigit():
-        if _ORDINAL.fullmatch(text):
-            return "", ""
-        if len(text) == 2 and text.isdecimal() and _WHOLE_PRICE.search(before):
-            return ".", ""
+    if tag == "sup" and before[-1:].isdigit() and _ORDINAL.fullmatch(text):
+        return "", ""
     sign = "^" if tag == "sup" else "_"
     return (sign, "") if _SIMPLE.fullmatch(text) and not after[:1].isalnum() else (f"{sign}(", ")")

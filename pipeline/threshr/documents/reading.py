@@ -50,10 +50,11 @@ def read_document(
     headers: Headers = (),
     *,
     with_marks: bool = False,
+    styles: str | None = None,
 ) -> Document:
     """Read one response. Bad input never raises: it gives a document with a `problem`."""
     source = Source(url, body, content_type, settings, resolve, _run_processors, file_name=_download_name(headers))
-    source.with_marks = with_marks
+    source.with_marks, source.styles = with_marks, styles
     document = _run_processors(source)
     if not document.problem:
         apply_headers(document, headers, resolve, settings.fetch.robot_names)

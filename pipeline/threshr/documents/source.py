@@ -44,6 +44,7 @@ class Source:
     unpacked: list[int] = field(default_factory=lambda: [0])
     with_marks: bool = False  # whether Markdown is wanted
     file_name: str = ""  # what the server calls a download
+    styles: str | None = None  # the rules of the sheets that it links to, as styles/linked.py stores them
 
 
 class Refused(Exception):

@@ -1,6 +1,7 @@
 """Find what markup holds but a reader does not read: sort keys, line numbers and a formula's second copy.
 
-Only attributes are looked at. A hidden block is a tab, a folded section or a streamed article, and so it stays.
+Only attributes are looked at here: styles/ reads the sheets. A hidden block is a tab, a folded section or a streamed
+article, and so it stays.
 """
 
 import re
@@ -30,7 +31,7 @@ def unseen_elements(tree: LexborHTMLParser) -> set[int]:
     """Their `mem_id`s."""
     markup, found = tree.raw_html, list[LexborNode]()
     if selectors := [css for css, words in _HIDDEN.items() if holds_any(markup, *words)]:
-        found += filter(_is_hidden_aside, tree.css(", ".join(selectors)))
+        found += filter(is_hidden_aside, tree.css(", ".join(selectors)))
     if holds_any(markup, *_GUTTER.signs, "-select:"):
         found += filter(_is_line_number, tree.css(f"{_GUTTER.selector}, [style*=user-select]"))
     if holds_any(markup, "<math"):
@@ -47,7 +48,7 @@ def struck_elements(tree: LexborHTMLParser) -> set[int]:
     return {node.mem_id for node in tree.css(f"[style*=line-through], {_STRUCK.selector}")}
 
 
-def _is_hidden_aside(node: LexborNode) -> bool:
+def is_hidden_aside(node: LexborNode) -> bool:
     attributes, parent = node.attributes, node.parent
     is_hidden = attributes.get("hidden", "until-found") != "until-found" or _HIDING.search(
         attributes.get("style") or ""
@@ -81,22 +82,23 @@ def _drawn_copies(formula: LexborNode) -> Iterator[LexborNode]:
     """KaTeX, MathJax and MediaWiki put the drawn formula beside the MathML, and hide it from screen readers."""
     node = formula
     for _ in range(MAX_FORMULA_WRAPPERS):
-        beside = [one for one in (_beside(node, "prev"), _beside(node, "next")) if one is not None]
-        yield from (one for one in beside if one.is_element_node and one.attributes.get("aria-hidden") == "true")
-        if beside or node.parent is None:
+        others = [one for one in (beside(node, "prev"), beside(node, "next")) if one is not None]
+        yield from (one for one in others if one.is_element_node and one.attributes.get("aria-hidden") == "true")
+        if others or node.parent is None:
             return
         node = node.parent
 
 
 def _typeset_copies(script: LexborNode) -> Iterator[LexborNode]:
     """MathJax 2 puts its preview and its output before the source."""
-    node = _beside(script, "prev")
+    node = beside(script, "prev")
     while node is not None and node.is_element_node and _TYPESET.is_in(node.attributes.get("class")):
         yield node
-        node = _beside(node, "prev")
+        node = beside(node, "prev")
 
 
-def _beside(node: LexborNode, side: str) -> LexborNode | None:
+def beside(node: LexborNode, side: str) -> LexborNode | None:
+    """Its `prev` or `next` sibling, past any white space."""
     other: LexborNode | None = getattr(node, side)
     while other is not None and not other.is_element_node and not (other.text_content or "").strip():
         other = getattr(other, side)

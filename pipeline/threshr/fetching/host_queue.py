@@ -201,7 +201,10 @@ class HostQueue:
             response.outcome = Outcome.RETRY
             self._retries.append((time.monotonic() + FIRST_RETRY_SECONDS * request.tries, request))
         self._schedule_next(state, visit.overloaded or response)
-        self._track_failures(state, visit.overloaded or response)
+        # The host is given the rest that a sheet's answer asks for, but only its pages tell whether it is down.
+        self._track_failures(
+            state, visit.overloaded if visit.overloaded and not visit.overloaded.is_sheet else response
+        )
         self._partition.record(response)
         if response.outcome in (Outcome.OK, Outcome.UNCHANGED) and not visit.rules.sitemaps:
             self._guesses.add(state, origin_of(request.url))

@@ -72,7 +72,7 @@ class PageProcessor:
         """`cached` are the open round's files of the page cache."""
         self._settings, self._with_marks = settings, with_marks
         self._cache = PageCache(folder, settings, cached)
-        self._rows = RowReader(folder, ["url", "http_version", "headers", "body", "rendered"])
+        self._rows = RowReader(folder, ["url", "http_version", "headers", "body", "rendered", "styles"])
         self._normaliser = Normaliser(settings.scope.rewrite)
         self._template = cache(noise.NoiseModel.from_json)
 
@@ -105,17 +105,28 @@ class PageProcessor:
             headers.insert(0, ("Content-Type", "text/html; charset=utf-8"))
         body = row["body"] if row["rendered"] is None else row["rendered"]
         was_fetched, was_rendered = row["http_version"] is not None, row["rendered"] is not None
-        return self.document(row["url"], body, headers, was_fetched=was_fetched, was_rendered=was_rendered)
+        return self.document(
+            row["url"], body, headers, was_fetched=was_fetched, was_rendered=was_rendered, styles=row["styles"]
+        )
 
     def document(
-        self, url: str, body: bytes, headers: Headers, *, was_fetched: bool = True, was_rendered: bool = False
+        self,
+        url: str,
+        body: bytes,
+        headers: Headers,
+        *,
+        was_fetched: bool = True,
+        was_rendered: bool = False,
+        styles: str | None = None,
     ) -> Document:
         resolve = self._normaliser.resolve_route if was_rendered else self._normaliser.resolve
         content_type = next((value for name, value in headers if name.lower() == "content-type"), "")
         try:
             if content_type == ADDED_TYPE and not was_fetched:
                 return added_document(url, body)
-            read = read_document(url, body, content_type, self._settings, resolve, headers, with_marks=self._with_marks)
+            read = read_document(
+                url, body, content_type, self._settings, resolve, headers, with_marks=self._with_marks, styles=styles
+            )
             return overruled(read, self._settings)
         except (ThreshrError, MemoryError):
             raise

@@ -65,6 +65,8 @@ class Response:
     body: bytes | None = None  # with its content encoding undone
     body_hash: str | None = None
     rendered: bytes | None = None  # the page as a browser built it, as HTML in UTF-8
+    is_sheet: bool = False  # a style sheet, which is no URL of the crawl
+    styles: str | None = None  # as JSON: a sheet's rules, or those of a page's sheets that can apply to it
 
     def header(self, name: str) -> str | None:
         return next((value for key, value in self.headers if key.lower() == name), None)
@@ -146,3 +148,4 @@ class HostState:
     public_pages: int | None = None  # that a stranger got too, before any probe page; None if some were not compared
     stopped_patterns: list[str] = field(default_factory=list)  # regexes of the links that sent the crawler back
     sitemap_guessed_at: float = 0  # when /sitemap.xml was last tried, since robots.txt named no sitemap
+    sheet_segments: list[int] = field(default_factory=list)  # which hold the responses of its style sheets

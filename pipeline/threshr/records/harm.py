@@ -30,4 +30,5 @@ SIGNS = {
     Verdict.VERB: "its address names a change",
     Verdict.LOG_OUT: "its link would log out",
 }
+WHOLE_LABEL = "threshr-label"  # a link's attribute: its text with the parts that are not read, such as an icon's name
 SENT_BACK = "sent_back"  # the reason of a fetch, for which see login/bounces.py

@@ -26,6 +26,7 @@ from threshr.records.fetching import FetchRequest, HostState, Outcome, Response
 from threshr.records.reports import FetchReport
 from threshr.rendering.fetcher import Renderer, RenderingFetcher
 from threshr.rendering.gateway import Rules
+from threshr.rendering.sheets import KnownSheet, SheetFetcher, sheet_key
 from threshr.rounds.checks import check_fetch_settings
 from threshr.rounds.committed_pages import CommittedPages
 from threshr.rounds.read_ahead import reading_ahead
@@ -142,10 +143,11 @@ class _PartitionFetch:
             is_sitemap=None if self._settings.focus.is_set else _is_sitemap,  # a focused crawl would not read it
             claimed={request.url for queue in requests.values() for request in queue},
         )
-        sessions, queues = SessionStore(self._segment.folder.location), []
+        sessions, sheets, queues = SessionStore(self._segment.folder.location), self._known_sheets(), []
         for queue_key, its_requests in requests.items():
             client = HttpClient(self._settings, watchdog, self._seed_hosts)
-            fetcher = LoginFetcher(RenderingFetcher(self._renderer, client), sessions, self._segment.folder.user_file)
+            pages = LoginFetcher(RenderingFetcher(self._renderer, client), sessions, self._segment.folder.user_file)
+            fetcher = SheetFetcher(pages, client, shared, self._filter, sheets, self._segment.number)
             queues.append(HostQueue(shared, client, hosts[queue_key], its_requests, fetcher))
         return queues
 
@@ -159,6 +161,16 @@ class _PartitionFetch:
             hosts[state.unit].append(state)
             self._hosts[state.host] = state
         return hosts
+
+    def _known_sheets(self) -> dict[str, dict[str, KnownSheet]]:
+        tables, known = self._tables, {host: dict[str, KnownSheet]() for host in self._hosts}
+        # A compaction moves what it keeps to the first segment.
+        first = tables.commit.first_segment
+        if segments := {max(number, first) for state in self._hosts.values() for number in state.sheet_segments}:
+            responses = tables.in_segments("responses", segments, self._saved.files)
+            for row in tables.rows("fetch/known_sheets", stored_responses=responses):
+                known[row["host"]][sheet_key(row["via"])] = KnownSheet(row["url"], row["fetched_at"], row["styles"])
+        return known
 
     def _may_request(self) -> bool:
         if self._attempt.lease.is_lost() or self._is_stopped():
@@ -177,7 +189,7 @@ class _PartitionFetch:
         row = response_row(response, self._task.plan.round)
         with self._lock:
             self._writer.add(row)
-            self._answered += not response.is_robots and response.outcome is not Outcome.RETRY
+            self._answered += not (response.is_robots or response.is_sheet) and response.outcome is not Outcome.RETRY
             self._bytes += row["size"] or 0
             if self._writer.is_full:
                 self._save()

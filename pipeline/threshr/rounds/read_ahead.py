@@ -43,11 +43,11 @@ def read_responses(task: ReadTask) -> StoredFile:
             return Entry.of(document)  # page mode is costly, and the host may be about to get a template
         return Entry.of(document, processor.page(document, template(model) if model else None).to_store(), model)
 
-    rows = read_columns(folder, task.responses, ["host", "outcome", "is_robots"])
+    rows = read_columns(folder, task.responses, ["host", "outcome", "is_robots", "is_sheet"])
     with _yielding_often():
         entries = [
-            entry(RowAddress(task.responses, number), host) if outcome == Outcome.OK and not is_robots else Entry()
-            for number, (host, outcome, is_robots) in enumerate(rows)
+            entry(RowAddress(task.responses, number), host) if outcome == Outcome.OK and not any(is_other) else Entry()
+            for number, (host, outcome, *is_other) in enumerate(rows)
         ]
     return PageCache(folder, settings).save(task.segment, task.responses, entries)
 

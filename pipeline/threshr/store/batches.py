@@ -133,7 +133,7 @@ def write_responses(segment: Segment, rows: Iterable[dict[str, Any]]) -> tuple[S
 
 
 def _weight(row: dict[str, Any]) -> int:
-    return len(row["body"] or b"") + len(row["rendered"] or b"") + _BYTES_BESIDE_BODY
+    return len(row["body"] or b"") + len(row["rendered"] or b"") + len(row["styles"] or "") + _BYTES_BESIDE_BODY
 
 
 def _groups(rows: list[dict[str, Any]]) -> Iterator[list[dict[str, Any]]]:

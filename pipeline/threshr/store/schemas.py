@@ -159,6 +159,7 @@ STATE: dict[str, dict[str, str]] = {
         "stopped_patterns": "text[]",
         "unreviewed_answers": "integer",  # since its template and patterns were last looked at
         "sitemap_guessed_at": "double",
+        "sheet_segments": "integer[]",
     },
     "models": {
         "host": "text",
@@ -310,6 +311,8 @@ SEGMENT: dict[str, dict[str, str]] = {
         "has_body": "boolean",
         "body": "blob",
         "rendered": "blob",
+        "is_sheet": "boolean",
+        "styles": "text",
     },
     "parses": columns_of(ParsedPage),
     "outlinks": columns_of(Outlink),

@@ -6,5 +6,5 @@ select
     content_type, body_hash, segment, file, file_row,
     count(*) filter (outcome = 'retry') over (partition by url) as retries
 from round_responses
-where not is_robots
+where not is_robots and is_sheet is not true
 qualify row_number() over (partition by url order by fetched_at desc) = 1

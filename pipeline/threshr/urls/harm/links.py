@@ -10,7 +10,7 @@ from threshr.urls.harm.addresses import (
 )
 from threshr.urls.harm.commands import Certainty, command_certainty
 from threshr.urls.harm.private import PrivatePage
-from threshr.urls.harm.shown import METHODS, MIN_PHRASE_WORDS, ORDERS, classes_of
+from threshr.urls.harm.shown import METHODS, MIN_PHRASE_WORDS, ORDERS, classes_of, whole_label
 from threshr.urls.harm.words import (
     COMMANDS,
     DESTROYS,
@@ -31,10 +31,10 @@ def judge_links(document: Document, has_credentials: Callable[[str], bool]) -> d
     unworded: dict[str, Verdict] = {}  # an icon beside a label says nothing against the label
     for link in document.links:
         if link.url != document.url:
-            verdict = _for_anyone(link.url, link.anchor, link.hints)
+            verdict = _for_anyone(link.url, whole_label(link), link.hints)
             if verdict < Verdict.VERB and has_credentials(link.url):
                 verdict = page.judge(link, verdict)
-            found = verdicts if link.anchor else unworded
+            found = verdicts if whole_label(link) else unworded
             found[link.url] = max(verdict, found.get(link.url, verdict))
     return unworded | verdicts
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from threshr.records.documents import Link
+from threshr.records.harm import WHOLE_LABEL
 from threshr.urls.harm.addresses import (
     Address,
     Part,
@@ -37,6 +38,11 @@ def classes_of(hints: str) -> frozenset[str]:
     return frozenset(re.sub("(?:button|btn|link)$", "", "".join(words_of(name))) for name in names.split())
 
 
+def whole_label(link: Link) -> str:
+    """Its anchor, with any words that are left out of the page's text."""
+    return _attributes(link.hints).get(WHOLE_LABEL, link.anchor) if WHOLE_LABEL in link.hints else link.anchor
+
+
 def _attributes(hints: str) -> dict[str, str]:
     pieces = _ATTRIBUTE.split(hints)
     return dict(zip(pieces[1::2], pieces[2::2], strict=True))
@@ -52,7 +58,7 @@ class ShownLink:
     def __post_init__(self) -> None:
         self.address, self.attributes = address_of(self.link.url), _attributes(self.link.hints)
         self.tooltip = next(filter(None, map(self.attributes.get, _TOOLTIPS)), "")
-        anchor = self.link.anchor
+        anchor = self.attributes.pop(WHOLE_LABEL, self.link.anchor)
         self.label = anchor if words_of(anchor) or meaning_of(anchor) is Meaning.READ else self.tooltip
         self.words = words_of(self.label)
         self.identity = self.label or anchor or self.attributes.get("icon", "")  # a thumbnail is its record's own

@@ -1,0 +1,1 @@
+"""Read a page as its style sheets show it."""

@@ -1,0 +1,70 @@
+"""Find a page's style sheets. The rules of those that it links to are stored with its response, as `styles`."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+
+import msgspec
+from selectolax.lexbor import LexborHTMLParser
+
+from threshr.documents.signs import holds_any
+from threshr.documents.styles.sheets import MAX_SHEET_BYTES, Rule, Sheet, always_applies, parse_sheet
+
+MAX_PAGE_RULES = 2_000  # the last ones count
+
+_CLASSES = re.compile(rb"""(?:class|CLASS)\s*=\s*("[^"]*"|'[^']*'|[^\s>]+)""")
+_decode_styles = msgspec.json.Decoder(dict[str, list[Rule]]).decode
+_own_sheet = lru_cache(maxsize=32)(parse_sheet)  # most are the same on all of a host's pages
+
+
+def may_link_to_sheets(body: bytes) -> bool:
+    return holds_any(body, "stylesheet", "Stylesheet", "StyleSheet", "STYLESHEET", "@import")
+
+
+def styles_to_store(tree: LexborHTMLParser, sheets_at: Callable[[str], list[Sheet]]) -> str | None:
+    """JSON with the rules that can apply to the page, by the address that it writes.
+
+    `sheets_at` gives the sheet at such an address, after those that it imports.
+    """
+    linked = {href: sheets_at(href) for href in dict.fromkeys(one for one in _sheets(tree) if isinstance(one, str))}
+    classes = _classes(tree) if any(linked.values()) else set()
+    rules = {href: [rule for one in sheets for rule in one.rules_for(classes)] for href, sheets in linked.items()}
+    kept = {href: its_rules[-MAX_PAGE_RULES:] for href, its_rules in rules.items() if its_rules}
+    return msgspec.json.encode(kept).decode() if kept else None
+
+
+def page_rules(tree: LexborHTMLParser, styles: str | None) -> list[Rule]:
+    """Those of its `<style>` elements and of its stored `styles`, in the page's order."""
+    has_own = holds_any(tree.raw_html, "<style", "<STYLE")
+    if not (styles or has_own):
+        return []
+    stored, classes = _decode_styles(styles or "{}"), _classes(tree) if has_own else set()
+    rules: list[Rule] = []
+    for sheet in _sheets(tree):
+        rules += stored.get(sheet, []) if isinstance(sheet, str) else sheet.rules_for(classes)
+        del rules[:-MAX_PAGE_RULES]
+    return rules
+
+
+def _sheets(tree: LexborHTMLParser) -> Iterator[Sheet | str]:
+    """The page's own sheets, and the addresses of the others."""
+    room = MAX_SHEET_BYTES
+    for node in tree.css("style, link[rel~=stylesheet i][href]"):
+        attributes = node.attributes
+        # To load it late, a page calls a sheet one for print until it has come.
+        if not (always_applies(attributes.get("media") or "") or "media" in (attributes.get("onload") or "")):
+            continue
+        if node.tag == "style":
+            text = node.text()[:room]
+            room -= len(text)
+            sheet = _own_sheet(text)
+            yield from sheet.imports
+            yield sheet
+        elif "alternate" not in (attributes["rel"] or "").lower() and "disabled" not in attributes:
+            yield from filter(None, [(attributes["href"] or "").strip()])
+
+
+def _classes(tree: LexborHTMLParser) -> set[str]:
+    """From the markup, which is far quicker than asking each element. A name too many does no harm."""
+    values = b" ".join(value.strip(b"\"'") for value in set(_CLASSES.findall(tree.raw_html)))
+    return set(values.decode(errors="replace").split())

@@ -1,0 +1,146 @@
+"""Fetch the style sheets of a page's own host, and store what they say of the page with its response.
+
+So whoever reads the page later needs nothing but its row. A sheet's own response is kept too, marked `is_sheet`, and
+spares the request in later rounds.
+"""
+
+import logging
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import msgspec
+
+from threshr.documents.charsets import decode
+from threshr.documents.styles.linked import may_link_to_sheets, styles_to_store
+from threshr.documents.styles.sheets import MAX_SHEET_BYTES, Sheet, parse_sheet
+from threshr.fetching.http import OVERLOADED, HttpClient
+from threshr.fetching.partition import Partition
+from threshr.fetching.visit import Fetcher, Visit
+from threshr.records.fetching import Outcome, Response, origin_of
+from threshr.rendering.gateway import redirect_target, web_address
+from threshr.rendering.markup import is_html, tree_of
+from threshr.urls.filters import UrlFilter
+from threshr.urls.harm.commands import is_command
+from threshr.urls.normalise import MAX_URL_LENGTH, host_of
+
+MAX_SHEETS = 20  # that a host is asked for, until they are out of date
+KEEP_SECONDS = 24 * 3600  # before the run began: an older sheet is out of date
+MAX_PAGE_SECONDS = 60  # after which a page asks for no further sheet
+MAX_REDIRECTS = 2
+MAX_PAGE_ADDRESSES = 100  # that one page and its sheets name
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class KnownSheet:
+    url: str
+    fetched_at: float
+    styles: str | None  # its `Sheet` as JSON, unless it has never come
+
+    @cached_property
+    def sheet(self) -> Sheet:
+        return msgspec.json.decode(self.styles or "{}", type=Sheet)
+
+
+def sheet_key(url: str) -> str:
+    """The query of a file only defeats caches. That of a script, such as `load.php?skin=dark`, chooses the sheet."""
+    path = url.partition("?")[0]
+    return path if path.lower().endswith(".css") else url
+
+
+class SheetFetcher:
+    """Adds `styles` to the new pages that another fetcher gives."""
+
+    def __init__(
+        self,
+        pages: Fetcher,
+        client: HttpClient,
+        partition: Partition,
+        urls: UrlFilter,
+        known: Mapping[str, dict[str, KnownSheet]],
+        segment: int,
+    ) -> None:
+        """`known` are each host's sheets, by their keys. `segment` is where the responses go."""
+        self._pages, self._client, self._partition, self._urls = pages, client, partition, urls
+        self._known, self._segment = known, segment
+
+    def refusal(self, visit: Visit) -> tuple[Outcome, str] | None:
+        return self._pages.refusal(visit)
+
+    def close(self) -> None:
+        self._pages.close()
+
+    def fetch(self, visit: Visit) -> Response:
+        response = self._pages.fetch(visit)
+        if response.outcome is Outcome.OK and may_link_to_sheets(response.rendered or response.body or b""):
+            self._client.secrets.withhold(response)  # so that no address of a sheet is stored with a secret in it
+            if response.body_hash != visit.request.body_hash and is_html(response):
+                response.styles = self._styles(visit, response)
+        return response
+
+    def _styles(self, visit: Visit, page: Response) -> str | None:
+        tree = tree_of(page.rendered) if page.rendered else tree_of(page.body or b"", page.header("content-type") or "")
+        named = tree.css_first("base[href]")
+        page_base = (named and web_address(page.url, named.attributes["href"] or "")) or page.url
+        deadline, seen = time.monotonic() + MAX_PAGE_SECONDS, set[str]()
+
+        def sheets_at(href: str, base: str = page_base) -> list[Sheet]:
+            url = _on_own_host(web_address(base, href), page.url)
+            if url is None or sheet_key(url) in seen or len(seen) >= MAX_PAGE_ADDRESSES:
+                return []
+            seen.add(sheet_key(url))
+            if not visit.overloaded and time.monotonic() < deadline:
+                self._refresh(visit, url)
+            if (known := self._known[page.host].get(sheet_key(url))) is None:
+                return []
+            return [*(one for imported in known.sheet.imports for one in sheets_at(imported, known.url)), known.sheet]
+
+        return styles_to_store(tree, sheets_at)
+
+    def _refresh(self, visit: Visit, url: str) -> None:
+        """Ask for the sheet once, whatever comes of it, unless it is known or the host has had its share."""
+        known, key, since = self._known[visit.state.host], sheet_key(url), self._partition.as_of - KEEP_SECONDS
+        fresh = {name for name, one in known.items() if one.fetched_at > since}
+        if key in fresh or len(fresh) >= MAX_SHEETS or not self._may_request(visit, url):
+            return
+        response = self._download(visit, url)
+        response.is_sheet, response.via = True, url
+        content_type = response.header("content-type") or ""
+        if response.outcome is Outcome.OK and "html" not in content_type.lower():
+            sheet = parse_sheet(decode(response.body or b"", content_type, markup=False)[0])
+            response.styles = msgspec.json.encode(sheet).decode()
+        else:  # a passing failure must not change how the host's pages read
+            log.debug("The style sheet %s gave %s", url, response.reason or content_type or response.http_status)
+            response.body, response.body_hash, response.styles = None, None, known[key].styles if key in known else None
+        known[key] = KnownSheet(response.url, response.fetched_at.timestamp(), response.styles)
+        visit.state.sheet_segments = sorted({*visit.state.sheet_segments, self._segment})[-MAX_SHEETS:]
+        self._partition.record(response)
+
+    def _download(self, visit: Visit, url: str) -> Response:
+        for _ in range(1 + MAX_REDIRECTS):
+            visit.wait_for_turn()
+            response = self._client.get(url, {"Accept": "text/css,*/*;q=0.1"}, cut_at=MAX_SHEET_BYTES)
+            self._client.secrets.withhold(response)
+            if response.http_status in OVERLOADED:
+                visit.overloaded = response
+            target = (redirect_target(response) or "").partition("#")[0]
+            if origin_of(target) != origin_of(url) or not self._may_request(visit, target):
+                break
+            url = target
+        return response
+
+    def _may_request(self, visit: Visit, url: str) -> bool:
+        """The scope and its rules choose pages, and a site keeps its sheets outside the folder that is crawled."""
+        if len(url) > MAX_URL_LENGTH or not visit.rules.allows(url) or self._client.reason_against(url, {}, None):
+            return False
+        is_harmful = is_command(url) or self._urls.needs_vouching(url)
+        return not is_harmful or self._urls.is_allowed(url)
+
+
+def _on_own_host(url: str | None, page_url: str) -> str | None:
+    """With the page's scheme, which its robots.txt and its credentials are for."""
+    if url is None or host_of(url) != host_of(page_url):
+        return None
+    return origin_of(page_url) + url.partition("#")[0].removeprefix(origin_of(url))
