@@ -1,4 +1,4 @@
-"""How many paragraphs of 100 characters or more get their own language, with no hint.
+"""How many paragraphs of 100 characters or more get their own language, with no hint and with some.
 
 python benchmarks/focus_languages.py FOLDER   (CODE.txt for each language, a paragraph a line)
 """
@@ -16,6 +16,14 @@ if __name__ == "__main__":
     wrong = Counter((code, said) for code, line in cases if (said := language_of(line)) != code)
     print(f"{1 - wrong.total() / len(cases):.4f} of {len(cases)} paragraphs in {len(texts)} languages")
     print("wrong (truth, answer):", wrong.most_common())
+    hinted = {
+        "declared": lambda code, line: language_of(line, code),
+        "on a host in their language": lambda code, line: language_of(line, host_language=code),
+        "declared English on an English host": lambda code, line: language_of(line, "en", host_language="en"),
+        "cut to 30 characters": lambda code, line: language_of(line[:30]),
+    }
+    for name, detect in hinted.items():
+        print(f"{sum(detect(code, line) == code for code, line in cases) / len(cases):.4f} {name}")
     for text in texts.values():  # so that no model is loaded while the clock runs
         language_of(text)
     began = time.process_time()

@@ -49,9 +49,22 @@ def test_traditional_chinese_that_says_so_is_not_japanese():
     assert language_of(TEXTS["zh"], "zh-TW") == "zh"
 
 
-def test_a_language_that_no_model_knows_is_taken_from_the_declaration():
+@pytest.mark.parametrize("text", ["秋天我们把苹果摘下来，放在仓库里。", "水車與磨坊"])
+def test_short_chinese_that_says_so_is_not_japanese(text):
+    assert language_of(text, "zh") == language_of(text, "zh", host_language="ja") == "zh"
+
+
+def test_the_host_s_language_decides_only_what_the_text_and_the_declaration_leave_open():
+    assert language_of("42", host_language="cy") == "cy"
+    assert language_of("42", "fr", host_language="cy") == "fr"
+    assert language_of("Contact information", host_language="en") == "en"
+    assert language_of(TEXTS["fr"], "en", host_language="en") == "fr"
+
+
+def test_a_language_that_the_model_lacks_is_taken_from_the_declaration():
     maori = "Ka haere te kaiahuwhenua ki tana māra i ia ata, ā, ka mahi tonu ia tae noa ki te ahiahi mō tōna whānau."
     assert (language_of(maori, "mi"), language_of(TEXTS["en"], "mi")) == ("mi", "en")
+    assert language_of("ሓረስታይ ኩሉ ንግሆ ናብ ግራቱ ይኸይድ ክሳብ ምሸት ድማ ይሰርሕ", host_language="ti") == "ti"
 
 
 def test_every_code_of_the_first_release_can_be_a_focus():
