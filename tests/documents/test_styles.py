@@ -249,7 +249,7 @@ def test_no_sheet_loses_a_word(parts):
     assert text_of(page).replace("~", "").replace(" ", "") == "oakelm"
 
 
-@pytest.mark.parametrize("unit", ["(", "{", "a,(", "/*", '"', "url(", "url( ", "@layer{", "calc(", "\\"])
+@pytest.mark.parametrize("unit", ["(", "{", ",", "a,(", "/*", '"', "url(", "url( ", "@layer{", "calc(", "\\"])
 def test_a_long_run_of_one_sign_is_only_a_broken_sheet(unit):
-    for css in (".a{margin:%s}", ".a%s{margin:0}", "@import %s;"):
+    for css in (".a{margin:%s}", ".a(%s{margin:0}", "@import %s;"):
         assert not any(any(rule.effects.values()) for rule in parse_sheet(css % (unit * 100_000)).rules)

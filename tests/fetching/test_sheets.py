@@ -42,6 +42,11 @@ def test_a_sheet_is_fetched_once_and_is_no_url_of_the_crawl(serve, new_crawl):
     ]
 
 
+def test_a_script_s_query_chooses_its_sheet_but_its_version_does_not():
+    queries = ["skin=day&v=1", "skin=day&v=2", "1700000000&skin=day", "skin=night"]
+    assert len({sheets.sheet_key(f"http://farm.test/skin.php?{query}") for query in queries}) == 2
+
+
 def test_a_page_reads_the_same_later_with_no_request(serve, new_crawl, tmp_path):
     site = serve({"/": page("home", "/s.css"), "/s.css": css()})
     crawl = new_crawl(site)

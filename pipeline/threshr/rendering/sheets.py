@@ -5,10 +5,11 @@ spares the request in later rounds.
 """
 
 import logging
+import re
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import cached_property
+from functools import lru_cache
+from typing import NamedTuple
 
 import msgspec
 
@@ -30,24 +31,26 @@ KEEP_SECONDS = 24 * 3600  # before the run began: an older sheet is out of date
 MAX_PAGE_SECONDS = 60  # after which a page asks for no further sheet
 MAX_REDIRECTS = 2
 MAX_PAGE_ADDRESSES = 100  # that one page and its sheets name
+_VERSION = re.compile(r"(?:v|ver|version|rev|t|ts|time|timestamp|cb|_)=.*|\d*")
 log = logging.getLogger(__name__)
 
 
-@dataclass
-class KnownSheet:
+class KnownSheet(NamedTuple):
     url: str
     fetched_at: float
     styles: str | None  # its `Sheet` as JSON, unless it has never come
 
-    @cached_property
-    def sheet(self) -> Sheet:
-        return msgspec.json.decode(self.styles or "{}", type=Sheet)
+
+@lru_cache(maxsize=128)  # a task may have thousands of hosts, whose sheets are far smaller as JSON
+def _decoded(styles: str | None) -> Sheet:
+    return msgspec.json.decode(styles or "{}", type=Sheet)
 
 
 def sheet_key(url: str) -> str:
     """The query of a file only defeats caches. That of a script, such as `load.php?skin=dark`, chooses the sheet."""
-    path = url.partition("?")[0]
-    return path if path.lower().endswith(".css") else url
+    path, _, query = url.partition("?")
+    choices = [] if path.lower().endswith(".css") else [one for one in query.split("&") if not _VERSION.fullmatch(one)]
+    return f"{path}?{'&'.join(choices)}"
 
 
 class SheetFetcher:
@@ -95,7 +98,8 @@ class SheetFetcher:
                 self._refresh(visit, url)
             if (known := self._known[page.host].get(sheet_key(url))) is None:
                 return []
-            return [*(one for imported in known.sheet.imports for one in sheets_at(imported, known.url)), known.sheet]
+            sheet = _decoded(known.styles)
+            return [*(one for imported in sheet.imports for one in sheets_at(imported, known.url)), sheet]
 
         return styles_to_store(tree, sheets_at)
 

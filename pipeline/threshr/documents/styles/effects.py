@@ -12,7 +12,7 @@ Effects = dict[str, bool]
 STRUCK, ICON, SPOKEN, OWN_BOX, CHILDREN_APART = "struck", "icon", "spoken", "own-box", "children-apart"
 SIDES = ("margin-left", "margin-right", "padding-left", "padding-right")
 
-MAX_BLOCK_CHARS = 20_000
+MAX_BLOCK_CHARS = 5_000
 _OFF_SCREEN_PIXELS = -999
 _PIXELS_PER_EM = 16
 _LAYOUTS = {"flex", "inline-flex", "grid", "inline-grid"}

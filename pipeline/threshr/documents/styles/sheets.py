@@ -129,11 +129,11 @@ def _imported(statement: str) -> list[str]:
 
 
 def _plain_selectors(prelude: str) -> list[tuple[Step, ...]]:
-    parts = [""]
-    for part in prelude.split(","):  # a comma within brackets parts no selectors
-        parts[-1] += part
-        if parts[-1].count("(") == parts[-1].count(")") and parts[-1].count("[") == parts[-1].count("]"):
-            parts.append("")
+    parts, depth = [], 0
+    for part in prelude.split(","):
+        if not depth:  # a comma within brackets parts no selectors
+            parts.append(part)
+        depth += part.count("(") + part.count("[") - part.count(")") - part.count("]")
     return [steps for part in parts if len(part) <= MAX_SELECTOR_CHARS and (steps := _steps(part.strip()))]
 
 
