@@ -21,11 +21,14 @@ import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier
 
 from threshr.documents import read_document
-from threshr.noise import page_mode
-from threshr.noise.features import block_features
-from threshr.noise.scorer import score_blocks
-from threshr.noise.trees import TREES_FILE, Trees
-from threshr.records.documents import Document
+from threshr.noise.alone.choice import likely_boxes, records_beside
+from threshr.noise.alone.extraction import chosen_by_trafilatura, extract
+from threshr.noise.alone.features import block_features
+from threshr.noise.alone.scorer import score_blocks
+from threshr.noise.alone.trees import TREES_FILE, Trees
+from threshr.noise.decision import staying
+from threshr.noise.features import outline_features
+from threshr.outline import Outline, outline_of
 from threshr.settings import Settings
 from threshr.urls.normalise import Normaliser
 
@@ -39,7 +42,7 @@ SETTINGS = Settings()
 class Example:
     type: str
     fold: int
-    document: Document
+    outline: Outline
     right: Counter[str]
     extracted: str  # by trafilatura
     chosen: list[bool]
@@ -78,14 +81,15 @@ def example_of(page: dict) -> Example | None:
     document = read_document(url, body, "text/html; charset=utf-8", SETTINGS, Normaliser().resolve)
     if not document.blocks:
         return None
-    extracted = page_mode.extract(document)
-    chosen, document.markup = page_mode.chosen_by_trafilatura(document, extracted), ""
+    extracted = extract(document)
+    chosen, document.markup = chosen_by_trafilatura(document, extracted), ""
     blocks, right = [words(block.text) for block in document.blocks], Counter(words(page["text"]))
     # Each page counts alike, as in the measure, and no one block decides it.
     weights = np.minimum(list(map(len, blocks)), 150) / (right.total() + 100)
-    features, labels = block_features(document, chosen, score_blocks(document)), labels_of(blocks, page["text"])
+    outline = outline_of(document)
+    features, labels = block_features(outline, chosen, score_blocks(outline)), labels_of(blocks, page["text"])
     fold = crc32((urlsplit(url).hostname or "").encode()) % FOLDS if page["url"] else len(body) % FOLDS
-    return Example(page["type"], fold, document, right, extracted, chosen, features, labels, weights)
+    return Example(page["type"], fold, outline, right, extracted, chosen, features, labels, weights)
 
 
 def train(examples: list[Example]) -> dict:
@@ -143,8 +147,14 @@ def main() -> None:
     for fold in range(FOLDS):
         trees = Trees(train([one for one in examples if one.fold != fold]))
         for one in (one for one in examples if one.fold == fold):
-            reasons = page_mode.choose(one.document, one.chosen, SETTINGS.noise.min_score, trees)
-            text = " ".join(block.text for block, reason in zip(one.document.blocks, reasons, strict=True) if reason)
+            document, likely = (
+                one.outline.document,
+                likely_boxes(one.outline, one.chosen, SETTINGS.noise.min_score, trees),
+            )
+            stays = staying(
+                outline_features(one.outline, likely, records_beside(one.outline, likely)), len(document.boxes)
+            )
+            text = " ".join(block.text for block in document.blocks if stays[block.box])
             for group in (one.type, "all"):
                 scores[group].append((f1(text, one.right), f1(one.extracted, one.right)))
     print("| Pages | Count | `page` | trafilatura |\n| --- | --- | --- | --- |")

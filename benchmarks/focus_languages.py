@@ -8,7 +8,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from threshr.pages.language import language_of
+from threshr.outline.language import language_of
 
 if __name__ == "__main__":
     texts = {file.stem: file.read_text(encoding="utf-8") for file in sorted(Path(sys.argv[1]).glob("*.txt"))}

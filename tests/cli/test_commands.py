@@ -20,7 +20,7 @@ MENU = ("/", "/menu-only")
 @pytest.fixture(scope="module")
 def done(tmp_path_factory):
     pages = village(8)
-    pages["/p6"] = article("p6", "/broken", "/copy", menu=MENU).replace("<title>On p6", "<title>=1+1 \x1b[31m")
+    pages["/p6"] = article("p6", "/broken", "/copy", menu=MENU).replace("On p6", "=1+1 \x1b[31m")
     pages["/copy"] = pages["/p7"]
     site, folder = Site(pages), tmp_path_factory.mktemp("done")
     result = cli("crawl", site.url(), "--dir", folder, "--delay", 0)
@@ -41,7 +41,9 @@ def test_the_report_says_what_was_fetched_what_was_skipped_and_what_is_next(done
 
 def test_export_gives_each_searchable_page_once(done):
     pages = lines(done, "export", "--format", "jsonl")
-    assert len(pages) == 9 and all(page["text"].startswith("On ") and page["language"] == "en" for page in pages)
+    assert len(pages) == 9 and all(
+        page["text"].startswith(("On ", "=1+1")) and page["language"] == "en" for page in pages
+    )
     assert len(lines(done, "export", "--format", "jsonl", "--duplicates")) == 10
 
 

@@ -14,7 +14,7 @@ import threshr
 from sites import Reply, Site, article, cli, path_of, prose
 from threshr import Crawl, ThreshrError, UsageError
 from threshr.documents import reading
-from threshr.noise import cleaning
+from threshr.noise import judging
 
 TITLE = 'Rye: "tall" --- #1 \\ <b>'
 RYE = f"""<html lang=en><title>{TITLE}</title><meta property="article:published_time" content="2031-05-17">
@@ -54,8 +54,8 @@ def test_long_texts_get_parquet_row_groups_of_their_own(crawl, monkeypatch):
 
 
 def test_a_page_that_cannot_be_cleaned_is_exported_whole_and_the_error_is_logged(crawl, monkeypatch, caplog):
-    for judge in ("judge_alone", "judge_by_regions"):
-        monkeypatch.setattr(cleaning, judge, lambda *_: 1 / 0)
+    for judge in ("judge_alone", "place"):
+        monkeypatch.setattr(judging, judge, lambda *_: 1 / 0)
     with caplog.at_level("DEBUG", "threshr"):
         [page] = crawl.pages(where="url like '%/rye'")
     assert "## Soil" in page.markdown and "ZeroDivisionError" in caplog.text

@@ -70,7 +70,7 @@ def test_losses_among_many_healthy_pages_go_through(serve, crawled):
 def test_a_failure_of_the_cleaner_is_reported_and_mended_once_it_is_gone(serve, new_crawl, monkeypatch):
     crawl = new_crawl(serve(village(10)))
     with monkeypatch.context() as patched:
-        patched.setattr("threshr.noise.cleaning.judge_by_regions", lambda *given: 1 / 0)
+        patched.setattr("threshr.noise.judging.place", lambda *given: 1 / 0)
         [error] = crawl.run().errors
     assert (error.source, error.count) == ("cleaner", 11) and "ZeroDivisionError" in error.message
     assert "cleaner failed 11 times" in cli("status", "--check", "--dir", crawl.folder, status=1).stdout

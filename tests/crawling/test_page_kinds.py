@@ -34,6 +34,9 @@ PAGES = {
     "/about/history": ("content", titled("History", f"<p>{prose(2)}</p>")),
     "/help/login": ("content", titled("Logging in", f"<p>{prose(3)}</p>{FORM}")),
     "/add-ons/search": ("content", titled("Engines", "".join(f"<p>{prose(n, 8)}</p>" for n in range(9)) + FORM)),
+    "/packages": ("listing", titled("Rye packages", "<p>There are no packages yet.</p>")),
+    "/inbox": ("listing", titled("Rye alerts", "<p>There are no notifications to display.</p>")),
+    "/mug": ("content", titled("Mug", "<p class=price>£12.00</p><p>No results</p>")),
     "/basket/": ("utility", titled("Basket", "<p>Your basket is empty.</p>")),
     "/account/register": ("utility", titled("Register", FORM)),
 }

@@ -15,6 +15,7 @@ from sites import cli, found, prose
 from threshr import UsageError
 from threshr.documents.written_dates import find_dates
 from threshr.pages.process import PageProcessor
+from threshr.records import words
 from threshr.records.prices import prices_in
 from threshr.settings.loading import load_settings
 from threshr.store.folder import CrawlFolder
@@ -52,7 +53,7 @@ def fields(page):
 def test_structured_data_comes_before_what_is_shown(parse):
     page = parse(f"{json_ld(LAMP)}<p>£9.99</p><p>By Tom Weir, 2 May 2020</p>{TEXT}")
     assert fields(page) == {"price": 1234.5, "currency": "EUR", "sku": "17", "brand": "Heron & Sons", "in_stock": False}
-    assert page.origins["price"] == "JSON-LD: Product.offers.price"
+    assert page.origins["price"] == "JSON-LD: Product.offers"
 
 
 @pytest.mark.parametrize(
@@ -118,6 +119,99 @@ def test_a_teaser_gives_the_page_no_author_or_date(parse):
     assert fields(parse(TEXT + teaser)) == {}
 
 
+def offer(price, stock="InStock", **more):
+    return {"@type": "Offer", "price": price, "priceCurrency": "GBP", "availability": f"schema:{stock}"} | more
+
+
+def specified(*parts):
+    return {"priceCurrency": "GBP", "priceSpecification": list(parts)}
+
+
+def product(offers, **more):
+    return json_ld({"@type": "Product", "name": "Lamp", "offers": offers} | more)
+
+
+GROUP = {"@type": "ProductGroup", "name": "Lamp"}
+METAS = '<meta property="product:price:amount" content="15"><meta property="product:sale_price:amount" content="10">'
+
+
+@pytest.mark.parametrize(
+    ("body", "price", "in_stock"),
+    [
+        (product(specified({"price": 15, "priceType": "https://schema.org/ListPrice"}, {"price": 10})), 10, None),
+        (product(specified({"price": 8, "validForMemberTier": {"name": "Gold"}}, {"price": 10})), 10, None),
+        (METAS, 10, None),
+        (product([offer(5, "SoldOut"), offer(50)]), 50, True),
+        (product([offer(5, url="/get.php?id=6"), offer(50, "PreSale", url="/get.php?id=7")]), 50, False),
+        (
+            json_ld(GROUP, *({"@type": "Product", "name": n, "isVariantOf": {}, "offers": offer(7)} for n in "ab")),
+            7,
+            True,
+        ),
+        (product({"@type": "AggregateOffer", "offers": [offer(12, "MadeToOrder")]}), 12, False),
+        (json_ld({"@type": "BusinessEvent", "name": "Lamp", "offers": offer(30)}), 30, True),
+        # What the page shows checks what it declares.
+        (product([offer(150), offer(179.999)]) + '<p class="price">£180.00 £150.00</p>', 180, True),
+        (product(offer(150)) + '<p class="price">£180.00</p>', 180, True),
+        (product(offer(150)) + '<p class="price">€175.00</p>', 150, True),
+        (product(offer(150, "OutOfStock")) + '<p class="price">£150.00</p><p>In stock</p>', 150, True),
+        ('<p class="price">£100.00 excl. VAT, £120.00 incl. VAT</p>', 120, None),
+        ('<p class="price">Was £20.00 Now £12.50</p>', 12.5, None),
+        ('<p class="price">32€90</p>', 32.9, None),
+        ('<p class="price">1 391.00 ₮</p>', 1391, None),
+        ("<div><p class=price>£5</p></div><p>a</p><p>b</p><p>c</p><div><p class=price>£9</p></div>", None, None),
+        ("<h2>Our target</h2><p>£1,205</p>", None, None),
+    ],
+)
+def test_price_and_stock_are_those_of_the_offer_that_is_asked_now(parse, body, price, in_stock):
+    got = fields(parse(body + TEXT))
+    assert (got.get("price"), got.get("in_stock")) == (price, in_stock)
+
+
+@pytest.mark.parametrize(
+    ("body", "author"),
+    [
+        (
+            '<meta name="citation_author" content="Ann Lee"><meta name="citation_author" content="Bo Ng">',
+            "Ann Lee, Bo Ng",
+        ),
+        ("<p>By Ann Lee, Bo Ng and Cy Moor</p>", "Ann Lee, Bo Ng and Cy Moor"),
+        ('<p><a rel="author" href="/a">Ann Lee</a> <a rel="author" href="/b">Bo Ng</a></p>', "Ann Lee, Bo Ng"),
+        ("<p>By Ann Lee, Senior Editor</p>", "Ann Lee"),
+        ("<p>By Ann Lee<br>June 26</p>", "Ann Lee"),
+        ('<p class="author">By Ann Lee June 26</p>', "Ann Lee"),
+        ('<p class="byline">By <b>Ann Lee (guest)</b> | Rye</p>', "Ann Lee (guest)"),
+        ('<p class="author">Peter2</p>', "Peter2"),
+        ('<p>opened 2024-01-20 by <a href="/ines">ines</a></p>', "ines"),
+        ("<p>ines edited this page 2024-01-20</p>", "ines"),
+        ("<p><b>Lee, Ann</b> ann at farm.test</p>", "Lee, Ann"),
+        ('<p class="authorization-link">Sign In</p>', None),
+        ("<p>Date posted: 2024-01-20</p>", None),
+    ],
+)
+def test_authors(parse, body, author):
+    assert fields(parse(body + TEXT)).get("author") == author
+
+
+def test_a_text_file_has_a_byline_too(parse):
+    page = parse(f"Rye\n\nBy Ann Lee, 2023-05-21\n\n{prose(1)}", lang="", headers=[("Content-Type", "text/plain")])
+    assert fields(page) == {"author": "Ann Lee", "published": "2023-05-21"}
+
+
+def test_a_products_number_and_brand_are_found_by_their_markup(parse):
+    got = fields(
+        parse(f'<p class="price">£5</p><p class="sku">Tuote: L-7</p><p class="product__vendor">Heron</p>{TEXT}')
+    )
+    assert (got["sku"], got["brand"]) == ("L-7", "Heron")
+
+
+def test_each_language_has_only_the_lists_that_english_explains_and_in_lower_case():
+    for lists in words.languages().values():
+        assert lists.keys() <= words.languages()["en"].keys()
+        for name, listed in lists.items():
+            assert all(word == word.casefold() and words.pattern(name).fullmatch(word) for word in listed)
+
+
 LOCALES = st.sampled_from(["en_GB", "de", "fr", "es", "sv", "pl", "ru", "pt_BR", "it", "nl", "ja", "zh"])
 
 
@@ -129,7 +223,7 @@ def test_a_date_is_read_in_its_language(day, locale):
 @given(st.integers(1, 10**9), LOCALES)
 def test_a_price_is_read_in_its_language(cents, locale):
     written = " ".join(format_currency(cents / 100, "EUR", locale=locale).split())
-    assert prices_in(written, locale) == [(cents / 100, "EUR")]
+    assert [price[:2] for price in prices_in(written, locale)] == [(cents / 100, "EUR")]
 
 
 def test_only_the_language_settles_what_is_ambiguous():

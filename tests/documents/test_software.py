@@ -1,6 +1,7 @@
 """Each name in software.toml has its role's effect on a page."""
 
 import pytest
+from selectolax.lexbor import LexborHTMLParser
 
 from threshr.documents import read_document
 from threshr.records import software
@@ -32,7 +33,7 @@ def text_of(html: str) -> str:
     return "|".join(block.text for block in document.blocks)
 
 
-@pytest.mark.parametrize("mark", software.marks(), ids=lambda mark: mark.role)
+@pytest.mark.parametrize("mark", [mark for mark in software.marks() if not mark.example], ids=lambda mark: mark.role)
 def test_each_name_has_its_effect_and_another_name_has_none(mark):
     classes = [*mark.classes, *(f"my-{part}-2" for part in mark.class_parts)]
     tried = [(name, *BY_CLASS[mark.role]) for name in classes] + [(word, *BY_WORD[mark.role]) for word in mark.words]
@@ -41,3 +42,13 @@ def test_each_name_has_its_effect_and_another_name_has_none(mark):
     for name, page, text in tried:
         assert text_of(page.replace("NAME", name)) == text, name
         assert text_of(page.replace("NAME", "plain")) != text
+
+
+@pytest.mark.parametrize("mark", [mark for mark in software.marks() if mark.example], ids=lambda mark: mark.role)
+def test_each_example_is_a_clue_to_its_block(mark):
+    html = f"<p>Before</p>{mark.example}<p>After</p>".encode()
+    document = read_document("http://farm.test/", html, "text/html", Settings(), Normaliser().resolve)
+
+    assert LexborHTMLParser(html).css(", ".join(mark.selectors))
+    named = {"date": "published"}.get(mark.role, mark.role)
+    assert {document.blocks[clue.start].text for clue in document.clues if clue.name == named} == {"TEXT"}

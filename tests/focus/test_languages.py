@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from sites import by_path
 from threshr import UsageError
-from threshr.pages.language import check_language, language_of
+from threshr.outline.language import check_language, language_of
 
 TEXTS = {
     "fr": "Le meunier ouvre la vanne chaque matin, et la roue tourne jusqu'au soir pour moudre le blé du village.",

@@ -156,7 +156,7 @@ def test_a_redesign_is_followed_and_both_templates_are_known_meanwhile():
     new = [page(n, '<div class="top"><a href="/">Start</a></div>', "") for n in range(6)]
     results = cleaned([*new, *map(page, range(6, 20))])
     assert [result.text for result in results] == [own_text(n) for n in range(20)]
-    assert "body > div.z" not in model_of(new, previous=model_of(map(page, range(8)))).regions
+    assert "body > div.z" not in model_of(new, previous=model_of(map(page, range(8)))).slots
 
 
 def test_a_verdict_near_the_bar_stands():
@@ -165,10 +165,10 @@ def test_a_verdict_near_the_bar_stands():
 
     region = "body > div.m > div.t"
     before = model_of(sample(12))
-    assert region in before.regions
-    assert region not in model_of(sample(9)).regions
-    assert region in model_of(sample(9), previous=before).regions
-    assert region not in model_of(sample(4), previous=before).regions
+    assert region in before.slots
+    assert region not in model_of(sample(9)).slots
+    assert region in model_of(sample(9), previous=before).slots
+    assert region not in model_of(sample(4), previous=before).slots
 
 
 def test_the_ratio_rule_takes_what_stands_on_more_than_its_share_of_pages():

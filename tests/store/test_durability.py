@@ -164,6 +164,16 @@ def test_a_full_disk_gives_a_clear_error_and_the_crawl_resumes(undisturbed, new_
     # A limit on file size fails writes just as a full disk does, and needs no mount.
     limit = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (most_bytes, most_bytes))}
     assert "the disk is full" in cli("crawl", "--dir", crawl.folder, status=1, **limit).stderr
+    # That run may end at the language model's temporary file. This one has the model, and ends at the crawl's files.
+    script = (
+        "import resource, threshr.cli, threshr.outline.language as language;"
+        "language.language_of('a sentence that is long enough');"
+        f"resource.setrlimit(resource.RLIMIT_FSIZE, ({most_bytes}, {most_bytes})); threshr.cli.main()"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", script, "crawl", "--dir", crawl.folder], capture_output=True, text=True
+    )
+    assert f"{crawl.folder}: the disk is full" in done.stderr
     crawl.run()
     assert_same(crawl, expected)
     assert len(searchable(crawl)) == 11

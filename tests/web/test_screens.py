@@ -19,7 +19,7 @@ def test_search_inspect_and_mark(parish, page):
     expect(hit.locator("mark").first).to_contain_text("otter")
     hit.get_by_role("link", name="Inspect").click()
 
-    expect(page.locator(".run.kept")).to_contain_text("An otter.")
+    expect(page.locator(".run.kept").last).to_contain_text("An otter.")
     footer = page.locator(".run.dropped", has_text="Ring the parish office")
     expect(footer.locator(".evidence")).to_contain_text("Stands on")
     expect(page.locator("#links li", has_text="about odd").get_by_label("Scores")).to_be_visible()
@@ -66,7 +66,7 @@ def test_markup_stays_text_and_every_screen_fits_a_phone(parish, page):
     page.set_viewport_size({"width": 360, "height": 700})
     for path, parameters, holders in [
         ("/", {"q": "quokka"}, [".hit h2", ".snippet"]),
-        ("/page", {"url": parish.site.url("/odd")}, ["h1", ".run.kept", "#links"]),
+        ("/page", {"url": parish.site.url("/odd")}, ["h1", ".run.kept >> nth=-1", "#links"]),
         ("/host", {"name": parish.site.host}, ["pre"]),
         ("/", {"q": f'">{parish.markup}', "filter": f"host={parish.markup}"}, [".chip.on"]),
         ("/", {"like": parish.markup}, ["h1"]),

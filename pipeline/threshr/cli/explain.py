@@ -88,8 +88,9 @@ def _explanation_lines(found: "Explanation") -> Iterator[str]:
         yield f'  {"scores  " if link["use_for_scoring"] else "no score"}  {link["from_url"]}  "{link["anchor"]}"'
     verdict = None
     for block in found.blocks:
-        if verdict != (verdict := (block.kept, block.reason)):
-            yield f"\n{'KEPT' if block.kept else 'DROPPED'}: {block.reason}"
+        if verdict != (verdict := (block.reason, block.features)):
+            features = f" [{' > '.join(block.features)}]" if block.features else ""
+            yield f"\n{'KEPT' if block.kept else 'DROPPED'}: {block.reason}{features}"
         yield f"  {'+' if block.kept else '-'} {textwrap.shorten(block.text[:300], 100, placeholder='…')}"
 
 

@@ -7,6 +7,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from threshr.documents import marks
 from threshr.documents.anchors import anchor_of
+from threshr.documents.clues import find_clues
 from threshr.documents.controls import is_copy_button, link_hints, remove_heading_controls
 from threshr.documents.layout import ChunkOptions, Layout
 from threshr.documents.raised import is_note_mark
@@ -76,6 +77,7 @@ class _Walk:
         }
         self.unseen, self.struck = unseen_elements(tree) | options.unseen, struck_elements(tree) | options.struck
         self.exceptions = self.overrides.keys() | self.unseen | self.struck
+        self.clues = find_clues(tree)
         self.has_tex = options.with_marks and bool(marks.TEX_SIGN.search(tree.raw_html))
         self.has_rowspan = self.is_raised = False
         self.deadline = thread_time() + MAX_SECONDS
@@ -93,7 +95,7 @@ class _Walk:
         if depth > MAX_WALK_DEPTH:
             self.flatten(parent)
             return
-        pieces, roles, exceptions = self.pieces, self.roles, self.exceptions
+        pieces, roles, exceptions, clues = self.pieces, self.roles, self.exceptions, self.clues
         node = parent.first_child
         while node is not None:
             tag = node.tag
@@ -103,7 +105,9 @@ class _Walk:
                     pieces.append(text)
             else:
                 role = roles.get(tag, _SPACED)
-                if exceptions and role != _SKIP and node.mem_id in exceptions:
+                if clues and node.mem_id in clues:
+                    self.clue(node, tag or "", role, depth + 1)
+                elif exceptions and role != _SKIP and node.mem_id in exceptions:
                     self.exception(node, tag or "", role, depth + 1)
                 elif role == _INLINE:
                     child = node.first_child
@@ -129,6 +133,18 @@ class _Walk:
             self.link(node, depth)
         else:
             self.other(node, tag, role, depth)
+
+    def clue(self, node: LexborNode, tag: str, role: int, depth: int) -> None:
+        """Walk an element that is a clue, and note the blocks that it lies in."""
+        if role == _BOX and (self.pieces or self.run_links):
+            self.flush(own=False)
+        found, start = self.clues[node.mem_id], len(self.blocks)
+        self.layout.clues += found
+        if role != _SKIP:
+            (self.exception if node.mem_id in self.exceptions else self.element)(node, tag, role, depth)
+        end = len(self.blocks) + any(piece.strip(" \t\n\0") for piece in reversed(self.pieces))
+        for clue in found:
+            clue.start, clue.end = start, end
 
     def box(self, node: LexborNode, tag: str, depth: int, role: int = _BOX) -> None:
         if self.pieces or self.run_links:
@@ -225,7 +241,7 @@ class _Walk:
             title = attributes.get("title")
             link.anchor = anchor[:MAX_LABEL] or _image_text(node) or label(attributes.get("alt") or title)
             if title:
-                self.layout.link_titles.add(title)
+                self.layout.link_titles.add(label(title))
             if rel := attributes.get("rel"):
                 link.nofollow = not _NOFOLLOW.isdisjoint(rel.lower().replace(",", " ").split())
             link.hints = link_hints(node, attributes, anchor)

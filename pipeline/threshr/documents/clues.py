@@ -1,121 +1,97 @@
-"""Note the elements whose markup names a date, an author, a category or a former price, outside comments and menus."""
+"""Find the elements whose markup says what they are, by the selectors of software.toml: a price or a control."""
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
+from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from threshr.documents.signs import holds_any
+from threshr.records import software
 from threshr.records.documents import Clue
 
-MAX_ELEMENTS = 40  # that are looked at, of each sort
-MAX_CLUES = 6
-MAX_ANCESTORS = 40
-MAX_CHARS = 120
+MAX_CLUES = 500  # of each sort
+MAX_CHARS, MAX_NODES = 120, 60  # of one
+MAX_COMMAND_WORDS = 4  # a button that says more is a question or a heading
 
-# For each sort: the words of which the markup must hold one, since that is far quicker to test, and its selector.
-_SORTS = {
-    "former_price": (("<del", "<s>", "<s ", "<strike"), "del, s, strike"),
-    "date": (
-        ("<time", "ublished", 'date"', "-date", "posted"),
-        "time, [itemprop=datePublished], [itemprop=dateModified], .published, .date, .posted-on, "
-        "[class*=-date], [class*=_date], [class*=Date], [class*=pubdate]",
-    ),
-    "author": (
-        ("uthor", "yline"),
-        "[rel~=author], [itemprop=author], [class*=uthor], [class*=yline], [href*='/author/']",
-    ),
-    "categories": (
-        ('rel="tag', "categor", "Categor"),
-        "a[rel~=tag], a[rel~=category], [class*=categor] > a, [id*=catlinks] li > a",
-    ),
+# For each sort, the words of which the markup must hold one. That is far quicker to test than a selector.
+_SIGNS = {
+    "control": ("dialog", "modal", "dropdown", "respond", "comment-form", "replytocom", "/reviews/add"),
+    "author": ("uthor", "yline", "username"),
+    "date": ("<time", "datetime", "ublished", 'date"', "-date", "_date", "Date", "posted", ":date"),
+    "categories": ('rel="tag', "categor", "catlinks"),
+    "price": ("price", "Price"),
+    "former-price": ("price", "compare"),
+    "sku": ("sku", "product-reference"),
+    "media": ("<",),
+    "password": ("password",),
+    "brand": ("vendor", "brand", "product-manufacturer"),
 }
-_ELSEWHERE = re.compile(
-    r"(?:^|[\s_-])(?:comments?|commentlist|reviews?|related|recommended|sidebar|widget|teaser|menu|popular|recent"
-    r"|testimonials?|hidden-catlinks|pagination|previous|next)(?:$|[\s_-])",
-    re.I,
-)
-_NAME_WITHIN = "[class*=name], [rel~=author], [href*='/author/']"
+_NAME_WITHIN = "[class*=name], [rel~=author], [itemprop=name], [href*='/author/']"
 _MODIFIED = re.compile("modif|updat|edited", re.I)
+_SHOWS_MORE = ("aria-expanded", "aria-controls", "data-toggle", "data-bs-toggle")
 
 
-def read_clues(tree: LexborHTMLParser, markup: str, wanted: list[str]) -> list[Clue]:
-    sorts = [sort for sort in wanted if any(_is_in_tag(word, markup) for word in _SORTS[sort][0])]
-    if not sorts or tree.body is None:
-        return []
-    around = {node.mem_id for node in ancestors(heading)} if (heading := main_heading(tree)) else set()
-    clues = []
-    for sort in sorts:
-        nodes = {node.mem_id: node for node in tree.body.css(_SORTS[sort][1])[:MAX_ELEMENTS]}
-        own = (node for node in nodes.values() if node.mem_id not in around and not is_elsewhere(node, around))
-        found = [clue for node in own if (clue := _clue(sort, node))]
-        clues += found[: MAX_ELEMENTS if sort == "categories" else MAX_CLUES]
+def find_clues(tree: LexborHTMLParser) -> dict[int, list[Clue]]:
+    """By each element's `mem_id`. The chunker gives them their places."""
+    clues: dict[int, list[Clue]] = {}
+    if tree.body is None:
+        return clues
+    for sort, signs in _SIGNS.items():
+        if holds_any(tree.raw_html, *signs):
+            # An element comes once for each selector that matches it.
+            nodes = {node.mem_id: node for node in tree.body.css(software.role(sort).selector)[:MAX_CLUES]}
+            for key, node in nodes.items():
+                if clue := _clue(sort, node):
+                    clues.setdefault(key, []).append(clue)
+    if holds_any(tree.raw_html, "<button", "<option"):
+        for node in _commands(tree.body):
+            clues.setdefault(node.mem_id, []).append(Clue("control", _text_of(node), _origin(node)))
     return clues
 
 
-def _is_in_tag(word: str, markup: str) -> bool:
-    at = markup.find(word) if holds_any(markup, word) else -1
-    for _ in range(MAX_ELEMENTS):
-        if at < 0:
-            return False
-        if markup.rfind("<", 0, at + 1) > markup.rfind(">", 0, at):
-            return True
-        at = markup.find(word, at + 1)
-    return True
-
-
-def main_heading(tree: LexborHTMLParser) -> LexborNode | None:
-    headings = tree.css("h1")[:MAX_CLUES] or tree.css("h2")[:1]
-    return next((node for node in headings if node.css_first("a[href]") is None), next(reversed(headings), None))
-
-
-def ancestors(node: LexborNode) -> Iterator[LexborNode]:
-    """The node, and those around it."""
-    outer: LexborNode | None = node
-    for _ in range(MAX_ANCESTORS):
-        if outer is None or outer.tag in ("body", "html") or not outer.is_element_node:
-            return
-        yield outer
-        outer = outer.parent
-
-
-def is_elsewhere(node: LexborNode, around_heading: set[int]) -> bool:
-    """Whether it stands in something that is not the page's subject. What holds the page's heading is its subject."""
-    for outer in ancestors(node):
-        if outer.mem_id in around_heading:
-            return False
-        attributes = outer.attributes
-        if outer.tag in ("nav", "aside") or _names_elsewhere(f"{attributes.get('class')} {attributes.get('id')}"):
-            return True
-        if outer.tag == "footer" and not any(one.tag in ("article", "main") for one in ancestors(outer)):
-            return True
-        if outer.tag in ("article", "li") and outer.css_first(":is(h2, h3, h4) > a[href]:not([href^='#'])"):
-            return bool(around_heading)
-    return False
-
-
-@lru_cache(maxsize=4096)
-def _names_elsewhere(names: str) -> bool:
-    return bool(_ELSEWHERE.search(names))
+def _commands(body: LexborNode) -> Iterator[LexborNode]:
+    """The options that are not chosen, and the buttons that neither head a folded section nor say much."""
+    yield from (option for option in body.css("option:not([selected])") if option.first_child is not None)
+    for button in body.css("button")[:MAX_CLUES]:
+        text, attributes = _text_of(button), button.attributes
+        is_brief = text.count(" ") < MAX_COMMAND_WORDS and not text.endswith(("?", "？"))
+        is_link = button.parent is not None and button.parent.tag == "a"
+        if text and is_brief and not is_link and attributes.keys().isdisjoint(_SHOWS_MORE):
+            yield button
 
 
 def _clue(sort: str, node: LexborNode) -> Clue | None:
-    attributes = node.attributes
-    text = " ".join(node.text(separator=" ")[: 20 * MAX_CHARS].split())
-    names = f"{attributes.get('class') or ''} {attributes.get('itemprop') or ''}"
-    origin = "its element " + ".".join([node.tag or "", *(attributes.get("class") or "").split()[:1]])[:60]
+    if sort in ("media", "password"):
+        return Clue(sort, "", "")
+    if sort == "control":  # one with no text takes all of its blocks
+        is_inline = node.tag in ("a", "span")
+        return (
+            Clue(sort, text, _origin(node)) if (text := _text_of(node) if is_inline else "") or not is_inline else None
+        )
+    text, attributes = _text_of(node), node.attributes
     if sort == "date":
+        names = f"{attributes.get('class') or ''} {attributes.get('itemprop') or ''}"
         before = node.prev.text()[-30:] if node.prev is not None else ""
         is_modified = _MODIFIED.search(f"{names} {before} {text[:20]}") and "publish" not in names.lower()
-        text = (
-            attributes.get("datetime")
-            or attributes.get("content")
-            or (node.tag == "time" and attributes.get("title"))
-            or text
-        )
-        return Clue("modified" if is_modified else "published", text, origin) if 0 < len(text) <= MAX_CHARS else None
-    if sort == "author":
-        inner = (" ".join(one.text(separator=" ").split()) for one in node.css(_NAME_WITHIN))
-        text = next(filter(None, inner), text)
-    return Clue(sort, text, origin) if 0 < len(text) <= MAX_CHARS else None
+        sort = "modified" if is_modified else "published"
+        # A date that is shown as an age has its day in a `title`.
+        titled = attributes.get("title") if node.tag in ("time", "abbr") else None
+        text = attributes.get("datetime") or attributes.get("content") or titled or text
+    elif sort == "author":
+        inner = next(filter(None, map(_text_of, node.css(_NAME_WITHIN))), "")
+        # What is bold right after "By" is the name, and all of it.
+        bold = _text_of(first) if not inner and (first := node.css_first("b, strong")) is not None else ""
+        sort, text = ("name", bold) if bold and text.lower().startswith(f"by {bold.lower()}") else (sort, inner or text)
+    return Clue(sort, text, _origin(node)) if 0 < len(text) <= MAX_CHARS else None
+
+
+def _text_of(node: LexborNode) -> str:
+    """Empty for a wrapper of much else, which is no clue, and which would be read again for each one inside it."""
+    if next(islice(node.traverse(), MAX_NODES, None), None) is not None:
+        return ""
+    return " ".join(node.text(separator=" ")[: 20 * MAX_CHARS].split())
+
+
+def _origin(node: LexborNode) -> str:
+    return "its element " + ".".join([node.tag or "", *(node.attributes.get("class") or "").split()[:1]])[:60]

@@ -1,18 +1,18 @@
-"""Derive plain fields from what a page declares about its own subject, in structured data and `<meta>` tags."""
+"""Read what a page declares about its own subject, in structured data and `<meta>` tags."""
 
 import html
 import re
 from collections.abc import Iterator
 from typing import Any
 
-from threshr.documents.dates import iso_date
+from threshr.documents.declared_offers import offers_of
+from threshr.documents.items import Item, items_in, page_path, types_of
 from threshr.documents.source import MAX_VALUE, label
-from threshr.documents.written_dates import find_dates
-from threshr.records.documents import Document
-from threshr.records.prices import read_number
+from threshr.documents.written_dates import date_in
+from threshr.records import words
+from threshr.records.documents import Candidate, Declared, Document
 
-MAX_CATEGORIES = 30
-Item = dict[str, Any]
+MAX_VALUES = 30  # categories or authors
 
 _PROPERTIES = {
     "description": ("description",),
@@ -20,11 +20,8 @@ _PROPERTIES = {
     "published": ("datePublished", "uploadDate", "datePosted", "dateCreated"),
     "modified": ("dateModified",),
     "categories": ("articleSection", "category", "recipeCategory"),
-    "price": ("price", "lowPrice"),
-    "currency": ("priceCurrency",),
     "sku": ("sku",),
     "brand": ("brand",),
-    "in_stock": ("availability",),
 }
 _ENTRY_NAMES = {"description": "summary", "author": "author", "published": "published", "modified": "updated"}
 _META_NAMES = {
@@ -35,64 +32,63 @@ _META_NAMES = {
     ),
     "modified": ("article:modified_time", "og:updated_time", "dcterms.modified", "last-modified"),
     "categories": ("article:section",),
-    "price": ("product:price:amount", "og:price:amount"),
-    "currency": ("product:price:currency", "og:price:currency"),
     "sku": ("product:retailer_item_id",),
     "brand": ("product:brand", "og:brand"),
-    "in_stock": ("product:availability", "og:availability"),
 }
 _PUBLISHED = "article:published_time"
 _SYNTAXES = {"json_ld": "JSON-LD", "microdata": "microdata"}
-_NO_SUBJECT = re.compile(
-    "WebSite|Organization|Business|Person|Image|Comment|Breadcrumb|Navigation|Rating|WPHeader|Answer"
+# By the ends of their names: a `LocalBusiness` is the site's owner, and a `BusinessEvent` is a subject.
+_NO_SUBJECT = (
+    *("WebSite", "Organization", "Business", "Store", "Person", "ImageObject", "Comment", "Breadcrumb"),
+    *("BreadcrumbList", "NavigationElement", "Rating", "WPHeader", "WPFooter", "WPSideBar", "Answer"),
 )
-_PRODUCT = re.compile(r"Product|Book|Vehicle|Car\b")
-_CONTAINER = re.compile("WebPage|ItemPage|QAPage")
-_IN_STOCK = dict.fromkeys(["instock", "limitedavailability", "onlineonly", "instoreonly"], True)
-_IN_STOCK |= dict.fromkeys(["outofstock", "oos", "soldout", "discontinued", "backorder", "preorder"], False)
-_BYLINE = re.compile(r"^(?:(?:written|posted|published|words|story) )?by[: ]+|^author ?: ?", re.I)
+_PRODUCTS = ("Product", "ProductGroup", "Book", "Vehicle", "Car")
+_WRITINGS = ("Article", "Posting")
 
 
-def fill_declared(document: Document, structured: dict[str, Any], metas: dict[str, str]) -> None:
-    by_id = {
-        item["@id"]: item
-        for syntax in _SYNTAXES
-        for item in structured.get(syntax, ())
-        if isinstance(item.get("@id"), str)
-    }
-    subjects = _subjects(document, structured)
-    for name in _PROPERTIES:
-        if name in document.fields:
-            continue
-        for value, origin in _candidates(name, subjects, structured, metas):
-            if (plain := _plain(name, _resolved(value, by_id), document.declared_language)) not in (None, "", []):
-                document.fields[name], document.origins[name] = plain, origin
-                break
+def read_declared(document: Document, structured: dict[str, Any], metas: dict[str, list[str]]) -> Declared:
+    items = [item for syntax in _SYNTAXES for item in structured.get(syntax, ())]
+    by_id = {item["@id"]: item for item in items if isinstance(item.get("@id"), str)}
+    subjects, language = _subjects(document, structured), document.declared_language
+    values = [
+        Candidate(name, plain, origin)
+        for name in _PROPERTIES
+        for value, origin in _values(name, subjects, structured, metas)
+        if (plain := _plain(name, _resolved(value, by_id), language))
+    ]
+    names = [*(item.get("headline") or item.get("name") for item, _ in subjects), *metas.get("og:title", ())[:1]]
+    return Declared(
+        types=sorted(
+            {*(name for item in items for name in types_of(item)), *(f"og:{t}" for t in metas.get("og:type", ()))}
+        ),
+        names=[label(html.unescape(name)) for name in names if isinstance(name, str)],
+        site_name=label("".join(metas.get("og:site_name", ())[:1])),
+        values=values,
+        offers=offers_of(document, subjects, items, metas),
+    )
 
 
 def _subjects(document: Document, structured: dict[str, Any]) -> list[tuple[Item, str]]:
-    """The items that describe the page itself, each with its syntax, the most specific first."""
+    """The items that describe the page itself, the most specific first, each with its syntax and type in words."""
     found = []
     for syntax, name in _SYNTAXES.items():
-        items = [one for item in structured.get(syntax, ()) for one in (item, item.get("mainEntity"))]
-        items = [item for item in items if isinstance(item, dict) and not _NO_SUBJECT.search(_type(item))]
-        types = [_type(item) for item in items]
+        items = [one for item in structured.get(syntax, ()) for one in items_in([item, item.get("mainEntity")])]
+        items = [item for item in items if not _is(item, *_NO_SUBJECT)]
+        identities: dict[tuple[str, ...], set[str]] = {}
         for item in items:
-            is_named = _is_named_by(item, document)
-            is_one_of_many = (
-                types.count(_type(item)) > 1 and len({_identity(i) for i in items if _type(i) == _type(item)}) > 1
-            )
-            if is_named or not (is_one_of_many or _is_another_page(item, document)):
-                found.append((item, name))
-    has_product = any(_PRODUCT.search(_type(item)) for item, _ in found)
-    if has_product and not any(re.search("Article|Posting", _type(item)) for item, _ in found):
+            identities.setdefault(types_of(item), set()).add(_identity(item))
+        for item in items:
+            is_one_of_many = len(identities[types_of(item)]) > 1
+            if _is_named_by(item, document) or not (is_one_of_many or _is_another_page(item, document)):
+                found.append((item, f"{name}: {''.join(types_of(item)[:1])[:40]}"))
+    if any(_is(item, *_PRODUCTS) for item, _ in found) and not any(_is(item, *_WRITINGS) for item, _ in found):
         # A shop's reviews have authors and dates, and so has the page that shows them. The product has neither.
-        found = [(item, name) for item, name in found if not re.search("Review|Video", _type(item))]
-    return sorted(found, key=lambda pair: 2 if "Video" in _type(pair[0]) else bool(_CONTAINER.search(_type(pair[0]))))
+        found = [(item, name) for item, name in found if not _is(item, "Review", "VideoObject")]
+    return sorted(found, key=lambda pair: (_is(pair[0], "VideoObject"), _is(pair[0], "WebPage", "ItemPage", "QAPage")))
 
 
-def _type(item: Item) -> str:
-    return str(item.get("@type"))
+def _is(item: Item, *endings: str) -> bool:
+    return any(name.endswith(endings) for name in types_of(item))
 
 
 def _name(item: Item) -> str:
@@ -102,7 +98,7 @@ def _name(item: Item) -> str:
 
 def _identity(item: Item) -> str:
     """Teasers are often marked up as articles with no name, and then only their dates tell them apart."""
-    return _name(item) or (str(item.get("datePublished")) if _type(item).endswith("Article") else "")
+    return _name(item) or (str(item.get("datePublished")) if _is(item, "Article") else "")
 
 
 def _is_named_by(item: Item, document: Document) -> bool:
@@ -113,89 +109,48 @@ def _is_named_by(item: Item, document: Document) -> bool:
 
 def _is_another_page(item: Item, document: Document) -> bool:
     """Whether it has an address that the page links to, and that is not the page's."""
-    url = item.get("url")
-    if not isinstance(url, str) or not url.strip("/"):
-        return False
-    path, own = _path(url), {_path(document.url), _path(document.canonical or document.url)}
-    return bool(path) and path not in own and any(_path(link.url) == path for link in document.links if link.box >= 0)
+    path, own = page_path(item.get("url")), {page_path(document.url), page_path(document.canonical or document.url)}
+    linked = (page_path(link.url) for link in document.links if link.box >= 0)
+    return bool(path) and path not in own and path in linked
 
 
-def _path(url: str) -> str:
-    return re.sub(r"^(?:\w+:)?//[^/]*|#.*", "", url).rstrip("/")
-
-
-def _candidates(
-    name: str, subjects: list[tuple[Item, str]], structured: dict[str, Any], metas: dict[str, str]
+def _values(
+    name: str, subjects: list[tuple[Item, str]], structured: dict[str, Any], metas: dict[str, list[str]]
 ) -> Iterator[tuple[Any, str]]:
-    """The values that the page offers for a field, the most reliable first."""
-    for item, syntax in subjects:
-        if name == "published" and syntax == "microdata" and _PUBLISHED in metas:
+    """What the page offers for a field, the most reliable first."""
+    for item, origin in subjects:
+        if name == "published" and origin.startswith("microdata") and _PUBLISHED in metas:
             yield metas[_PUBLISHED], f"<meta> {_PUBLISHED}"  # themes mark up any date that they show, even a change's
-        holders = _offers(item) if name in ("price", "currency", "in_stock") else [item]
-        if name == "in_stock":  # in any size or colour
-            holders = sorted(holders, key=lambda offer: not _plain(name, offer.get("availability"), ""))
-        for holder in holders:
-            for key in _PROPERTIES[name]:
-                if key in holder:
-                    kind = _type(item).rpartition("/")[2].strip("[]'")[:40]
-                    yield holder[key], f"{syntax}: {kind}.{'' if holder is item else 'offers.'}{key}"
+        yield from ((item[key], f"{origin}.{key}") for key in _PROPERTIES[name] if key in item)
     yield from ((metas[meta], f"<meta> {meta}") for meta in _META_NAMES.get(name, ()) if meta in metas)
     entries = [item for item in structured.get("microformats", ()) if "h-entry" in item["type"]]
     if len(entries) == 1 and name in _ENTRY_NAMES:
         yield entries[0]["properties"].get(_ENTRY_NAMES[name]), f"microformats: h-entry {_ENTRY_NAMES[name]}"
 
 
-def _offers(item: Item) -> list[Item]:
-    if _type(item).endswith("Offer"):
-        return [item]
-    offers = [offer for one in [item, *_items(item.get("hasVariant"))] for offer in _items(one.get("offers"))]
-    return [*offers, *(one for offer in offers for one in _items(offer.get("priceSpecification")))]
-
-
-def _items(value: Any) -> list[Item]:
-    return [one for one in (value if isinstance(value, list) else [value]) if isinstance(one, dict)]
-
-
 def _resolved(value: Any, by_id: dict[str, Item]) -> Any:
     if isinstance(value, list):
-        return [_resolved(one, by_id) for one in value[:MAX_CATEGORIES]]
+        return [_resolved(one, by_id) for one in value[:MAX_VALUES]]
     return by_id.get(str(value.get("@id")), value) if isinstance(value, dict) and "name" not in value else value
 
 
 def _plain(name: str, value: Any, language: str) -> Any:
     if isinstance(value, list):
-        values = [one for one in (_plain(name, one, language) for one in value) if one not in (None, "", [])]
+        values = [one for one in (_plain(name, one, language) for one in value) if one]
         if name == "categories":
             return list(dict.fromkeys(one for several in values for one in several))
-        return ", ".join(dict.fromkeys(values[:10])) if name == "author" else next(iter(values), None)
+        return ", ".join(dict.fromkeys(values)) if name == "author" else next(iter(values), None)
     if isinstance(value, dict):
-        keys = ("@id",) if name == "in_stock" else ("name", "value", "@value")
-        return _plain(name, next(filter(None, map(value.get, keys)), None), language)
-    if isinstance(value, int | float) and not isinstance(value, bool):
-        return value if name == "price" else str(value) if name == "sku" else None
-    if not isinstance(value, str):
+        return _plain(name, next(filter(None, map(value.get, ("name", "value", "@value"))), None), language)
+    if name == "sku" and type(value) is int:
+        return str(value)
+    if not isinstance(value, str) or value.startswith(("http://", "https://")):
         return None
-    if name == "in_stock":
-        return _IN_STOCK.get(re.sub(r".*/|[\W_]", "", value[:100].lower()))
-    return None if value.startswith(("http://", "https://")) else _from_text(name, html.unescape(value), language)
-
-
-def _from_text(name: str, text: str, language: str) -> Any:
+    text = html.unescape(value)
     if name in ("published", "modified"):
         return date_in(text, language)
-    if name == "price":  # schema.org prescribes a decimal point
-        digits = re.sub(r"^[^\d-]+|\D+$", "", text[:40])
-        return float(digits) if re.fullmatch(r"\d{1,12}(?:\.\d+)?", digits) else read_number(digits, language)
-    if name == "currency":
-        return text.strip().upper() if re.fullmatch(r"\s*[A-Za-z]{3}\s*", text) else None
     if name == "categories":
         return [label(text)] if text.strip() else None
     if name == "author":
-        return _BYLINE.sub("", label(text))
+        return re.sub(rf"(?i)^(?:(?:{words.pattern('published').pattern}) )?(?:by[: ]+|author ?: ?)", "", label(text))
     return " ".join(text.split())[:MAX_VALUE] if name == "description" else label(text)
-
-
-def date_in(text: str, language: str) -> str:
-    """A date in a machine's form, or else the first that the text holds."""
-    found = iso_date(text, in_utc=False) or next((day for *_, day in find_dates(text[:200], language)), "")
-    return found if found >= "1000" and not found.startswith("1970-01-01") else ""

@@ -48,7 +48,7 @@ def read_html(source: Source) -> Document:
     layout = chunker.chunk(tree, options)
     document.boxes, document.blocks, document.pictures = layout.boxes, layout.blocks, layout.pictures
     document.form_fields = max((len(form.css(_TYPED_FIELDS)) for form in tree.css("form")), default=0)
-    document.link_titles = frozenset(layout.link_titles)
+    document.link_titles, document.clues = frozenset(layout.link_titles), layout.clues
     if document.title:
         document.fields["html_title"], document.origins["html_title"] = document.title, "its <title>"
     document.title = document.title or label(next((block.text for block in layout.blocks if block.level), ""))

@@ -5,7 +5,7 @@ from typing import Protocol
 
 from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
-from threshr.records.documents import Block, Box, Link
+from threshr.records.documents import Block, Box, Clue, Link
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +26,7 @@ class Layout:
     links: list[Link] = field(default_factory=list)  # each `url` as written: the caller resolves it
     link_titles: set[str] = field(default_factory=set)
     pictures: list[tuple[int, Block]] = field(default_factory=list)  # as in `Document`
+    clues: list[Clue] = field(default_factory=list)
 
 
 class Chunker(Protocol):

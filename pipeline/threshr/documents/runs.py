@@ -1,6 +1,7 @@
 """The run of text that the chunker is gathering, and how each inline element that is more than its text joins it."""
 
 import re
+from collections.abc import Mapping
 
 from selectolax.lexbor import LexborNode
 
@@ -12,6 +13,14 @@ from threshr.records.documents import SpanKind
 
 LINE_BREAK = "\0"  # the parser leaves none in text
 _DELIMITED = re.compile(r"^(?:\$+|\\[(\[])\s*|\s*(?:\$+|\\[)\]])$")
+_TYPED = ("text", "email", "url", "tel", "number", "date", "time", "datetime-local")
+# A search box holds what was asked, a counter what would be ordered, and a key is not for an export.
+_NO_VALUE = re.compile(r"^[qs]$|search|query|quantity|qty|token|secret|key|pass", re.I)
+
+
+def _is_prompt(attributes: Mapping[str, str | None]) -> bool:
+    """Whether a field's value is no fact of the page. Old sites put a prompt there, which a script clears."""
+    return "onfocus" in attributes or bool(_NO_VALUE.search(attributes.get("name") or attributes.get("id") or ""))
 
 
 class Run:
@@ -88,9 +97,11 @@ class Run:
             self.marks.add(at, at + 1, "image", address, alt)
 
     def add_input(self, node: LexborNode) -> None:
-        """A checkbox that only shows a state, as in a task list, is text. One that a form sends is a control."""
+        """A filled field is a value, and so is a checkbox that only shows a state, as in a task list."""
         attributes = node.attributes
         self.pieces.append(" ")
+        if attributes.get("type", "text") in _TYPED and attributes.get("value") and not _is_prompt(attributes):
+            self.pieces += [label(attributes["value"]), " "]
         if attributes.get("type") != "checkbox" or node.parent is None:
             return
         opens_item = node.parent.tag == "li" and not ("name" in attributes or "id" in attributes or self.text_from(0))

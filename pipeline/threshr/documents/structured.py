@@ -7,10 +7,10 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
+from msgspec.structs import astuple
 from selectolax.lexbor import LexborHTMLParser
 
-from threshr.documents.clues import read_clues
-from threshr.documents.declared import fill_declared
+from threshr.documents.declared import read_declared
 from threshr.documents.microdata import read_microdata
 from threshr.documents.microformats import may_hold_microformats, read_microformats
 from threshr.documents.signs import holds_any
@@ -27,19 +27,15 @@ class StructuredData:
             "json_ld": list(islice(_json_ld(tree), MAX_ITEMS)) if holds_any(markup, "ld+json") else [],
             "microdata": read_microdata(tree, source.base) if holds_any(markup, "itemscope") else [],
             "microformats": _microformats(tree, source, document) if may_hold_microformats(markup) else [],
-            "opengraph": {name: value for name, value in metas.items() if name.startswith(("og:", "article:"))},
+            "opengraph": {name: values[0] for name, values in metas.items() if name.startswith(("og:", "article:"))},
         }
         if structured := {syntax: items for syntax, items in found.items() if items}:
             document.fields["structured"] = structured
-        fill_declared(document, structured, metas)
-        sorts: dict[str, tuple[str, ...]] = {
-            "date": ("published", "modified"),
-            "author": ("author",),
-            "categories": ("categories",),
-        }
-        sorts["former_price"] = ("price",)
-        wanted = [sort for sort, names in sorts.items() if not document.fields.keys() >= {*names}]
-        document.clues = read_clues(tree, markup, wanted)
+        document.declared = read_declared(document, structured, metas)
+        # For rules and later processors to read. pages/fields.py chooses among all that the page declares and shows.
+        for name, value, origin in map(astuple, document.declared.candidates()):
+            if name not in document.fields:
+                document.fields[name], document.origins[name] = value, origin
         return document
 
 
@@ -51,12 +47,12 @@ def _microformats(tree: LexborHTMLParser, source: Source, document: Document) ->
         return []
 
 
-def _metas(tree: LexborHTMLParser) -> dict[str, str]:
-    metas: dict[str, str] = {}
+def _metas(tree: LexborHTMLParser) -> dict[str, list[str]]:
+    metas: dict[str, list[str]] = {}
     for node in tree.css("meta[content]")[:MAX_ITEMS]:
         attributes = node.attributes
         if name := attributes.get("property") or attributes.get("name"):
-            metas.setdefault(name.strip().lower(), (attributes["content"] or "").strip()[:MAX_VALUE])
+            metas.setdefault(name.strip().lower(), []).append((attributes["content"] or "").strip()[:MAX_VALUE])
     return metas
 
 

@@ -5,6 +5,7 @@ from contextlib import suppress
 from datetime import date
 from functools import lru_cache
 
+from threshr.documents.dates import iso_date
 from threshr.records.prices import known_locale
 
 YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
@@ -19,14 +20,29 @@ _WORDED = [
 ]
 
 
-def find_dates(text: str, language: str) -> list[tuple[int, int, str]]:
-    """The start, end and ISO form of each whole date. 01/02/2031 counts only where the language decides its order."""
+def date_in(text: str, language: str, site_order: str = "") -> str:
+    """A date in a machine's form, or else the first that the text holds."""
+    written = (day for *_, day in find_dates(text[:200], language, site_order))
+    found = iso_date(text, in_utc=False) or next(written, "")
+    return found if found >= "1000" and not found.startswith("1970-01-01") else ""
+
+
+def orders_shown(text: str) -> list[str]:
+    """For each date in figures that can be read in one way only, "dm" if its day comes first, and else "md"."""
+    pairs = ((int(match[1]), int(match[3])) for match in _YEAR_LAST.finditer(text))
+    return [
+        "dm" if first > 12 else "md" for first, second in pairs if min(first, second) <= 12 < max(first, second) <= 31
+    ]
+
+
+def find_dates(text: str, language: str, site_order: str = "") -> list[tuple[int, int, str]]:
+    """The start, end and ISO form of each whole date. 01/02/2031 counts only if the site or the language decides."""
     if not YEAR.search(text):
         return []
     found = [(match.span(), int(match[1]), int(match[2]), int(match[3])) for match in _YEAR_FIRST.finditer(text)]
     for match in _YEAR_LAST.finditer(text):
         first, second = int(match[1]), int(match[3])
-        order = "dm" if first > 12 or first == second else "md" if second > 12 else _order(language)
+        order = "dm" if first > 12 or first == second else "md" if second > 12 else site_order or _order(language)
         if order:
             found.append((match.span(), int(match[4]), *((second, first) if order == "dm" else (first, second))))
     for match in (match for pattern in _WORDED for match in pattern.finditer(text)):
@@ -38,6 +54,10 @@ def find_dates(text: str, language: str) -> list[tuple[int, int, str]]:
         with suppress(ValueError):
             dates += [(start, end, date(year, month, day).isoformat())] if 1900 <= year < 2100 else []
     return dates
+
+
+def is_month(word: str) -> bool:
+    return word.casefold().rstrip(".") in _months("en")
 
 
 @lru_cache(maxsize=256)

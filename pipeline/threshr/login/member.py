@@ -21,8 +21,8 @@ from threshr.records.fetching import Outcome, ProbePage, Response
 from threshr.records.reasons import in_words
 from threshr.rendering.breakage import Change
 from threshr.rendering.fetcher import RenderingFetcher
+from threshr.rendering.gist import Gist
 from threshr.rendering.markup import tree_of
-from threshr.rendering.outline import Outline
 from threshr.settings import HostSettings
 
 
@@ -165,7 +165,7 @@ class Member:
     def _is_walled(self, visit: Visit, answer: Answer) -> bool:
         """Whether it asks to log in, or is an application that was refused its data and has nothing to show."""
         response, signs = answer.response, answer.signs
-        if visit.denied and (response.rendered is None or Outline(tree_of(response.rendered)).is_thin):
+        if visit.denied and (response.rendered is None or Gist(tree_of(response.rendered)).is_thin):
             return not signs.offers_logout or bool(visit.request.body_hash)
         # Just after a log-in, a doubtful wall is the only sign that it was refused.
         is_wall = signs.may_be_wall if self._has_password and not self._session.has_worked else signs.is_wall

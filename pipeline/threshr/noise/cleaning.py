@@ -1,5 +1,6 @@
 """Take the template out of one page, and say why each block stayed or went."""
 
+from collections.abc import Container
 from dataclasses import dataclass, field
 from heapq import merge
 from itertools import accumulate
@@ -7,14 +8,12 @@ from operator import itemgetter
 
 from msgspec.structs import replace
 
-from threshr.noise.comments import find_comments
-from threshr.noise.judgement import Judgement
+from threshr.noise.decision import FEATURES, decide, reason_of, staying
+from threshr.noise.judging import Judgement, judge
 from threshr.noise.model import NoiseModel
-from threshr.noise.page_mode import judge_alone
-from threshr.noise.ratio import judge_by_ratio
-from threshr.noise.records import Row, find_records
-from threshr.noise.regions import readable_path
-from threshr.noise.site_mode import judge_by_regions
+from threshr.noise.slots import readable_path
+from threshr.outline import Outline
+from threshr.outline.records import Row
 from threshr.output.markdown import to_markdown
 from threshr.output.plain_text import to_text
 from threshr.records.documents import Block, Document, Span
@@ -30,11 +29,14 @@ class Cleaned:
     link_share: float  # of `text`
     depends_on: list[int]  # see `changed_keys`
     blocks: list[Block] = field(repr=False)  # those that stay
-    document: Document = field(repr=False, compare=False)
+    outline: Outline = field(repr=False, compare=False)
     failure: str = ""  # an error that cleaning worked around, for the caller to count
     records: list[list[Row]] = field(default_factory=list, repr=False)  # those that stay
-    comments: frozenset[int] = field(default=frozenset(), repr=False)  # the boxes of readers' comments
     pictures: list[tuple[int, Block]] = field(default_factory=list, repr=False)  # after how many of `blocks`
+
+    @property
+    def document(self) -> Document:
+        return self.outline.document
 
     @property
     def illustrated_blocks(self) -> list[Block]:
@@ -54,15 +56,16 @@ class BlockVerdict:
     reason: str
     region: str
     kind: str
+    features: tuple[str, ...] = ()  # all that it has, from the one that decided
 
 
 def clean(document: Document, model: NoiseModel | None, settings: NoiseSettings) -> Cleaned:
     """Remove the template from a page. With no model, the page is judged on its own."""
-    judgement = _judge(document, model, settings)
-    dropped = judgement.dropped
+    judgement = judge(document, model, settings)
+    stays = staying(judgement.features, len(document.boxes))
     kept, excluded = [], []
     for at, block in enumerate(document.blocks):
-        if dropped[block.box]:
+        if not stays[block.box]:
             excluded.append(block.text)
         elif at in judgement.split_blocks:
             rest, noise = judgement.split_blocks[at]
@@ -73,7 +76,7 @@ def clean(document: Document, model: NoiseModel | None, settings: NoiseSettings)
     link_is_content = judgement.link_is_content
     if link_is_content is None:
         # Of the links outside the body, a feed is template; a refresh or a sitemap's entry is content.
-        link_is_content = [not dropped[link.box] if link.box >= 0 else link.kind != "feed" for link in document.links]
+        link_is_content = [stays[link.box] if link.box >= 0 else link.kind != "feed" for link in document.links]
     return Cleaned(
         text=to_text(document, kept),
         excluded_text="\n".join(excluded),
@@ -82,22 +85,21 @@ def clean(document: Document, model: NoiseModel | None, settings: NoiseSettings)
         link_share=sum(block.link_size for block in kept) / max(1, sum(len(block.text) for block in kept)),
         depends_on=sorted(judgement.depends_on),
         blocks=kept,
-        document=document,
+        outline=judgement.outline,
         failure=judgement.failure,
-        records=_kept_records(document, judgement),
-        comments=judgement.comments,
-        pictures=_kept_pictures(document, judgement) if document.pictures else [],
+        records=_kept_records(judgement, stays),
+        pictures=_kept_pictures(document, stays, judgement.features.get("template", ())) if document.pictures else [],
     )
 
 
-def _kept_pictures(document: Document, judgement: Judgement) -> list[tuple[int, Block]]:
+def _kept_pictures(document: Document, box_stays: list[bool], template: Container[int]) -> list[tuple[int, Block]]:
     """An image goes with the text beside it, in the nearest element that has any."""
-    boxes, stays = document.boxes, [not judgement.dropped[block.box] for block in document.blocks]
+    boxes, stays = document.boxes, [box_stays[block.box] for block in document.blocks]
     kept_before = [0, *accumulate(stays)]
     kept = []
     for at, picture in document.pictures:
         index = picture.box
-        is_template = judgement.dropped[index] and judgement.judges_wrappers
+        is_template = index in template and not box_stays[index]
         while index > 0 and boxes[index].start == boxes[index].end:
             index = boxes[index].parent
         if not is_template and any(stays[max(at - 1, boxes[index].start) : min(at + 1, boxes[index].end)]):
@@ -115,70 +117,27 @@ def _found(block: Block, rest: str) -> tuple[Span, ...]:
     )
 
 
-def _kept_records(document: Document, judgement: Judgement) -> list[list[Row]]:
-    records = judgement.records
-    if records is None and document.type == "html":  # with no other pages to confirm them, the markup must be plain
-        records = [[row for row in rows if row.form != "pair"] for rows in find_records(document)]
+def _kept_records(judgement: Judgement, stays: list[bool]) -> list[list[Row]]:
+    outline = judgement.outline
 
-    def stays(row: Row) -> bool:
-        box = document.blocks[row.blocks[-1]].box
-        return not judgement.dropped[box] and box not in judgement.comments
+    def is_own(row: Row) -> bool:
+        return stays[outline.document.blocks[row.blocks[-1]].box] and row.blocks[-1] not in outline.comments
 
-    return [kept for rows in records or () if (kept := list(filter(stays, rows)))]
+    return [kept for rows in judgement.records if (kept := list(filter(is_own, rows)))]
 
 
 def explain(document: Document, model: NoiseModel | None, settings: NoiseSettings) -> list[BlockVerdict]:
     """One verdict for each block, or two where `ratio` takes out a part of it."""
-    judgement = _judge(document, model, settings)
-    verdicts = []
+    judgement = judge(document, model, settings)
+    features, verdicts = judgement.features, []
+    deciding = decide(features, len(document.boxes))
     for at, block in enumerate(document.blocks):
-        region, why_dropped = readable_path(document.boxes, block.box), judgement.dropped[block.box]
-        reason = why_dropped or judgement.kept_reasons.get(block.box, judgement.why_kept)
-        text, noise = (block.text, "") if why_dropped else judgement.split_blocks.get(at, (block.text, ""))
-        verdicts.append(BlockVerdict(text, not why_dropped, reason, region, block.kind))
+        name, region = deciding[block.box], readable_path(document.boxes, block.box)
+        kept = not name or FEATURES[name].keeps
+        reason = reason_of(features, name, block.box) if name else judgement.why_kept
+        held = tuple(one for one in FEATURES if block.box in features.get(one, ()))
+        text, noise = judgement.split_blocks.get(at, (block.text, "")) if kept else (block.text, "")
+        verdicts.append(BlockVerdict(text, kept, reason, region, block.kind, held))
         if noise:
             verdicts.append(BlockVerdict(noise, False, "stands between two tags on most pages", region, block.kind))
     return verdicts
-
-
-def _judge(document: Document, model: NoiseModel | None, settings: NoiseSettings) -> Judgement:
-    if document.type != "html" or not document.blocks:
-        judgement = Judgement.keeping_all(document, "only HTML pages have a template")
-    elif settings.mode == "off":
-        judgement = Judgement.keeping_all(document, "noise.mode is off")
-    elif model is None or settings.mode == "page":
-        judgement = judge_alone(document, settings.min_score)
-    elif model.mode == "ratio":
-        judgement = judge_by_ratio(document, model)
-    else:
-        judgement = judge_by_regions(document, model)
-    if all(judgement.dropped[block.box] for block in document.blocks) and document.blocks:
-        judgement.dropped = [""] * len(document.boxes)
-        judgement.why_kept = "the page would otherwise be empty"
-    if document.type == "html" and document.blocks and settings.mode != "off":
-        _mark_comments(document, judgement, settings.comments)
-    _apply_selectors(document, judgement)
-    return judgement
-
-
-def _mark_comments(document: Document, judgement: Judgement, keep: bool) -> None:
-    found = find_comments(document, judgement.dropped)
-    judgement.comments = frozenset(box for index in found for box in range(index, document.boxes[index].stop))
-    for box in judgement.comments:
-        judgement.kept_reasons[box] = "is a reader's comment"
-        if not keep:
-            judgement.dropped[box] = "is a reader's comment, and noise.comments is off"
-
-
-def _apply_selectors(document: Document, judgement: Judgement) -> None:
-    forced = {index: box.forced for index, box in enumerate(document.boxes) if box.forced is not None}
-    if not forced:
-        return
-    for index, keep in forced.items():
-        judgement.dropped[index] = "" if keep else "matches one of the host's `exclude` selectors"
-        judgement.kept_reasons[index] = "matches one of the host's `include` selectors"
-    for at in [at for at in judgement.split_blocks if document.blocks[at].box in forced]:
-        del judgement.split_blocks[at]
-    if judgement.link_is_content is not None:
-        flags = zip(document.links, judgement.link_is_content, strict=True)
-        judgement.link_is_content = [forced.get(link.box, flag) for link, flag in flags]

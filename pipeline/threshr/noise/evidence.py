@@ -1,176 +1,181 @@
-"""Turn sampled pages into the integer tables that `sql/noise/regions.sql` reads."""
+"""Reduce a sampled page to what learning needs of it."""
 
+import re
 from array import array
-from collections import Counter
-from collections.abc import Container, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from heapq import nlargest
 
-from threshr.noise.cards import find_cards
-from threshr.noise.freshness import own_text, wordings
-from threshr.noise.records import find_records, labelled_values
-from threshr.noise.regions import ROOT, SEPARATOR, children_of, edge_openings, names_of, step_names, without_numbers
-from threshr.noise.tables import Tables
-from threshr.noise.thresholds import THRESHOLDS
-from threshr.noise.titles import heading_in_title
-from threshr.records.documents import Document
+from threshr.documents.written_dates import orders_shown
+from threshr.noise.model import text_key
+from threshr.noise.slots import edge_openings, names_of
+from threshr.outline import Outline, outline_of
+from threshr.outline.cards import blocks_in
+from threshr.outline.outline import MIN_ENTRIES
+from threshr.outline.parts import boxes_around, children_of
+from threshr.outline.records import Row
+from threshr.outline.text import CUT_SHORT, is_prose, without_numbers, words_of
+from threshr.outline.titles import Name, written_title
+from threshr.records.documents import Block, Document
+from threshr.records.prices import marks_shown
 
-MAX_BOXES = 30_000  # a page with more is left out of the sample
+SHORT = 200  # characters: a template fills no date, link or name into a longer block
 EXAMPLE_SIZE = 80
+COLUMNS = ("exact", "wording", "size", "plain", "sayable", "is_heading", "is_card", "is_listed", "is_control")
+
+_MOMENT = re.compile(r"\d(?::\d\d|\d{8}|[-/.]\d\d?[-/.]\d\d|(?<=\b[12])[90]\d\d\b|\.\d+ ?m?s(?:ec|\b))")
+_CLOCK = re.compile(r"\d:\d\d|\d ?m?s(?:ec\w*)?\b")
 
 Signature = tuple[str, str, str]  # tag, classes and id
 
 
 @dataclass(slots=True)
 class PageEvidence:
+    """Its rows are its blocks, or their lines where preformatted text lays the page out."""
+
     order: tuple[str, int, int]
-    title: int
-    signatures: list[Signature]
+    title: str
+    sort: tuple[str, ...]  # what it declares of its language and its type, and whether it has a price
+    signatures: list[Signature]  # by box, as are `parents`, `starts` and `ends`
+    spine: list[Signature]  # of the boxes around its heading
+    entry_numbers: set[str]  # the names that only tell its entries apart
     parents: Sequence[int]
     starts: Sequence[int]
     ends: Sequence[int]
-    openings: dict[int, str]
-    block_boxes: Sequence[int]
-    block_columns: dict[str, Sequence[int]]
+    openings: list[tuple[int, str]]
+    row_boxes: Sequence[int]
+    columns: dict[str, Sequence[int]]
     examples: list[str]
-    html_title: str
-    heading: str  # the first that its title holds
-    values: dict[str, int]  # by label
-    records: list[tuple[set[str], list[int]]]  # the labels and the blocks of each
-
-
-@dataclass(slots=True)
-class Sample:
-    """The regions of the sampled pages, numbered so that each comes after its parent."""
-
-    paths: list[str] = field(default_factory=lambda: [ROOT])
-    numbers: dict[str, int] = field(default_factory=lambda: {ROOT: 0})
-    parents: list[int] = field(default_factory=lambda: [-1])
-    child_names: dict[int, set[str]] = field(default_factory=dict)  # the common names among each region's children
-    examples: list[str] = field(default_factory=list)  # by block
-    tables: Tables = field(default_factory=dict)
+    card_weight: float
+    names: list[Name]  # with their rows
+    anchors: set[tuple[str, str]]  # the URL and the text of each link
+    price: int | None  # the row of the first that is its own
+    records: list[list[Row]]  # with their rows
+    values: set[str]  # each `field=value` that it declares or marks
+    decimal_marks: set[str]
+    date_orders: set[str]
+    language_clues: tuple[str, str, str]  # for `language_of`
 
 
 def page_evidence(document: Document, shared: dict[Signature, Signature]) -> PageEvidence:
-    """Reduce a page to what learning needs. `shared` interns the signatures, to save memory."""
-    boxes, blocks = document.boxes, document.blocks
-    texts = [block.text for block in blocks]
-    sizes = [len(text) for text in texts]
-    own, is_heading, plain = own_text(document)
-    records, card = find_records(document), [0] * len(blocks)
-    for at in (at for blocks_of_card in find_cards(document) for at in blocks_of_card):
-        card[at] = 1
-    columns = {
-        "exact": [hash(text) for text in texts],
-        "wording": wordings(document),
-        "size": sizes,
-        "plain": plain,
-        "is_card": card,
-        "own": own,
-        "is_heading": is_heading,
-    }
-    openings: dict[int, str] = {}
+    """`shared` interns the signatures, to save memory."""
+    boxes, blocks, outline = document.boxes, document.blocks, outline_of(document)
+    rows, row_boxes, examples, firsts = list[tuple[int, ...]](), array("i"), [], []
+    for block, parts in zip(blocks, _rows(outline), strict=True):
+        firsts.append(len(rows))
+        for text, row in parts:
+            rows.append(row)
+            row_boxes.append(block.box)
+            examples.append(text[:EXAMPLE_SIZE])
+    firsts.append(len(rows))
+    openings = []
     for index, box in enumerate(boxes):
         if (box.end - box.start) * 3 >= len(blocks) and box.stop > index + 2:
-            openings |= edge_openings(boxes, blocks, children_of(boxes, index))
+            openings += edge_openings(boxes, blocks, children_of(boxes, index))
+    short = "\n".join(block.text for block in blocks if len(block.text) < SHORT and block.kind != "code")
+    longest = nlargest(3, (block.text for block in blocks), key=len)
     return PageEvidence(
-        order=(document.url, len(boxes), sum(sizes)),
-        title=hash(without_numbers(document.title)),
+        order=(document.url, len(boxes), sum(len(block.text) for block in blocks)),
+        title=written_title(document),
+        sort=(document.declared_language, *document.declared.types, "priced" * bool(outline.price)),
         signatures=[shared.setdefault(signature := (box.tag, box.classes, box.id), signature) for box in boxes],
+        spine=[(box.tag, box.classes, box.id) for box in boxes_around(document, outline.heading or 0)],
+        entry_numbers=_entry_numbers(outline),
         parents=array("i", [box.parent for box in boxes]),
-        starts=array("i", [box.start for box in boxes]),
-        ends=array("i", [box.end for box in boxes]),
+        starts=array("i", [firsts[box.start] for box in boxes]),
+        ends=array("i", [firsts[box.end] for box in boxes]),
         openings=openings,
-        block_boxes=array("i", [block.box for block in blocks]),
-        block_columns={name: array("q", values) for name, values in columns.items()},
-        examples=[text[:EXAMPLE_SIZE] for text in texts],
-        html_title=document.title,
-        heading=heading_in_title(document),
-        values=labelled_values(records),
-        records=[({row.label for row in rows}, [at for row in rows for at in row.blocks]) for rows in records],
+        row_boxes=row_boxes,
+        columns={name: array("q", values) for name, values in zip(COLUMNS, zip(*rows, strict=True), strict=True)},
+        examples=examples,
+        card_weight=outline.card_weight,
+        names=[name._replace(at=firsts[name.at]) for name in outline.names],
+        anchors={(link.url, link.anchor) for link in document.links if link.url != document.url},
+        price=next((firsts[at] for at in outline.asking), None),
+        records=[[row._replace(blocks=[firsts[at] for at in row.blocks]) for row in rows] for rows in outline.records],
+        values=stated_values(document),
+        decimal_marks={mark for at in outline.priced for mark in marks_shown(blocks[at].text)},
+        date_orders=set(orders_shown(short)),
+        language_clues=(" ".join(text[:SHORT] for text in longest), document.declared_language, document.charset),
     )
 
 
-def common_names(pages: Sequence[PageEvidence], before: frozenset[str]) -> set[str]:
-    """The class and id names that many pages have. One that was common before needs only half as many."""
-    counts: Counter[str] = Counter()
-    for page in pages:
-        counts.update(
-            {name for _, classes, element_id in set(page.signatures) for name in names_of(classes, element_id)}
-        )
-    threshold = THRESHOLDS.common_name_share * len(pages)
-    common = {name for name, count in counts.items() if count >= max(2, threshold / 2 if name in before else threshold)}
-    return common - _varying_names(pages, common, counts)
+def stated_values(document: Document) -> set[str]:
+    stated = {f"{one.name}={one.value}" for one in document.declared.candidates() if one.name != "description"}
+    return stated | {f"{clue.name}={clue.text}" for clue in document.clues if clue.name in ("author", "published")}
 
 
-def _varying_names(pages: Sequence[PageEvidence], common: set[str], counts: Counter[str]) -> set[str]:
-    """The names that describe a page and not a part of it, as in `div.wrapper.category-sport.tag-rowing`.
+def comparable(row: Row) -> str:
+    """A row's value, in which a clock's time is no change."""
+    return without_numbers(row.value) if _CLOCK.search(row.value) else row.value
 
-    Elements are of one family if they share their tag and their id or commonest name. Where a family has one element
-    a page, but many sets of names, those names tell no two parts apart.
+
+def _rows(outline: Outline) -> Iterator[list[tuple[str, tuple[int, ...]]]]:
+    """For each block, the text and the `COLUMNS` of its rows.
+
+    `exact` is the same for blocks that differ only by the page's name. `wording` also ignores dates and the text of
+    links, which a template fills in. `sayable` is the text that is the page's own if no other page has that wording.
     """
-    families: dict[Signature, tuple[tuple[str, str], frozenset[str]] | None] = {}
-    variants: dict[tuple[str, str], set[frozenset[str]]] = {}
-    for page in pages:
-        members: dict[tuple[str, str], list[frozenset[str]]] = {}
-        for signature in set(page.signatures):
-            if signature not in families:
-                names = [name for name in names_of(*signature[1:]) if name in common]
-                family = (signature[0], max(names, key=lambda name: (name[0] == "#", counts[name]), default=""))
-                families[signature] = (family, frozenset(names)) if names else None
-            if found := families[signature]:
-                members.setdefault(found[0], []).append(found[1])
-        for family, sets in members.items():
-            variants.setdefault(family, set()).update(sets if len(sets) == 1 else ())
-    varying: set[str] = set()
-    for (_, name), sets_seen in variants.items():
-        if len(sets_seen) >= (2 if name[0] == "#" else THRESHOLDS.varying_name_sets):
-            varying |= frozenset.union(*sets_seen) - frozenset.intersection(*sets_seen)
-    return varying - {name for _, name in variants}
+    document, teasers, controls = outline.document, outline.in_teasers, outline.controls
+    name = outline.names[0].text if outline.heading is not None else ""
+    # The first sentence is about the page's subject, even if it says the same of each.
+    below = range((outline.heading or 0) + 1, len(document.blocks))
+    unmasked = (outline.heading, next((at for at in below if is_prose(document.blocks[at].text)), None))
+    listed, trails = blocks_in(card.blocks for card in outline.cards), _trails(document)
+    anchors: dict[int, str] = {}
+    for link in document.links:
+        if len(so_far := anchors.get(link.box, "")) < SHORT:
+            anchors[link.box] = f"{so_far} {link.anchor}"
+    for at, whole in enumerate(document.blocks):
+        rows: list[tuple[str, tuple[int, ...]]] = []
+        for block in _lines(whole) if whole.kind == "code" and whole.link_size else [whole]:
+            text, size = block.text, len(block.text)
+            plain = size - block.link_size
+            if size < SHORT and name and at not in unmasked and name in text:
+                text, plain = text.replace(name, ""), max(plain - len(name), 0)
+                text = without_numbers(text) if block.level else text  # "3 thoughts on …"
+            if block.box in trails and plain * 2 < size:
+                text = ""
+            is_cut_short = at in listed and text.endswith(CUT_SHORT)
+            is_of_another = at in teasers or is_cut_short or block.link_size * 2 > size or text in document.link_titles
+            sayable = size if at == outline.heading else 0 if is_of_another else plain
+            exact = text_key(text)
+            wording = _wording(block, text, anchors.get(block.box, "")) if size < SHORT and sayable else exact
+            flags = (block.level > 0, at in teasers, at in listed, at in controls)
+            rows.append((block.text, (exact, wording, size, plain, sayable, *flags)))
+        yield rows
 
 
-def build_sample(pages: Sequence[PageEvidence], common: set[str], labels: Container[str]) -> Sample:
-    sample = Sample()
-    by_signature: dict[tuple[int, Signature], int] = {}
+def _wording(block: Block, text: str, anchors: str) -> int:
+    if block.link_size and not block.level:  # "Posted by <a>Ann</a> in <a>Bees</a>"
+        # A footnote links only to its mark, and its numbers are its own.
+        said = set(words_of(without_numbers(text) if anchors else text)).difference(words_of(anchors))
+        return text_key(" ".join(sorted(said)))
+    return text_key(without_numbers(text) if not block.level and _MOMENT.search(text) else text)
 
-    def number(parent: int, path: str) -> int:
-        if path not in sample.numbers:
-            sample.numbers[path] = len(sample.paths)
-            sample.paths.append(path)
-            sample.parents.append(parent)
-        return sample.numbers[path]
 
-    def child_region(parent: int, signature: Signature) -> int:
-        names = names_of(*signature[1:])
-        sample.child_names.setdefault(parent, set()).update(common.intersection(names))
-        path = sample.paths[parent] + SEPARATOR + signature[0] + "".join(step_names(names, common))
-        by_signature[parent, signature] = region = number(parent, path)
-        return region
+def _entry_numbers(outline: Outline) -> set[str]:
+    """Such as `row-3` or `post-5575`, which a few entries beside it have with other numbers."""
+    boxes, cards = outline.document.boxes, {card.blocks for card in outline.cards if len(card.blocks) > 1}
+    series: dict[tuple[int, str], set[str]] = {}
+    for box in boxes if cards else ():
+        for name in names_of(box.classes, box.id) if range(box.start, box.end) in cards else ():
+            series.setdefault((box.parent, without_numbers(name)), set()).add(name)
+    return {name for names in series.values() if len(names) >= MIN_ENTRIES for name in names}
 
-    blocks = {name: array("q") for name in ("page", "title", "region", "is_record", *pages[0].block_columns)}
-    boxes = {name: array("q") for name in ("page", "region", "first", "past", "parent_first", "parent_past")}
-    for page_number, page in enumerate(pages):
-        regions = [0]
-        for parent, signature in zip(page.parents[1:], page.signatures[1:], strict=True):
-            regions.append(by_signature.get((regions[parent], signature)) or child_region(regions[parent], signature))
-        count, offset = len(page.block_boxes), len(sample.examples)
-        blocks["page"].extend([page_number] * count)
-        blocks["title"].extend([page.title] * count)
-        blocks["region"].extend([regions[box] for box in page.block_boxes])
-        for name, values in page.block_columns.items():
-            blocks[name].extend(values)
-        recorded = {at for names, ats in page.records if any(name in labels for name in names) for at in ats}
-        blocks["is_record"].extend([at in recorded for at in range(count)])
-        sample.examples += page.examples
 
-        rows = [*range(len(regions)), *page.openings]
-        regions += [
-            number(regions[page.parents[i]], sample.paths[regions[i]] + opening) for i, opening in page.openings.items()
-        ]
-        parents = [max(page.parents[row], 0) for row in rows]
-        boxes["page"].extend([page_number] * len(rows))
-        boxes["region"].extend(regions)
-        for column, bounds in (("first", page.starts), ("past", page.ends)):
-            boxes[column].extend([offset + bounds[row] for row in rows])
-            boxes[f"parent_{column}"].extend([offset + bounds[parent] for parent in parents])
-    sample.tables = {"blocks": {**blocks, "position": range(len(sample.examples))}, "boxes": boxes}
-    return sample
+def _trails(document: Document) -> set[int]:
+    """The boxes whose links all lead to the folders above the page, as breadcrumbs do."""
+    onward = [link for link in document.links if link.url != document.url]
+    elsewhere = {link.box for link in onward if not document.url.startswith(folder_of(link.url))}
+    return {link.box for link in onward} - elsewhere
+
+
+def folder_of(url: str) -> str:
+    """One spelling for `/rye`, `/rye/`, `/rye.html` and `/rye/index.html`, with which the pages below them begin."""
+    return url.removesuffix("index.html").removesuffix(".html").rstrip("/") + "/"
+
+
+def _lines(block: Block) -> list[Block]:
+    lines = filter(None, map(str.strip, block.text.split("\n")))
+    return [Block(line, block.box, link_size=block.link_size * len(line) // len(block.text)) for line in lines]

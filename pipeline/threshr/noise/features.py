@@ -1,172 +1,163 @@
-"""Describe each block of a page in numbers, for the trees that judge a page alone."""
+"""Find the named features of a page's boxes, from its outline and from what its host or the trees say of them."""
 
-import re
-from collections import Counter
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Container, Iterable, Iterator, Sequence, Set
+from itertools import accumulate
 
-import numpy as np
-from numpy.typing import NDArray
+from threshr.noise.decision import Features, staying
+from threshr.noise.model import ANY_TEXT, NoiseModel, text_key
+from threshr.noise.placing import Placed
+from threshr.noise.slot_rules import HOLDS_TEASERS
+from threshr.outline import Outline
+from threshr.outline.cards import blocks_in
+from threshr.outline.parts import boxes_around, holds, parts_of
+from threshr.outline.records import Row
+from threshr.outline.text import LINK_SHARE, is_link, is_prose
+from threshr.records.documents import TAB_LABEL
+from threshr.records.fetching import origin_of
 
-from threshr.noise.cards import find_cards
-from threshr.noise.comments import is_forum
-from threshr.noise.scorer import boilerplate_hints
-from threshr.records.documents import Document
-from threshr.records.prices import is_price_line
-
-Column = NDArray[np.float64]
-
-# Each group is one feature: how much of the page the nearest element around a block with such a tag or name holds.
-_GROUPS = (
-    "nav navbar navigation menu submenu megamenu dropdown toolbar",
-    "header masthead topbar",
-    "footer copyright legal disclaimer",
-    "aside sidebar widget rail side",
-    "main",
-    "article entry story blog",
-    "content body text prose rich richtext rte markdown wysiwyg",
-    "post message reply answer question thread topic cooked",
-    "comment comments respond disqus",
-    "review reviews rating testimonial testimonials",
-    "related recommended recommendations similar popular recent latest more upsell trending",
-    "share social sharing follow",
-    "form select option input search fieldset login filter filters facet facets sort",
-    "newsletter subscribe signup cta promo banner ad ads advertisement sponsored",
-    "modal popup dialog cookie cookies consent drawer overlay cart tooltip",
-    "hidden noscript mobile sr invisible none",
-    "author byline bio meta date user signature profile",
-    "breadcrumb breadcrumbs pagination pager tags toc",
-    "figure figcaption caption credit gallery image",
-    "product products price",
-    "description details specs specifications features summary overview",
-    "card cards tile teaser item grid excerpt",
-    "carousel slider slide swiper slick",
-    "faq faqs accordion tab tabs panel",
-    "hero intro title headline heading",
-    "table",
-    "ul ol dl",
-    "blockquote quote",
-    "button btn",
-    "section",
-)
-_GROUP_OF = {word: number for number, group in enumerate(_GROUPS) for word in group.split()}
-_TYPES = ("Article|BlogPosting", "Product", "ItemList|CollectionPage", "FAQPage", "Service|LocalBusiness")
-_ADDRESSES = (
-    r"/products?/|/p/|/dp/|/itm/",
-    r"/collections?/|/categor|/c/|/shop",
-    r"/blogs?/|/news/|/20\d\d/",
-    r"docs?[./]",
-)
-_NAME_WORDS = re.compile(r"[A-Z]?[a-z]+")
-_KINDS = ("paragraph", "list item", "cell", "code", "heading")
-_ENDS = tuple('.!?"”…。！？।؟')
-_NONE = 9
+EDGE_BLOCKS = 10  # at each end of what stays, among which a template in an unfamiliar place shows
+MIN_USUAL_TEXTS = 3
+MIN_PLAIN_ENTRIES = 5  # fewer links are a pager
+_ANY_NAVIGATION = {"navigation", "footer", "sidebar", "breadcrumbs", "trail"}  # which go from a page that fits no slot
 
 
-def block_features(document: Document, chosen: Sequence[bool], scores: Sequence[float]) -> Column:
-    """A row for each block. `chosen` says which of them trafilatura took."""
-    blocks, boxes = document.blocks, document.boxes
-    texts = [block.text for block in blocks]
-    size = _column([len(text.encode(errors="replace")) for text in texts])
-    links = size * _column([block.link_size / len(block.text) for block in blocks])
-    taken, level = _column(chosen), _column([block.level for block in blocks])
-    sentence = _column([text.endswith(_ENDS) for text in texts])
-    price, card = _column([is_price_line(text) for text in texts]), np.zeros(len(blocks))
-    for found in (cards := find_cards(document)):
-        card[found.start : found.stop] = 1
-    own = np.array([block.box for block in blocks])
-    hints = _column(boilerplate_hints(document))[own]
-    prose = (size - links) * (size > 80) * (hints <= 0)
-    counts, first = Counter(texts), {text: at for at, text in reversed(list(enumerate(texts)))}
-    places = np.arange(len(blocks))
-    heading = next((at for at, block in enumerate(blocks) if block.level == 1 and not block.link_size), 0)
-    columns: list[Column] = [size, links / size, taken, level, sentence, price, card, hints, _column(scores)]
-    columns += [
-        _column([_KINDS.index(block.kind) for block in blocks]),
-        _column([boxes[block.box].tag == "p" for block in blocks]),
-        _column([sum(map(str.isdigit, text[:80])) / len(text[:80]) for text in texts]),
-        _column([text.endswith(("…", "...", "…]")) for text in texts]),
-        _column([text in document.title for text in texts]),
-        _column([counts[text] for text in texts]),
-        _column([first[text] < at for at, text in enumerate(texts)]),
-        places / len(blocks),
-        _column(places - heading),
-        np.cumsum(size) - np.cumsum(size)[heading],
-        np.cumsum(prose) / max(prose.sum(), 1),
-        np.cumsum(size * taken) / max((size * taken).sum(), 1),
-    ]
-    for column in (size, links / size, taken, level):
-        columns += [np.append(column[1:], 0), np.append(0, column[:-1])]
-    totals = [np.append(0, np.cumsum(one)) for one in (size, links, size * taken, prose, price, size * card)]
-    spans = [(np.maximum(places - reach, 0), np.minimum(places + reach + 1, len(blocks))) for reach in (3, 12)]
-    for start, end in spans + _surroundings(document, own):
-        held, linked, extracted, written, prices, carded = (total[end] - total[start] for total in totals)
-        columns += [held / (end - start), linked / held, extracted / held, written / max(prose.sum(), 1)]
-        columns += [prices / (end - start), carded / held, _column((start <= heading) & (heading < end))]
-    columns += _by_path(document, size, taken, prose)
-    page = [size.sum(), prose.sum(), (size * taken).sum(), (prose * taken).sum() / max(prose.sum(), 1), len(cards)]
-    page += [price.sum(), (size * card).sum() / size.sum(), *_page_type(document)]
-    return np.column_stack([*columns, _name_shares(document)[own], np.tile(_column(page), (len(blocks), 1))])
+def outline_features(
+    outline: Outline, base: Features, records: Iterable[list[Row]], own: Container[int] = ()
+) -> Features:
+    """What the outline adds to the `base` verdicts. `own` are the boxes of dialogs that are known to be content."""
+    document, blocks = outline.document, outline.document.blocks
+
+    def boxes_of(places: Iterable[int]) -> set[int]:
+        return {blocks[at].box for at in places}
+
+    facts = [*(at for rows in records for row in rows for at in row.blocks), *outline.price[:1], *outline.number]
+    features = base | {
+        "heading": boxes_of([outline.heading] if outline.heading is not None else []),
+        "control": {box for box in boxes_of(outline.controls) if box not in own},
+        "fact": boxes_of(facts),
+    }
+    stays = staying(features, len(document.boxes))
+    kept = [stays[block.box] for block in blocks]
+    features["repeat"] = boxes_of(at for at, first in outline.repeats.items() if kept[first])
+    features["label"] = boxes_of(_labels(outline, kept))
+    return features
 
 
-def _column(values: object) -> Column:
-    return np.asarray(values, dtype=np.float64)
+def site_features(outline: Outline, placed: Placed, model: NoiseModel) -> Features:
+    """The verdicts of the host's model. The keys that they depend on are added to `placed`."""
+    return {
+        "template": {box: rule.reason for box, rule in placed.template.items()},
+        "overfull": placed.overfull,
+        "entry": _entries(outline, placed),
+        "reference": _references(outline, placed),
+        "usual text": _usual_text(outline, placed, model),
+        "navigation": _navigation(outline, _ANY_NAVIGATION if not placed.template else {"breadcrumbs"}),
+    }
 
 
-def _surroundings(document: Document, own: NDArray[np.int64]) -> list[tuple[NDArray[np.int64], NDArray[np.int64]]]:
-    """The blocks of the four nearest ancestors that each hold more than the last."""
-    boxes = document.boxes
-    larger = [0]
-    for box in boxes[1:]:
-        parent = boxes[box.parent]
-        larger.append(box.parent if parent.end - parent.start > box.end - box.start else larger[box.parent])
-    up, starts, ends = np.array(larger), np.array([box.start for box in boxes]), np.array([box.end for box in boxes])
-    spans = []
-    for _ in range(4):
-        own = up[own]
-        spans.append((starts[own], ends[own]))
-    return spans
+def confirmed_records(outline: Outline, placed: Placed, labels: Container[str]) -> list[list[Row]]:
+    """The rows whose values vary across the host. The rest of a record goes with them, if they are most of it."""
+
+    def is_own(row: Row) -> bool:
+        rule = placed.template.get(outline.document.blocks[row.blocks[-1]].box)
+        return not rule or (rule.has_facts and "footer" not in outline.parts_around(row.blocks[0]))
+
+    found = []
+    for rows in outline.records:
+        if varying := [row for row in rows if row.label in labels and is_own(row)]:
+            found.append(rows if rows[0].is_marked or 2 * len(varying) > len(rows) else varying)
+    return found
 
 
-def block_paths(document: Document) -> NDArray[np.int64]:
-    """A number for each block's path of tags and first classes."""
-    numbers: dict[tuple[int, str, str], int] = {}
-    paths = [0]
-    for box in document.boxes[1:]:
-        paths.append(numbers.setdefault((paths[box.parent], box.tag, box.classes.partition(" ")[0]), len(numbers) + 1))
-    return np.array([paths[block.box] for block in document.blocks])
+def _entries(outline: Outline, placed: Placed) -> set[int]:
+    """What stands below the heading in a slot of teasers, if it outweighs what the page says elsewhere.
+
+    That is its cards, or else a text that listings show in that same slot.
+    """
+    blocks, template = outline.document.blocks, placed.template
+    below = range(outline.heading or 0, len(blocks))
+    held = {at for at in below if (rule := template.get(blocks[at].box)) and rule.role == "teasers"}
+    if not held:
+        return set()
+    not_own = outline.in_teasers | outline.controls
+    others = (block for at, block in enumerate(blocks) if at not in not_own)
+    own = [block for block in others if block.box not in template and not block.level]
+    listed = [blocks[at] for at in held if at in outline.in_teasers]
+    if outline.card_weight * sum(len(block.text) for block in listed) > sum(len(b.text) - b.link_size for b in own):
+        return {block.box for block in listed}
+    if any(is_prose(block.text) for block in own):
+        return set()
+    cards = [card for card in outline.cards if card.sure and card.name in held and not outline.is_aside(card.name)]
+    is_list = len(cards) >= MIN_PLAIN_ENTRIES and not outline.price
+    entries = blocks_in(card.blocks for card in cards if is_list)
+    text = [at for at in held - outline.in_teasers if is_prose(blocks[at].text) and not is_link(blocks[at])]
+    return {blocks[at].box for at in (*entries, *text)}
 
 
-def _by_path(document: Document, size: Column, taken: Column, prose: Column) -> list[Column]:
-    """What the blocks with the same path of tags and classes are like, such as the texts of all a thread's posts."""
-    path = block_paths(document)
-    count, held, extracted, written = (np.bincount(path, one)[path] for one in (None, size, size * taken, prose))
-    return [_column(count), held / count, extracted / held, written / max(prose.sum(), 1)]
+def _references(outline: Outline, placed: Placed) -> set[int]:
+    """A slot that has teasers on most pages may have an author's links to other sites, such as helplines, on one."""
+    document, origin = outline.document, origin_of(outline.document.url)
+    held = {box for box, rule in placed.template.items() if rule.reason.endswith(HOLDS_TEASERS)}
+    return {link.box for link in document.links if link.box in held and origin_of(link.url) != origin}
 
 
-def _name_shares(document: Document) -> Column:
-    """For each box and group of names, the blocks that the nearest such ancestor holds, as a share of the page's."""
-    boxes = document.boxes
-    shares = np.full((len(boxes), len(_GROUPS)), float(_NONE))
-    for index, box in enumerate(boxes[1:], 1):
-        for group in _groups(box.tag, box.classes, box.id):
-            shares[index : box.stop, group] = (box.end - box.start) / len(document.blocks)
-    return shares
-
-
-@lru_cache(maxsize=4096)
-def _groups(tag: str, classes: str, element_id: str) -> frozenset[int]:
-    words = [tag, *map(str.lower, _NAME_WORDS.findall(f"{classes} {element_id}"))]
-    return frozenset(_GROUP_OF[word] for word in words if word in _GROUP_OF)
-
-
-def _page_type(document: Document) -> list[bool]:
-    """The signs of a forum, an article, a product, a listing and so on, which the trees treat differently."""
-    structured = document.fields.get("structured")
-    found = structured if isinstance(structured, dict) else {}
-    items = [*found.get("json_ld", ()), *found.get("microdata", ())]
-    types = " ".join(
-        [*(str(item.get("@type")) for item in items), found.get("opengraph", {}).get("og:type", "").title()]
+def _usual_text(outline: Outline, placed: Placed, model: NoiseModel) -> set[int]:
+    """On a page of a rare layout, the boxes that say what the template says, and that no slot has said here."""
+    boxes, blocks = outline.document.boxes, outline.document.blocks
+    rest = [block for block in blocks if block.box not in placed.template]
+    edges = {text_key(block.text) for block in (*rest[:EDGE_BLOCKS], *rest[-EDGE_BLOCKS:])}
+    placed.keys |= edges
+    if edges.isdisjoint(model.known_texts):
+        return set()
+    placed.keys.add(ANY_TEXT)
+    keys = [text_key(block.text) for block in blocks]
+    missing = model.known_texts.difference(
+        key for key, block in zip(keys, blocks, strict=True) if block.box in placed.template
     )
-    signs = [re.search(one, types) for one in _TYPES] + [re.search(one, document.url) for one in _ADDRESSES]
-    return [is_forum(document), *map(bool, signs)]
+    found = {at for at, key in enumerate(keys) if key in missing and at not in outline.in_teasers}
+    if len({keys[at] for at in found}) < max(MIN_USUAL_TEXTS, len(model.known_texts) / 3):
+        return set()
+    return _mostly(outline, [len(block.text) * (at in found) for at, block in enumerate(blocks)], range(len(boxes)))
+
+
+def _navigation(outline: Outline, parts: Set[str]) -> set[int]:
+    """The last step of a trail of breadcrumbs is no link, but the page's name."""
+    document = outline.document
+    named = [index for index, box in enumerate(document.boxes) if not parts.isdisjoint(parts_of(box))]
+    if not named:
+        return set()
+    name = outline.title.text
+    return _mostly(outline, [one.link_size + len(name) * one.text.endswith(name) for one in document.blocks], named)
+
+
+def _mostly(outline: Outline, sizes: Sequence[int], among: Iterable[int]) -> set[int]:
+    """Those of the boxes, with all inside them, in which the blocks' `sizes` make up most of the text."""
+    part, whole = [0, *accumulate(sizes)], [0, *accumulate(len(block.text) for block in outline.document.blocks)]
+    found: set[int] = set()
+    for index in among:
+        box = outline.document.boxes[index]
+        is_mostly = part[box.end] - part[box.start] > LINK_SHARE * (whole[box.end] - whole[box.start])
+        if is_mostly and index and index not in found and not holds(box, outline.heading):
+            found.update(range(index, box.stop))
+    return found
+
+
+def _labels(outline: Outline, kept: list[bool]) -> Iterator[int]:
+    """The headings, tabs' labels and tables' headers below the page's heading, whose content stays."""
+    document, boxes, blocks = outline.document, outline.document.boxes, outline.document.blocks
+    first = outline.heading if outline.heading is not None else kept.index(True) if True in kept else len(kept)
+    leads_on, names = False, {card.name for card in outline.cards}
+    for at in range(len(blocks) - 2, first, -1):
+        block, leads_on = blocks[at], leads_on or kept[at + 1]
+        if kept[at] or not leads_on or at in outline.controls:
+            leads_on = False
+            continue
+        around = next((box for box in boxes_around(document, at) if box.end - box.start > 1), boxes[0])
+        if any(box.tag == "th" for box in (boxes[block.box], boxes[boxes[block.box].parent])):
+            leads_on = True
+        elif block.level > 1:
+            leads_on = around.end > at + 1 and at not in names and not 0 < blocks[at + 1].level <= block.level
+        else:
+            leads_on = boxes[block.box].classes == TAB_LABEL
+        if leads_on:
+            yield at

@@ -1,45 +1,25 @@
 """Learn a host's model from a sample of its pages."""
 
-import re
-from collections import Counter
-from collections.abc import Container, Iterable
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
-from msgspec.structs import replace
-
-from threshr.noise.evidence import (
-    EXAMPLE_SIZE,
-    MAX_BOXES,
-    PageEvidence,
-    Sample,
-    Signature,
-    build_sample,
-    common_names,
-    page_evidence,
-)
-from threshr.noise.measures import Measures
-from threshr.noise.model import LANDMARK_TAGS, NoiseModel, Rule
+from threshr.noise import shared
+from threshr.noise.evidence import EXAMPLE_SIZE, PageEvidence, Signature, page_evidence
+from threshr.noise.model import NoiseModel, Role, Rule
 from threshr.noise.ratio import learn_ratio
-from threshr.noise.records import varying_labels
-from threshr.noise.region_rules import find_template
-from threshr.noise.regions import SEPARATOR, without_opening
+from threshr.noise.sample import Sample, common_names
+from threshr.noise.slot_rules import judge_slots
+from threshr.noise.slot_traits import MEASURING, Measures
 from threshr.noise.tables import run_query
-from threshr.noise.thresholds import THRESHOLDS
-from threshr.noise.titles import site_names
 from threshr.records.documents import Document
 from threshr.settings.parsing import NoiseSettings
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-_WITH_ID = re.compile(rf"(?:{'|'.join(LANDMARK_TAGS)})#[^.]+")
-_MEASURING = {
-    "least_novelty": THRESHOLDS.min_novelty,
-    "rare_share": THRESHOLDS.rare_share,
-    "core_share": THRESHOLDS.core_share,
-    "amid_share": THRESHOLDS.amid_share,
-    "least_prose": THRESHOLDS.min_prose,
-}
+MAX_BOXES = 30_000  # a page with more is left out of the sample
+# A slot of the template is content on a page where it holds this many times its usual plain text, plus the margin.
+OVERFULL_FACTOR, OVERFULL_MARGIN = 3, 300
 
 
 def learn(
@@ -56,79 +36,76 @@ def learn(
         return learn_ratio(usable, settings, db)
     if previous is None or previous.mode != "site":
         previous = NoiseModel("site", 0, ())
-    shared: dict[Signature, Signature] = {}
-    pages: list[PageEvidence] = []
-    unlisted: list[PageEvidence] = []
-    for document in usable:
-        if len(document.boxes) <= MAX_BOXES:
-            (unlisted if document.noindex else pages).append(page_evidence(document, shared))
-    # A few pages that will not be indexed show their layout. Many would outvote the pages that matter.
-    max_unlisted = max(len(pages) // 4, settings.min_pages) if len(pages) >= settings.min_pages else None
-    pages += sorted(unlisted, key=lambda page: page.order)[:max_unlisted]
+    pages = _evidence(usable, settings.min_pages)
     if len(pages) < settings.min_pages:
         return None
-    pages.sort(key=lambda page: page.order)
-    labels = varying_labels([page.values for page in pages], previous.known_labels)
-    sample = build_sample(pages, common_names(pages, previous.common_names), set(labels))
-    measured = {row[0]: Measures(*row) for row in run_query(db, "regions", sample.tables, _MEASURING)}
-    if not measured or measured[0].pages < settings.min_pages:
+    sample, labels = Sample(pages, common_names(pages, previous.common_names)), shared.varying_labels(pages, previous)
+    headings = shared.headings(sample)
+    rows = run_query(db, "slots", sample.tables(headings, set(labels)), MEASURING)
+    measured = {row[0]: Measures(*row) for row in rows}
+    if 0 not in measured or measured[0].pages < settings.min_pages:
         return None
-    names = site_names([(page.html_title, page.heading) for page in pages], previous.site_names)
-    return replace(_model(sample, measured, previous), labels=tuple(labels), site_names=tuple(names))
-
-
-def _model(sample: Sample, measured: dict[int, Measures], previous: NoiseModel) -> NoiseModel:
-    template = find_template(sample, measured, previous.regions)
-    names = set(sample.child_names.get(0, ()))
-    for number in template:
-        while (number := sample.parents[number]) > 0:
-            names |= sample.child_names[number]
-    pages = measured[0].pages
-    rules = [_rule(sample, measured[number], pages, why, previous) for number, why in template.items()]
-    rules.sort(key=lambda rule: rule.region)
-    landmarks = _landmarks(sample, measured, template, previous.landmarks)
-    return NoiseModel("site", pages, tuple(rules), tuple(sorted(names)), landmarks=landmarks)
-
-
-def _landmarks(
-    sample: Sample, measured: dict[int, Measures], template: Container[int], before: dict[str, int]
-) -> dict[str, int]:
-    """The ids by which parts of the template are known on a page of a rare layout, where their paths differ."""
-    covered: set[int] = set()
-    inside: dict[str, Measures] = {}
-    outside: Counter[str] = Counter()
-    for number, region in measured.items():
-        if number in template or sample.parents[number] in covered:
-            covered.add(number)
-        path = sample.paths[number]
-        if without_opening(path) == path and (found := _WITH_ID.match(path.rpartition(SEPARATOR)[2])):
-            if number not in covered:
-                outside[found[0]] += region.pages
-            elif (
-                region.fixed_share > THRESHOLDS.fixed_share
-                and region.pages >= THRESHOLDS.usual_share * measured[0].pages
-            ):
-                inside[found[0]] = region
-    return {
-        name: _most_text(region, before.get(name))
-        for name, region in sorted(inside.items())
-        if outside[name] <= THRESHOLDS.rare_share * region.pages
+    was_template = {slot for slot, rule in previous.slots.items() if rule.is_template}
+    roles = {slot: (role, why) for slot, role, why in judge_slots(sample, measured, was_template)}
+    template = _within(sample, {slot for slot, (role, _) in roles.items() if role != "own"})
+    found: list[tuple[Iterable[int], Role, str]] = [
+        (shared.usual_slots(sample, [page.price for page in pages]), "price", "holds their prices"),
+        (shared.usual_slots(sample, [name and name.at for name in headings]), "title", "names them"),
+    ]
+    roles |= {
+        slot: (role, why) for slots, role, why in found for slot in slots if slot in measured and slot not in template
     }
-
-
-def _most_text(region: Measures, before: int | None) -> int:
-    most_text = THRESHOLDS.overfull_factor * region.most_plain + THRESHOLDS.overfull_margin
-    return before if before and most_text / 2 <= before <= most_text * 2 else most_text
-
-
-def _rule(sample: Sample, region: Measures, pages: int, why: str, previous: NoiseModel) -> Rule:
-    path = sample.paths[region.region]
-    texts = sample.examples[region.example_first or 0 : region.example_past or 0][:20]
-    example = " ".join(" ".join(texts).split())[:EXAMPLE_SIZE]
-    before = previous.regions.get(path)
-    most_text = _most_text(region, before.most_text if before else None)
-    reason = f"stands on {region.pages} of {pages} pages, and {why}"
-    cards: Any = (
-        "changing" if region.card_variety > THRESHOLDS.card_variety else "fixed" if region.card_share else "none"
+    examples = [text for page in pages for text in page.examples]
+    rules = [
+        _rule(sample.paths[slot], measured[slot], measured[0].pages, examples, *roles[slot], previous) for slot in roles
+    ]
+    return NoiseModel(
+        "site",
+        measured[0].pages,
+        tuple(sorted(rules, key=lambda rule: rule.region)),
+        names=tuple(sorted(_names_on_the_way(sample, roles))),
+        labels=tuple(labels),
+        affixes=tuple(shared.site_affixes(pages, previous)),
+        constants=tuple(shared.constant_values(pages, previous)),
+        usual_texts=tuple(shared.usual_texts(sample, template, previous)),
+        habits=shared.habits(pages, previous),
     )
-    return Rule("region", example, region.pages, region.pages / pages, reason, path, most_text, cards)
+
+
+def _evidence(documents: Iterable[Document], min_pages: int) -> list[PageEvidence]:
+    signatures: dict[Signature, Signature] = {}
+    pages: list[PageEvidence] = []
+    unlisted: list[PageEvidence] = []
+    for document in documents:
+        if len(document.boxes) <= MAX_BOXES:
+            (unlisted if document.noindex else pages).append(page_evidence(document, signatures))
+    # A few pages that will not be indexed show their layout. Many would outvote the pages that matter.
+    max_unlisted = max(len(pages) // 4, min_pages) if len(pages) >= min_pages else None
+    pages += sorted(unlisted, key=lambda page: page.order)[:max_unlisted]
+    return sorted(pages, key=lambda page: page.order)
+
+
+def _within(sample: Sample, outermost: set[int]) -> set[int]:
+    inside = set(outermost)
+    for slot, parent in enumerate(sample.parents):
+        if parent in inside:
+            inside.add(slot)
+    return inside
+
+
+def _names_on_the_way(sample: Sample, slots: Iterable[int]) -> set[str]:
+    names = set(sample.child_names.get(0, ()))
+    for slot in slots:
+        while (slot := sample.parents[slot]) > 0:
+            names |= sample.child_names[slot]
+    return names
+
+
+def _rule(path: str, slot: Measures, pages: int, texts: list[str], role: Role, why: str, previous: NoiseModel) -> Rule:
+    held = texts[slot.example_first or 0 : slot.example_past or 0][:EXAMPLE_SIZE]
+    example = " ".join(" ".join(held).split())[:EXAMPLE_SIZE]
+    most_text = OVERFULL_FACTOR * slot.most_plain + OVERFULL_MARGIN if role in ("template", "teasers") else 0
+    if (before := previous.slots.get(path)) and most_text / 2 <= before.most_text <= most_text * 2:
+        most_text = before.most_text
+    reason = f"stands on {slot.pages} of {pages} pages, and {why}"
+    return Rule("region", example, slot.pages, slot.pages / pages, reason, path, most_text, role, slot.facts > 0)

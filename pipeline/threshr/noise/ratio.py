@@ -1,9 +1,8 @@
 """The ratio rule: a text between two tags, or a link with its anchor, is noise if most of a host's pages have it."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
-from threshr.noise.judgement import Judgement
 from threshr.noise.model import NoiseModel, Rule, bucket_of
 from threshr.noise.tables import run_query
 from threshr.records.documents import Document
@@ -35,19 +34,27 @@ def learn_ratio(documents: Iterable[Document], settings: NoiseSettings, db: "Duc
     return NoiseModel("ratio", len(pages), tuple(rules))
 
 
-def judge_by_ratio(document: Document, model: NoiseModel) -> Judgement:
-    judgement = Judgement.keeping_all(document, "stands on too few pages to be noise")
+class Noise(NamedTuple):
+    """What the rule finds on one page. It alone judges anything smaller than a box."""
+
+    boxes: dict[int, str]  # those that are all noise, with the reason
+    split_blocks: dict[int, tuple[str, str]]  # what stays of a block, and what goes
+    link_is_content: list[bool]
+    keys: set[int]
+
+
+def find_noise(document: Document, model: NoiseModel) -> Noise:
+    is_content = [(link.url, link.anchor) not in model.links for link in document.links]
+    found = Noise({}, {}, is_content, {bucket_of(link.url) for link in document.links})
     for at, block in enumerate(document.blocks):
         items = [" ".join(piece.split()) for piece in block.pieces]
-        judgement.depends_on.update(map(bucket_of, items))
+        found.keys.update(map(bucket_of, items))
         noise = [item for item in items if item in model.texts]
         if not noise:
             continue
         rest = "".join(" " if item in model.texts else piece for item, piece in zip(items, block.pieces, strict=True))
         if rest.isspace():
-            judgement.dropped[block.box] = model.texts[noise[0]].reason
+            found.boxes[block.box] = model.texts[noise[0]].reason
         else:
-            judgement.split_blocks[at] = (rest if block.kind == "code" else " ".join(rest.split()), " ".join(noise))
-    judgement.link_is_content = [(link.url, link.anchor) not in model.links for link in document.links]
-    judgement.depends_on.update(bucket_of(link.url) for link in document.links)
-    return judgement
+            found.split_blocks[at] = (rest if block.kind == "code" else " ".join(rest.split()), " ".join(noise))
+    return found

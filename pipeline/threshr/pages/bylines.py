@@ -1,148 +1,142 @@
-"""Find who wrote a page and when, from what it shows."""
+"""The candidates that a page shows for who wrote it, and when."""
 
 import re
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Container, Iterator, Mapping
+from functools import lru_cache
+from itertools import groupby
 
-from threshr.documents.declared import date_in
-from threshr.documents.written_dates import find_dates
-from threshr.records.documents import Block, Clue, Document
+from threshr.documents.written_dates import YEAR, date_in, find_dates
+from threshr.outline.comments import is_forum
+from threshr.pages.names import names_in
+from threshr.pages.shown import OPENING, Shown
+from threshr.records import words
+from threshr.records.documents import Candidate
 
 MAX_MARKUP = 2_000_000
-SMALL_HEADING = 4  # from this level on, a heading may be only a style of byline
 MAX_LINE = 160  # characters of a byline
-_BY = r"(?i:(?:(?:written|posted|published|submitted|words|story) )?by|author|von|par|por|door|av|autor|auteur|автор)"
-_PARTICLES = {
-    "and",
-    "&",
-    "de",
-    "van",
-    "von",
-    "der",
-    "den",
-    "da",
-    "di",
-    "la",
-    "le",
-    "del",
-    "al",
-    "bin",
-    "und",
-    "et",
-    "y",
-}
-_OPENS_BYLINE = re.compile(rf"(?:^|[|·•,–—] ?|\d ){_BY}(?::\s*| )(.+)")
-_SIGNATURE = re.compile(r"(?:written|posted|published) by ", re.I)
-_BY_PREFIX = re.compile(rf"^(?:{_BY}(?::\s*| ))+")
-_AFTER_NAME = re.compile(r" (?:on|in|am|le|el|at|published|updated|posted|last)\b|\s*[|·•/(\n\d]| [-–—] |,", re.I)
-_NO_NAME = re.compile(
-    r"\b(?:authors?|posts?|about|view|more|read|follow|share|profile|articles?|by|min)\b|[:?!@]", re.I
-)
-_MODIFIED = re.compile(
-    r"(?:updated?|modified|edited|revised|aktualisiert|geändert|bearbeitet|mis à jour|modifiée?|modification"
-    r"|actualizad[oa]|aggiornat[oa]|uppdaterad|bijgewerkt|обновлено|更新)\b[^.\d]{0,25}$",
-    re.I,
-)
-_PUBLISHED = re.compile(
-    r"(?:published|posted|submitted|written|created|veröffentlicht|publiée?|publicad[oa]|pubblicat[oa]|publicerad"
-    r"|gepubliceerd|опубликовано|公開|发布|發佈)\b[^.\d]{0,45}$",
-    re.I,
-)
-_THEN_MODIFIED = re.compile(r"\W*(?:last )?(?:updated|modified|edited)\b.*", re.I)
-_ANY_DATE = re.compile(
-    r"(?:19|20)\d\d[-/]\d\d[-/]\d|\d(?:st|nd|rd|th|\.)?,? (?:\w+,? )?(?:19|20)\d\d|\d[./](?:19|20)\d\d"
-)
-_CENTURY = re.compile(r"(?:19|20)\d\d")
+MAX_LINES = 8  # of one block, such as a mail's headers
+MAX_LEAD = 40  # characters between "published" and its date
+SMALL_HEADING = 4  # from this level on, a heading may be only a style of byline
+
+_DATES = ("published", "modified")
+_SEPARATORS = ("", "|", "·", "•")
 # Only CSS holds these apart: "Ann LeeMay 2, 20315 min read".
 _RUN_TOGETHER = re.compile(r"(?<=[a-z])(?=[A-Z][a-z]{2,8}\.? \d)|(?<= 20\d\d)(?=\d\d? ?min)")
-_SEPARATORS = ("", "|", "·", "•")
 _DATED_ADDRESS = re.compile(r"/((?:19|20)\d\d)[/-](\d\d)[/-](\d\d)[/-][^/]")
+_BEFORE_ADDRESS = re.compile(r"(?:From: )?\"?([^<>@:\"]+?)\"? <?[\w.+-]+(?:@| at )[\w-]+(?:\.[\w-]+)+>?")
+_EVENT = re.compile(r"\.$|\d ?[-–]|[-–] ?\d|[^\W\d]:")
 
 
-class Places(NamedTuple):
-    """Where a page shows facts about itself. None holds a comment or a teaser, and all but `own` may be template."""
-
-    own: list[Block]  # its text
-    near: list[Block]  # around its heading
-    opening: list[Block]  # the further short lines between its heading and its first paragraph
-    end: list[Block]  # at the end of its text, and of the page
-    first_post: list[Block]  # around the start of a thread
-
-
-def byline_clues(document: Document, places: Places, language: str) -> Iterator[Clue]:
+def byline_candidates(shown: Shown, attributes: Mapping[str, str], constants: Container[str]) -> Iterator[Candidate]:
     """The most reliable first."""
-    _, near, opening, edges, first_post = places
-    for clue in document.clues:
-        if clue.name == "author" and (name := _name(clue.text, is_marked=True)):
-            yield Clue(clue.name, name, clue.origin)
+    yield from _marked_authors(shown, constants)
     marked = [
-        Clue(clue.name, day, clue.origin)
-        for clue in document.clues
-        if clue.name in ("published", "modified") and (day := date_in(clue.text, language))
+        Candidate(clue.name, day, clue.origin)
+        for clue in shown.clues(*_DATES)
+        if (day := date_in(clue.text, shown.language, shown.habits.date_order))
     ]
-    for block in near:
-        is_dateline = block.level == 3 and "|" in block.text and not block.link_size  # "News | 17 May 2031"
-        if len(block.text) <= MAX_LINE and (is_dateline or not 0 < block.level < SMALL_HEADING):
-            found = _OPENS_BYLINE.search(block.text)
-            if found and (name := _name(found[1], is_marked=False)):
-                yield Clue("author", name, "its byline")
-            for clue in _dates(block.text, language, is_byline=bool(found) or block.kind != "cell"):
-                # The element that holds this date knows its time of day, and whether it is that of a change.
-                yield next((one for one in marked if one.text[:10] == clue.text and clue.name != "modified"), clue)
+    for at, line in _lines(shown, shown.near):
+        author = _author(shown, at, line)
+        if author:
+            yield Candidate("author", author, "its byline")
+        for one in _dates(shown, line, is_byline=bool(author) or shown.document.blocks[at].kind != "cell"):
+            # The element that holds this date knows its time of day, and whether it is that of a change.
+            yield next((held for held in marked if held.value[:10] == one.value and one.name != "modified"), one)
     yield from marked
-    for block in [*first_post, *opening]:
-        if len(block.text) <= MAX_LINE and not block.level:
-            yield from _dates(block.text, language, is_byline=True)
-    for before, block in zip([None, *edges], edges, strict=False):
-        if len(block.text) <= MAX_LINE:
-            is_signed = before is not None and bool(_SIGNATURE.match(before.text)) and len(before.text) <= MAX_LINE
-            yield from _dates(block.text, language, is_byline=is_signed)
-    if (dated := _DATED_ADDRESS.search(document.url)) and (day := date_in("-".join(dated.groups()), language)):
-        yield Clue("published", day, "its URL")
+    for label, value in attributes.items():
+        if label.casefold() in words.listed("author") and (author := names_in(value, is_marked=True)):
+            yield Candidate("author", author, f'the row "{label}" of its record')
+    start = shown.outline.heading or 0
+    first_post = [at for at in shown.kept if start < at <= start + OPENING] if is_forum(shown.document) else []
+    for _, line in _lines(shown, [*first_post, *shown.opening]):
+        yield from _dates(shown, line, is_byline=True)
+    is_signed = False
+    for _, line in _lines(shown, [*shown.end, *shown.foot]):
+        yield from _dates(shown, line, is_byline=is_signed)
+        is_signed = bool(words.pattern("published").match(line) and _by(shown.language).match(line))
+    if (dated := _DATED_ADDRESS.search(shown.document.url)) and (day := date_in("-".join(dated.groups()), "")):
+        yield Candidate("published", day, "its URL")
 
 
-def _dates(text: str, language: str, *, is_byline: bool) -> Iterator[Clue]:
-    if not _CENTURY.search(text):
-        return
-    text = _RUN_TOGETHER.sub(" ", text)
-    dates = find_dates(text, language)
+def _marked_authors(shown: Shown, constants: Container[str]) -> Iterator[Candidate]:
+    """A name that never varies counts only where a byline stands. The names in one block are one byline's."""
+    places = {*shown.near, *shown.kept, *shown.end}
+    clues = [
+        clue for clue in shown.clues("author", "name") if clue.start in places or f"author={clue.text}" not in constants
+    ]
+    for _, together in groupby(clues, lambda clue: (clue.start, clue.origin)):
+        read = ((clue, names_in(clue.text, is_marked=True)) for clue in together)
+        named = [(clue.text if clue.name == "name" else name, clue.origin) for clue, name in read if name]
+        names = dict.fromkeys(name for name, _ in named)
+        apart = [name for name in names if not any(name != other and name in other for other in names)]
+        if apart:
+            yield Candidate("author", ", ".join(apart), named[0][1])
+
+
+def _lines(shown: Shown, places: list[int]) -> Iterator[tuple[int, str]]:
+    for at in places:
+        block = shown.document.blocks[at]
+        is_dateline = "|" in block.text and not block.link_size  # "News | 17 May 2031"
+        if is_dateline or not 0 < block.level < SMALL_HEADING:
+            yield from ((at, line) for line in block.text.split("\n", MAX_LINES)[:MAX_LINES] if len(line) <= MAX_LINE)
+
+
+@lru_cache(maxsize=256)
+def _by(language: str) -> re.Pattern[str]:
+    """ "By", "Posted by" or "Author:", at the start of a line or of one of its parts."""
+    by, verb = words.pattern("by", language=language[:2]).pattern, words.pattern("published").pattern
+    label = words.pattern("author").pattern
+    return re.compile(rf"(?:^|[|·•,–—] ?|\d )(?:(?:(?:{verb}) )?(?:{by})[: ]|(?:{label}) ?[:：]) ?(.+)", re.I)
+
+
+def _author(shown: Shown, at: int, line: str) -> str:
+    if found := _by(shown.language).search(line):
+        box = shown.document.blocks[at].box
+        is_linked = any(link.box == box and link.anchor == found[1].split()[0] for link in shown.document.links)
+        return names_in(found[1], is_marked=is_linked)
+    if (verb := words.pattern("signed").search(line)) and YEAR.search(line):
+        return names_in(line[: verb.start()], is_marked=True)
+    found = _BEFORE_ADDRESS.fullmatch(line) if at in shown.kept else None
+    return found[1] if found and names_in(found[1], is_marked=True) else ""
+
+
+def _dates(shown: Shown, line: str, *, is_byline: bool) -> Iterator[Candidate]:
+    line = _RUN_TOGETHER.sub(" ", line)
+    dates, previous = find_dates(line, shown.language, shown.habits.date_order), 0
     for start, end, day in dates:
+        lead, previous = line[max(previous, start - MAX_LEAD) : start].rpartition(". ")[2], end
+        said = [found[0].casefold() for found in words.pattern(*_DATES).finditer(lead)]
         # What follows "updated" belongs to the second date.
-        after = "" if (change := _THEN_MODIFIED.fullmatch(text, end)) else text[end:]
-        if _MODIFIED.search(text, 0, start):
-            yield Clue("modified", day, "a line of its text")
-        elif _PUBLISHED.search(text, 0, start):
-            yield Clue("published", day, "a line of its text")
-        elif is_byline and (change or len(dates) == 1) and _is_date_line(text[:start], after):
-            yield Clue("published", day, "the date beside its heading")
+        change = words.pattern("modified").search(line, end)
+        if said:
+            yield Candidate(
+                "modified" if said[-1] in words.listed("modified") else "published", day, "a line of its text"
+            )
+        elif (
+            is_byline
+            and (change or len(dates) == 1)
+            and _is_date_line(shown, line[:start], line[end : change.start() if change else None])
+        ):
+            yield Candidate("published", day, "the date beside its heading")
 
 
-def _is_date_line(before: str, after: str) -> bool:
-    """A sentence with a date in it, or a span of hours, tells of an event."""
+def _is_date_line(shown: Shown, before: str, after: str) -> bool:
+    """A sentence with a date in it, or a span of hours, tells of an event. A mail's date has its zone."""
     rest = before + after
+    if _by(shown.language).search(rest.strip()) or (before.startswith("Date: ") and after.count(":") == 2):
+        return True
     # As in "Ann Lee | May 2, 2031 | Rye and barley", which may be long.
     is_set_off = before.rstrip()[-1:] in _SEPARATORS and after.lstrip()[:1] in _SEPARATORS
-    return bool(_OPENS_BYLINE.search(rest.strip())) or (
-        (is_set_off or len(rest.split()) <= 6) and not re.search(r"\.$|\d ?[-–]|[-–] ?\d|[^\W\d]:", rest)
-    )
+    return (is_set_off or len(rest.split()) <= 6) and not _EVENT.search(rest)
 
 
-def _name(text: str, *, is_marked: bool) -> str:
-    """The name that opens the text. Where no markup says that it is one, it must be written like one."""
-    words = _AFTER_NAME.split(_BY_PREFIX.sub("", text), maxsplit=1)[0].split()
-    name = " ".join(words).strip(" -–—.")
-    if not 1 < len(name) <= 60 or len(words) > 6 or _NO_NAME.search(name) or re.fullmatch(_BY, name):
-        return ""
-    is_capitalised = all(not word[0].islower() or word in _PARTICLES for word in words)
-    return name if is_capitalised or (is_marked and len(words) == 1) else ""
-
-
-def searched_date(document: Document, foreign: Iterable[Block], language: str) -> str:
+def searched_date(shown: Shown) -> str:
     """Ask htmldate, which knows many more places for a date, but reads the whole page again.
 
-    It guesses at 01/02/2031, and cannot tell whose date it has found. `foreign` are the blocks of comments and teasers.
+    It guesses at 01/02/2031, and cannot tell whose date it has found.
     """
-    if not document.markup or len(document.markup) > MAX_MARKUP or not _ANY_DATE.search(document.markup):
+    document, outline = shown.document, shown.outline
+    if len(document.markup) > MAX_MARKUP or not YEAR.search(document.markup):
         return ""
     from htmldate import find_date
 
@@ -150,7 +144,12 @@ def searched_date(document: Document, foreign: Iterable[Block], language: str) -
     # The structured data has been read already, so a date from there is a review's, a teaser's or that of a change.
     if day in str(document.fields.get("structured")):
         return ""
-    if any(day == found for block in foreign for *_, found in find_dates(block.text, language)):
+    places = {
+        at
+        for at, block in enumerate(document.blocks)
+        for *_, found in find_dates(block.text, shown.language)
+        if found == day
+    }
+    if not places.isdisjoint(outline.in_teasers | outline.comments):
         return ""
-    shown = (found for block in document.blocks for *_, found in find_dates(block.text, language))
-    return day if day in document.markup or day.replace("-", "/") in document.markup or day in shown else ""
+    return day if places or day in document.markup or day.replace("-", "/") in document.markup else ""

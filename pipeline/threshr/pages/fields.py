@@ -1,123 +1,141 @@
-"""A page's fields: those of rules and structured data, and then those that its cleaned text shows."""
+"""A page's fields. Each is a choice among what the page declares and what it shows."""
 
-import re
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import takewhile
-from typing import Any
+from itertools import islice
+from typing import Any, TypeVar
+
+from msgspec.structs import replace
 
 from threshr import noise
-from threshr.documents.declared import MAX_CATEGORIES
-from threshr.noise.cards import find_cards
-from threshr.noise.comments import is_forum
-from threshr.noise.records import Row
-from threshr.pages.bylines import MAX_LINE, SMALL_HEADING, Places, byline_clues, searched_date
-from threshr.pages.offers import shown_offer
-from threshr.records.documents import Block, Document
-from threshr.records.prices import is_price_line, price_lines
+from threshr.documents.declared import MAX_VALUES
+from threshr.outline.records import Row
+from threshr.pages.bylines import byline_candidates, searched_date
+from threshr.pages.offers import is_contradicted, product_candidates, shown_offers
+from threshr.pages.shown import Shown
+from threshr.records.documents import Candidate, Document, Offer
 
 MAX_ATTRIBUTES = 100
 MAX_PLAIN_VALUE = 120  # characters, where no header cell marks the row
-BEFORE_HEADING, AFTER_HEADING, AT_THE_END, FIRST_POST = 2, 8, 8, 30  # blocks
-SUMMARY, OPENING = 2, 24  # blocks below the heading
-_CALL = re.compile(r"\w\(|_")
+
+T = TypeVar("T")
 
 
 @dataclass(slots=True)
 class Fields:
     values: dict[str, Any]
     origins: dict[str, str]
-    reserved: tuple[str, ...]
-
-    @classmethod
-    def of(cls, document: Document) -> "Fields":
-        return cls(dict(document.fields), dict(document.origins), document.ruled_fields)
-
-    def offer(self, name: str, value: Any, origin: str) -> None:
-        """The first value of a field stands, and a name that a rule defines is the rule's alone."""
-        if name not in self.values and name not in self.reserved and value not in (None, "", [], {}):
-            self.values[name], self.origins[name] = value, origin
 
 
-def add_shown(
-    fields: Fields, document: Document, cleaned: noise.Cleaned, title: str, language: str, *, is_alone: bool
-) -> None:
-    """Add what a page of content shows of its own subject."""
-    attributes: dict[str, str] = {}
+def choose(
+    declared: Sequence[T], shown: Sequence[T], key: Callable[[T], object], is_doubted: Callable[[T], bool]
+) -> T | None:
+    """A declared value stands, unless it is doubted and the page shows another. Of several, one that is shown stands.
+
+    Each list has the most reliable first. Two candidates agree if their `key` is the same.
+    """
+    trusted: list[T] = [one for one in declared if not (shown and is_doubted(one))]
+    seen = list(map(key, shown))
+    ranked: list[T] = [*(one for one in trusted if key(one) in seen), *trusted, *shown]
+    return ranked[0] if ranked else None
+
+
+def stated_fields(document: Document) -> Fields:
+    """Those of its rules, its processors and its structured data."""
+    return Fields(dict(document.fields), dict(document.origins))
+
+
+def chosen_fields(shown: Shown, constants: Container[str], *, is_alone: bool) -> Fields:
+    """The fields of a page of content. `constants` are the `field=value`s that its host's pages hardly vary."""
+    document, fields = shown.document, stated_fields(shown.document)
+    # What a rule, a processor or the document's format has set stands. The rest is chosen afresh.
+    for one in document.declared.candidates():
+        if (fields.values.get(one.name), fields.origins.get(one.name)) == (one.value, one.origin):
+            del fields.values[one.name], fields.origins[one.name]
+    for one in _chosen(shown, constants, is_alone=is_alone):
+        if one.name not in fields.values and one.name not in document.ruled_fields and one.value not in ("", {}):
+            fields.values[one.name], fields.origins[one.name] = one.value, one.origin
+    return fields
+
+
+def _chosen(shown: Shown, constants: Container[str], *, is_alone: bool) -> Iterator[Candidate]:
+    def is_constant(one: Candidate) -> bool:
+        return f"{one.name}={one.value}" in constants
+
+    document, attributes = shown.document, _attributes(shown.cleaned)
+    yield Candidate("attributes", attributes, "the rows of its records")
+    offer = _offer(shown, attributes)
+    declared = [*document.declared.values, *(offer.candidates() if offer else document.declared.candidates())]
+    seen = [*product_candidates(shown, attributes, offer), *_categories(shown)]
+    is_product = bool(offer and offer.price) or any(one.name == "sku" for one in [*declared, *seen])
+    if not is_product:  # the names and dates on a product's page are its reviewers'
+        seen += byline_candidates(shown, attributes, constants)
+    elif "Product" in document.declared.types:  # and those that it declares are the page's
+        declared = [one for one in declared if one.name not in ("author", "published")]
+    chosen = {}
+    for name in dict.fromkeys(one.name for one in [*declared, *seen]):
+        stated, rivals = ([one for one in some if one.name == name] for some in (declared, seen))
+        varies = not all(map(is_constant, rivals))
+        doubted = [
+            one for one in stated if name == "in_stock" or (varies and is_constant(one)) or _is_the_site(one, document)
+        ]
+        if one_chosen := choose(stated, rivals, _comparable, doubted.__contains__):
+            chosen[name] = one_chosen
+    yield from chosen.values()
+    if is_alone and not is_product and "published" not in chosen:
+        day = searched_date(shown)
+        if "modified" not in chosen or day not in chosen["modified"].value:
+            yield Candidate("published", day, "htmldate")
+
+
+def _offer(shown: Shown, attributes: dict[str, str]) -> Offer | None:
+    """Of two declared prices, such as with and without tax, the page shows first the one that it asks."""
+    offers = shown_offers(shown, attributes)
+    amounts = {round(one.price, 2): one.price for one in reversed(offers) if one.price}
+    places = {one.price: at for at, one in enumerate(offers)}
+    # A declared price with tax is often not rounded.
+    priced = (
+        replace(one, price=amounts.get(round(one.price, 2), one.price))
+        for one in shown.document.declared.offers
+        if one.price is not None
+    )
+    return choose(
+        sorted(priced, key=lambda one: places.get(one.price, len(places))),
+        offers,
+        lambda one: one.price,
+        lambda one: is_contradicted(one, offers, shown),
+    )
+
+
+def _is_the_site(one: Candidate, document: Document) -> bool:
+    return one.name == "author" and one.value == document.declared.site_name
+
+
+def _comparable(one: Candidate) -> object:
+    return one.value[:10] if one.name in ("published", "modified") else one.value
+
+
+def _attributes(cleaned: noise.Cleaned) -> dict[str, str]:
     rows = [row for rows in cleaned.records for row in rows if _is_fact(row)]
+    by_label: dict[str, list[Row]] = {}
     for row in rows:
-        if len(attributes) < MAX_ATTRIBUTES:
-            attributes.setdefault(row.label, row.value)
-    # A label that comes twice belongs to a list of things, and none of them is the page's subject.
-    for row in rows:
-        if attributes.get(row.label, row.value) != row.value:
-            del attributes[row.label]
-    fields.offer("attributes", attributes, "the rows of its records")
-
-    places = _places(document, cleaned, title)
-    for name, value, origin in shown_offer(document, places.own, places.near, attributes, language):
-        fields.offer(name, value, origin)
-    categories = dict.fromkeys(clue.text.lstrip("# ") for clue in document.clues if clue.name == "categories")
-    fields.offer("categories", list(filter(None, categories))[:MAX_CATEGORIES], "its links to categories and tags")
-    if "price" in fields.values or "sku" in fields.values:
-        return  # the names and dates on a product's page are its reviewers'
-    for clue in byline_clues(document, places, language):
-        fields.offer(clue.name, clue.text, clue.origin)
-    if is_alone and "published" not in {*fields.values, *fields.reserved}:
-        in_cards = (block for card in find_cards(document) for block in document.blocks[card.start : card.stop])
-        foreign = [*in_cards, *(block for block in document.blocks if block.box in cleaned.comments)]
-        if (day := searched_date(document, foreign, language)) not in str(fields.values.get("modified")):
-            fields.offer("published", day, "htmldate")
+        by_label.setdefault(row.label, []).append(row)
+    # A label with several values belongs to a list of things, none of which is the subject. A table outranks a line.
+    values = {
+        label: {row.value for row in some if row.is_marked} or {row.value for row in some}
+        for label, some in by_label.items()
+    }
+    return dict(islice(((label, min(said)) for label, said in values.items() if len(said) == 1), MAX_ATTRIBUTES))
 
 
 def _is_fact(row: Row) -> bool:
     """A manual's definition of a function, or a note that opens with "Note:", says nothing of the page's subject."""
     is_sentence = row.value.endswith((".", ":", "。")) and row.value.count(" ") > 3
-    return row.form == "header" or not (is_sentence or _CALL.search(row.label) or len(row.value) > MAX_PLAIN_VALUE)
+    is_code = "_" in row.label or "(" in row.label.replace(" (", "")
+    return row.form == "header" or not (is_sentence or is_code or len(row.value) > MAX_PLAIN_VALUE)
 
 
-def _is_byline(blocks: list[Block], card: range, heading: int) -> bool:
-    return card.start == heading + 1 and blocks[card.start].level >= SMALL_HEADING
-
-
-def _is_like(heading: str, title: str) -> bool:
-    words = set(title.casefold().split())
-    return 2 * len(words.intersection(heading.casefold().split())) > len(words)
-
-
-def _places(document: Document, cleaned: noise.Cleaned, title: str) -> Places:
-    blocks, kept = document.blocks, cleaned.blocks
-    if not kept:
-        return Places([], [], [], [], [])
-    headings = [block for block in kept if block.level]
-    named = next((block for block in headings if block.text == title), None)
-    top = named if named and named.level == 1 else next((block for block in headings if block.level == 1), None)
-    heading = top or named or [*headings[:1], kept[0]][0]
-    is_unsure = not named and heading.level != 1
-    if is_unsure and (kept[0].box < heading.box or not headings):
-        # A section's heading is far from the byline. The page's own may have been taken for template.
-        first = document.boxes[kept[0].box].start
-        above = [block for block in blocks[max(0, first - AFTER_HEADING) : first] if block.level in (1, 2)]
-        heading = next((block for block in above if _is_like(block.text, title)), kept[0])
-    at, last = document.boxes[heading.box].start, document.boxes[kept[-1].box].end
-    near = [*blocks[at + 1 : at + 1 + AFTER_HEADING], *blocks[max(0, at - BEFORE_HEADING) : at]]
-    if is_unsure:
-        near += kept[: BEFORE_HEADING + 2]
-    opening = _opening(blocks[at + 1 : at + 1 + OPENING])
-    end = [*blocks[max(0, last - 2) : last + AT_THE_END], *blocks[-AT_THE_END:]]
-    others = set(cleaned.comments)
-    if price_lines(kept) or any(block.level and block.link_size for block in near + end):
-        cards = (card for card in find_cards(document) if at not in card and not _is_byline(blocks, card, at))
-        others.update(block.box for card in cards for block in blocks[card.start : card.stop])
-    shown = {block.box for block in kept}
-    near = [block for block in near if block.box in shown or not is_price_line(block.text)]  # a basket's total
-    post = blocks[at : at + FIRST_POST] if is_forum(document) else []
-    return Places(*([block for block in some if block.box not in others] for some in (kept, near, opening, end, post)))
-
-
-def _opening(below: list[Block]) -> list[Block]:
-    """Share buttons and authors' portraits can put a byline far below its heading. A summary may stand above them."""
-    lines = list(takewhile(lambda block: not block.level, below))
-    if any(len(block.text) > MAX_LINE for block in lines[SUMMARY:AFTER_HEADING]):
-        return []
-    short = takewhile(lambda block: len(block.text) <= MAX_LINE, lines[AFTER_HEADING:])
-    return [block for block in short if block.kind not in ("cell", "list item") and not block.link_size]
+def _categories(shown: Shown) -> list[Candidate]:
+    names = dict.fromkeys(clue.text.lstrip("# ") for clue in shown.clues("categories"))
+    found = list(filter(None, names))[:MAX_VALUES]
+    return [Candidate("categories", found, "its links to categories and tags")] if found else []

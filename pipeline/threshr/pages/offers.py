@@ -1,94 +1,88 @@
-"""Find a product's price, currency, number, brand and stock, from what its page shows."""
+"""The candidates that a page shows for a product's price, currency, number, brand and stock."""
 
-import re
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
 
-from threshr.records.documents import Block, Document
-from threshr.records.prices import is_price_line, price_lines, prices_in
+from threshr.outline.prices import asked_prices, marked_prices
+from threshr.outline.records import MAX_LABEL
+from threshr.pages.shown import Shown
+from threshr.records import words
+from threshr.records.documents import Candidate, Offer
+from threshr.records.prices import MAX_PRICE_LINE, prices_in
 
-Found = tuple[str, Any, str]  # a field's name, its value, and where it came from
-
-_LABELS = {
-    "sku": re.compile(
-        r"sku|upc|(?:product|item|article|part|stock) (?:code|number|no\.?|#)|art(?:ikel)?[.-]* ?(?:nr\.?|nummer)"
-        r"|référence|referencia|артикул",
-        re.I,
-    ),
-    "brand": re.compile(r"brand|manufacturer|marke|hersteller|marque|marca|merk|бренд", re.I),
-    "price": re.compile(r"(?:our |sale )?(?:price|preis|prix|precio|prezzo|prijs|pris|цена)(?: \(incl[^)]*\))?", re.I),
-}
-_OUT_OF_STOCK = re.compile(
-    r"out of stock|not in stock|sold out|(?:currently )?unavailable|not available|ausverkauft"
-    r"|nicht (?:auf lager|lieferbar)|rupture de stock|épuisé|agotado"
-    r"|esaurito|uitverkocht|niet op voorraad|slut i lager|нет в наличии",
-    re.I,
-)
-_IN_STOCK = re.compile(
-    r"in stock|auf lager|sofort lieferbar|en stock|en existencia|disponibile|op voorraad|i lager|в наличии", re.I
-)
-_STOCK_PREFIX = re.compile(r"^(?:availability|stock|status)?\W*(?:only )?(?:\d+ (?:left )?)?", re.I)
-_NOT_THE_PRICE = re.compile(
-    r"(?:\b|_)(?:was|old|rrp|msrp|uvp|list|compare|save|saving|off|shipping|delivery|versand|tax|over|orders?|total)(?:\b|_)",
-    re.I,
-)
-_INCLUSIVE = re.compile(r"\(?(?:incl?|inkl|excl?|plus|zzgl)\b.*", re.I)
+_BESIDE = "the price beside its heading"
 
 
-def shown_offer(
-    document: Document, own: Sequence[Block], near: Sequence[Block], attributes: dict[str, str], language: str
-) -> Iterator[Found]:
-    """`own` are the kept blocks outside cards and comments, and `near` all those around the heading."""
-    lines = [block for block in near if block.kind == "paragraph" or block.level or _is_named_price(document, block)]
-    if not any(map(_states_price, lines)):
-        lines = [own[at] for at in price_lines(own) if _is_named_price(document, own[at])]
-    texts = [block.text for block in lines if _states_price(block) and not _is_named_otherwise(document, block)]
-    labelled = [value for label, value in attributes.items() if _LABELS["price"].fullmatch(label)]
-    struck = (clue.text for clue in document.clues if clue.name == "former_price")
-    former = {price for text in struck for price in prices_in(text, language)}
-    for candidates, origin in ((texts, "the price beside its heading"), (labelled, "its record")):
-        prices = {price for text in candidates for price in prices_in(text, language)} - former
-        if len(prices) == 1 and (price := prices.pop())[0] is not None:  # of several, any may be the one
-            yield "price", price[0], origin
-            yield "currency", price[1], origin
+def shown_offers(shown: Shown, attributes: Mapping[str, str]) -> list[Offer]:
+    """The first is the price, unless it is None: the page then shows several, and any may be the one."""
+    document, places, mark = shown.document, shown.outline.price, shown.habits.decimal_mark
+    by_block = [list(asked_prices(document, at, shown.language, mark)) for at in places]
+    prices, origin = [price for some in by_block for price in some], _BESIDE
+    first = by_block[0] if by_block else []
+    if not prices:
+        labelled = (
+            value for label, value in attributes.items() if _label(label.partition("(")[0]) in words.listed("price")
+        )
+        prices = first = [price for value in labelled for price in prices_in(value, shown.language, mark)]
+        origin = "its record"
+    offers = list({price.amount: Offer(price.amount, price.currency, None, origin) for price in prices}.values())
+    if len(offers) == 2 and any(words.pattern("without_tax").search(document.blocks[at].text) for at in places):
+        return sorted(offers, key=lambda offer: -(offer.price or 0))
+    return offers if len({price.amount for price in first}) < 2 else [Offer(None), *offers]
+
+
+def is_contradicted(declared: Offer, offers: Sequence[Offer], shown: Shown) -> bool:
+    """Whether the page plainly asks another price, in the same currency, and does not show this one."""
+    if offers[0].price is None or declared.price in [offer.price for offer in offers] or not shown.outline.price:
+        return False
+    at, currencies = shown.outline.price[0], {declared.currency, offers[0].currency} - {""}
+    is_plain = (at in shown.near and at in marked_prices(shown.document)) or shown.document.blocks[
+        at
+    ].box in shown.outline.known.pricing
+    return is_plain and len(currencies) < 2
+
+
+def product_candidates(shown: Shown, attributes: Mapping[str, str], offer: Offer | None) -> Iterator[Candidate]:
     for label, value in attributes.items():
         for name in ("sku", "brand"):
-            if _LABELS[name].fullmatch(label) and len(value) <= 60:
-                yield name, value, f'the row "{label}" of its record'
-    if texts or labelled or "price" in document.fields:
-        for block in near:
-            label, _, value = block.text.partition(": ")
-            for name in ("sku", "brand"):
-                if 0 < len(value) <= 60 and _LABELS[name].fullmatch(label):
-                    yield name, value, "a line beside its heading"
-        stated = [*(block.text for block in near), *attributes.values()]
-        if len(stock := {_stock(text) for text in stated if len(text) <= 60} - {None}) == 1:
-            yield "in_stock", stock.pop(), "a line of its text"
+            if _label(label) in words.listed(name) and len(value) <= MAX_PRICE_LINE:
+                yield Candidate(name, value, f'the row "{label}" of its record')
+    if not offer:
+        return
+    texts = [shown.document.blocks[at].text for at in [*shown.near, *shown.kept[: 2 * MAX_LABEL]]]
+    lines = [
+        (_label(label), value.strip())
+        for text in texts
+        for line in text.split("\n")
+        for label, _, value in [line.partition(":")]
+    ]
+    for name in ("sku", "brand"):
+        values = {value for label, value in lines if label in words.listed(name) and 0 < len(value) <= MAX_PRICE_LINE}
+        if len(values) == 1:
+            yield Candidate(name, values.pop(), "a line of its text")
+    for clue in shown.clues("sku", "brand"):
+        value = clue.text.rpartition(":")[2].strip()
+        is_placed = clue.start in shown.near or clue.start in shown.kept
+        is_label = _label(value) in words.listed(clue.name) or value.upper() == "N/A"
+        # A number is one word, unless a label of unknown words stands before it.
+        if is_placed and not is_label and 0 < len(value) <= MAX_LABEL and (clue.name == "brand" or " " not in value):
+            yield Candidate(clue.name, value, clue.origin)
+    # What all of its offers agree on holds for the chosen one too.
+    declared = [one for offer in shown.document.declared.offers for one in offer.candidates() if one.name != "price"]
+    yield from (one for one in declared if one.name == "currency")
+    stated = [*(shown.document.blocks[at].text for at in shown.near), *attributes.values()]
+    if len(stock := {_stock(text) for text in stated if len(text) <= MAX_PRICE_LINE} - {None}) == 1:
+        yield Candidate("in_stock", stock.pop(), "a line of its text")
+    elif offer.in_stock is None and len({one.value for one in declared if one.name == "in_stock"}) == 1:
+        yield next(one for one in declared if one.name == "in_stock")
 
 
-def _states_price(block: Block) -> bool:
-    text = block.text
-    return (
-        is_price_line(text)
-        and not block.link_size
-        and not _NOT_THE_PRICE.search(_INCLUSIVE.sub("", text))
-        and text[-1] not in ".!?"
-    )
-
-
-def _is_named_price(document: Document, block: Block) -> bool:
-    return "price" in _names(document, block).lower()
-
-
-def _is_named_otherwise(document: Document, block: Block) -> bool:
-    return bool(_NOT_THE_PRICE.search(_names(document, block)))
-
-
-def _names(document: Document, block: Block) -> str:
-    box = document.boxes[block.box]
-    return document.boxes[box.parent].classes if box.tag == "text" else box.classes
+def _label(text: str) -> str:
+    return text.casefold().strip(" .:#")
 
 
 def _stock(text: str) -> bool | None:
-    text = _STOCK_PREFIX.sub("", text)
-    return False if _OUT_OF_STOCK.match(text) else True if _IN_STOCK.match(text) else None
+    """A line such as "Availability: only 3 left in stock" opens with what it states."""
+    said = words.pattern("in_stock", "out_of_stock").search(text)
+    if not said or any(map(str.isalpha, words.pattern("stock").sub("", text[: said.start()]))):
+        return None
+    return said[0].casefold() in words.listed("in_stock")

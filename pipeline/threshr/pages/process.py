@@ -12,18 +12,19 @@ from threshr import noise
 from threshr.documents import read_document
 from threshr.documents.source import logged_error
 from threshr.errors import ThreshrError
-from threshr.noise.titles import title_of
+from threshr.noise.model import Habits
+from threshr.outline.language import language_of
 from threshr.pages.added import ADDED_TYPE, added_document
 from threshr.pages.anchors import anchors_in
 from threshr.pages.cache import PageCache
 from threshr.pages.entries import Entries, entries_of
-from threshr.pages.fields import Fields, add_shown
+from threshr.pages.fields import chosen_fields, stated_fields
 from threshr.pages.kinds import ruled_kind, seeming_kind
-from threshr.pages.language import language_of
 from threshr.pages.links import outlinks_of
 from threshr.pages.preference import demerits_of
 from threshr.pages.problems import overruled, problem_of
 from threshr.pages.sentences import sentences_of
+from threshr.pages.shown import Shown
 from threshr.pages.signatures import signatures, text_hash
 from threshr.records.documents import Document
 from threshr.records.headers import Headers
@@ -139,14 +140,14 @@ class PageProcessor:
         """A seed's `metadata` overrides the document's own fields."""
         try:
             return _page(document, model, self._settings, metadata or {}, document.error)
-        except MemoryError:
+        except (ThreshrError, MemoryError):
             raise
         except Exception as error:
             failure = logged_error("cleaner", document.url, error)
         uncleaned = msgspec.structs.replace(self._settings, noise=NoiseSettings(mode="off"))
         try:
             return _page(document, None, uncleaned, metadata or {}, failure)  # when in doubt, keep the text
-        except MemoryError:
+        except (ThreshrError, MemoryError):
             raise
         except Exception as error:
             unreadable = Document(document.url, type=document.type, problem="unreadable")
@@ -161,15 +162,17 @@ def _page(
     error: str,
 ) -> Page:
     cleaned = noise.clean(document, model, settings.noise)
-    language = language_of(cleaned.text, document.declared_language, document.charset) or None
-    hashes, entries = signatures(cleaned.text, document.url), entries_of(document, cleaned)
+    habits = model.habits if model else Habits()
+    language = language_of(cleaned.text, document.declared_language, document.charset, habits.language) or None
+    hashes, entries = signatures(cleaned.text, document.url), entries_of(cleaned)
     users_kind = ruled_kind(document.url, settings.patterns)
     page_kind = users_kind or seeming_kind(document, cleaned, entries)
-    fields, named = Fields.of(document), title_of(document, cleaned.blocks, model.site_names if model else ())
-    if document.type == "html" and page_kind == "content" and "structured-data" in settings.parse.processors:
+    fields, named = stated_fields(document), cleaned.outline.title
+    if document.type in ("html", "text") and page_kind == "content" and "structured-data" in settings.parse.processors:
         declared = document.declared_language
         locale = declared if not language or declared.lower().startswith(language) else language
-        add_shown(fields, document, cleaned, named.text, locale, is_alone=model is None)
+        shown = Shown(cleaned, locale, habits)
+        fields = chosen_fields(shown, model.constants if model else (), is_alone=model is None)
     fields.values |= metadata
     fields.origins = {"title": named.origin} | fields.origins | dict.fromkeys(metadata, "its seed's metadata")
     title = str(fields.values.pop("title", None) or named.text)

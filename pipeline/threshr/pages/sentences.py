@@ -8,8 +8,9 @@ from typing import Literal
 from urllib.parse import unquote_plus
 
 from threshr import noise
-from threshr.noise.cards import is_link
-from threshr.pages.entries import CUT_SHORT, Entries, boxes_in
+from threshr.outline.parts import tag_paths
+from threshr.outline.text import LOG_LINE, UNPUNCTUATED_WORDS, is_link, is_prose
+from threshr.pages.entries import Entries
 from threshr.pages.signatures import text_hash
 from threshr.records.documents import Block, Document
 from threshr.records.pages import Sentence
@@ -22,17 +23,12 @@ MAX_SENTENCES = 20_000  # a page with more is taken to have text of its own
 _SHORT_TOKEN = 6
 _LINKS_PER_ENTRY = 2  # a path with more is a script's, and its query names the page
 _WRAPPED_LINE = 45  # the break after a shorter line was meant
-_SENTENCE_WORDS, _UNPUNCTUATED_WORDS, _IDEOGRAPHS_PER_WORD = 5, 12, 2
 # Quotation marks end a sentence, since they bound a value in JSON and CSV.
 _BOUNDARY = re.compile(r"""([.!?…।؟][')\]’*_]{0,3}(?=\s)|[。！？])|\\?["“”]""")
-_ENDINGS, _CLOSERS = tuple(".!?。！？।؟"), "')]’*_"
 _ITEM = re.compile(r"\n(?= *[-*+] )")
 _WORD = re.compile(r"[^\W_]+")
-_UNSPACED = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]")
 _SOURCE_MARKUP = re.compile(r"\]\([^()\s]*\)|:[\w:]{2,20}:(?=`)|</?\w+>|\\n")
 _FACT = re.compile(r"\d|\w: +\w")
-# A date with a time, or a hash, as in a log of edits.
-_LOG = re.compile(r"\b\d{4}\b.{0,12}\d:\d\d|\d:\d\d.{0,20}\b\d{4}\b|\b(?=[a-f]{0,40}\d)(?=\d{0,40}[a-f])[0-9a-f]{7,}\b")
 _TOKEN = re.compile(r"[^\W_]+(?:[-_.][^\W_]+)*")
 
 
@@ -52,7 +48,7 @@ def sentences_of(
         tokens = _TOKEN.findall(text) if role not in ("prose", "entry") else []
         if len(others := [token for token in tokens if not _is_echo(token, echoes, address)]) < len(tokens):
             # The numbers in a long query are echoes too.
-            is_all_echo = not others or (len(tokens) > _UNPUNCTUATED_WORDS // 2 and "".join(others).isdigit())
+            is_all_echo = not others or (len(tokens) > UNPUNCTUATED_WORDS // 2 and "".join(others).isdigit())
             without_echoes = 0 if is_all_echo and (role == "title" or not others) else text_hash(f"{host} \0{others}")
         found[hashed] = Sentence(url, hashed, without_echoes, role, len(text), len(found), slot, is_in_entry)
         if without_echoes:
@@ -61,7 +57,7 @@ def sentences_of(
     add(title, "title", _key(title, is_sentence=False))
     if offer:
         add(offer, "price", offer)
-    inside, slots = boxes_in(document, entries.possible), _slots(document)
+    inside, slots = entries.possible, tag_paths(document.boxes)
     pieces = _pieces(document, cleaned.blocks)
     for block, text, role in islice(pieces, MAX_SENTENCES):
         if role == "prose" and text in address:  # a long query is no sentence of the page
@@ -75,18 +71,6 @@ def sentences_of(
     for name in _entry_names(url, heading or title, entries.links[:MAX_SENTENCES]):
         add("", "entry", name)
     return list(found.values())
-
-
-def is_prose(text: str) -> bool:
-    """Whether it reads as a sentence, and so would not stand on two pages by chance."""
-    words = sum(word[:1].isalpha() for word in text.split(maxsplit=4 * _UNPUNCTUATED_WORDS))
-    if not text.isascii():
-        words += len(_UNSPACED.findall(text)) // _IDEOGRAPHS_PER_WORD
-    if text.endswith(CUT_SHORT):
-        return False
-    if text.rstrip(_CLOSERS).endswith(_ENDINGS):
-        return words >= _SENTENCE_WORDS
-    return words >= _UNPUNCTUATED_WORDS and not _LOG.search(text)
 
 
 def _entry_names(url: str, heading: str, links: list[tuple[str, str]]) -> Iterator[str]:
@@ -135,14 +119,14 @@ def _pieces(document: Document, blocks: list[Block]) -> Iterator[tuple[Block, st
 def _split(text: str) -> Iterator[str]:
     if "\n" in text:
         lines = _ITEM.sub("\t", text).split("\n")
-        text = "".join(line + ("\t" if len(line) < _WRAPPED_LINE or _LOG.search(line) else " ") for line in lines)
+        text = "".join(line + ("\t" if len(line) < _WRAPPED_LINE or LOG_LINE.search(line) else " ") for line in lines)
     return (piece for piece in map(str.strip, _BOUNDARY.sub(r"\1\t", text).split("\t")) if _WORD.search(piece))
 
 
 def _role_of_line(text: str, is_value: bool) -> Role:
     if is_price_line(text):
         return "price"
-    return "fact" if (is_value or _FACT.search(text)) and not _LOG.search(text) else "phrase"
+    return "fact" if (is_value or _FACT.search(text)) and not LOG_LINE.search(text) else "phrase"
 
 
 def _key(text: str, is_sentence: bool) -> str:
@@ -150,12 +134,3 @@ def _key(text: str, is_sentence: bool) -> str:
     if is_sentence:
         return " ".join(_WORD.findall(_SOURCE_MARKUP.sub(" ", text).casefold()))
     return " ".join(text.lstrip("#*+> ").casefold().split())
-
-
-def _slots(document: Document) -> list[int]:
-    """For each box, a number for the path of tags that leads to it."""
-    slots: list[int] = []
-    for box in document.boxes:
-        slot = slots[box.parent] if box.parent >= 0 else 0
-        slots.append((slot * 31 + int.from_bytes(box.tag.encode())) % (2**31 - 1))
-    return slots

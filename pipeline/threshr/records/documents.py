@@ -81,11 +81,47 @@ class Link(Struct, gc=False, array_like=True):
 
 
 class Clue(Struct, gc=False, array_like=True):
-    """What an element's markup suggests for a field. It counts only if the page turns out to be content."""
+    """An element whose markup says what it is: an author, a date, a price or a control."""
 
     name: str
     text: str
     origin: str
+    start: int = 0  # it lies in blocks[start:end], or before blocks[start] if it shows nothing
+    end: int = 0
+
+
+class Candidate(Struct, gc=False, array_like=True):
+    """A value that a field may have."""
+
+    name: str
+    value: Any
+    origin: str  # in words
+
+
+class Offer(Struct, gc=False, array_like=True):
+    """A price, with the currency and the stock that go with it."""
+
+    price: float | None
+    currency: str = ""
+    in_stock: bool | None = None
+    origin: str = ""
+
+    def candidates(self) -> list[Candidate]:
+        values = {"price": self.price, "currency": self.currency or None, "in_stock": self.in_stock}
+        return [Candidate(name, value, self.origin) for name, value in values.items() if value is not None]
+
+
+class Declared(Struct, gc=False):
+    """What a page's structured data and `<meta>` tags say of its subject, the most reliable first."""
+
+    types: list[str] = []  # of schema.org, as `Product`, and of OpenGraph, as `og:article`
+    names: list[str] = []
+    site_name: str = ""
+    values: list[Candidate] = []
+    offers: list[Offer] = []  # those that are asked now
+
+    def candidates(self) -> list[Candidate]:
+        return [*self.values, *(self.offers[0].candidates() if self.offers else ())]
 
 
 @dataclass(slots=True)
@@ -111,6 +147,7 @@ class Document:
     form_fields: int = 0  # the most fields to type in that one of its forms has
     origins: dict[str, str] = field(default_factory=dict)  # where each of its fields came from, in words
     clues: list[Clue] = field(default_factory=list)
+    declared: Declared = field(default_factory=Declared)
     ruled_fields: tuple[str, ...] = ()  # the names that the user's rules define, which nothing else may fill
     # Images that stand apart from any text, each as a block with none, after the number of blocks that precede it.
     pictures: list[tuple[int, Block]] = field(default_factory=list)

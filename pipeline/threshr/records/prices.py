@@ -4,23 +4,40 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
+from typing import NamedTuple
 
 from threshr.records.documents import Block
 
 _SIGNS = {"£": "GBP", "€": "EUR", "₹": "INR", "₩": "KRW", "₽": "RUB", "₺": "TRY", "₪": "ILS", "₴": "UAH", "₫": "VND"}
 _SIGNS |= {"US$": "USD", "CA$": "CAD", "C$": "CAD", "AU$": "AUD", "A$": "AUD", "NZ$": "NZD", "HK$": "HKD"}
 _SIGNS |= {"NT$": "TWD", "R$": "BRL", "zł": "PLN", "Kč": "CZK", "Ft": "HUF", "円": "JPY", "руб": "RUB", "฿": "THB"}
+_SIGNS |= {
+    "р": "RUB",
+    "Р": "RUB",
+    "рублей": "RUB",
+    "грн": "UAH",
+    "лв": "BGN",
+    "lei": "RON",
+    "TL": "TRY",
+    "Rp": "IDR",
+    "RM": "MYR",
+    "đ": "VND",
+    "원": "KRW",
+}
+_SIGNS |= {"₦": "NGN", "₱": "PHP", "৳": "BDT", "₸": "KZT", "S/": "PEN", "KSh": "KES", "Euro": "EUR"}
 # These name several currencies, so the page's country decides.
 _SHARED_SIGNS = {"$": "USD CAD AUD NZD MXN SGD HKD TWD ARS CLP COP", "¥": "JPY CNY", "￥": "JPY CNY", "元": "CNY TWD"}
 _SHARED_SIGNS |= {"kr": "SEK NOK DKK ISK", "Rs": "INR PKR LKR NPR"}
-_CODES = sorted({*_SIGNS.values(), *" ".join(_SHARED_SIGNS.values()).split(), "CHF", "ZAR", "AED", "RON", "IDR"})
+_OTHER_CODES = "CHF ZAR AED RON IDR BYN BGN RSD KZT SAR EGP NGN KES PHP MYR BDT PEN UYU MAD"
+_CODES = sorted({*_SIGNS.values(), *" ".join(_SHARED_SIGNS.values()).split(), *_OTHER_CODES.split()})
 _UNIT = "|".join(map(re.escape, sorted([*_SIGNS, *_SHARED_SIGNS, *_CODES], key=len, reverse=True)))
 _AMOUNT = r"\d{1,3}(?:[ '’]\d{3}){1,4}(?:[.,]\d{1,2})?|\d(?:[\d.,]{0,16}\d)?"
 _PRICE = re.compile(
-    rf"(?<![A-Za-z])(?P<before>{_UNIT})\.? ?(?P<first>{_AMOUNT})(?: ?(?P<code>{'|'.join(_CODES)})\b)?"
-    rf"|(?<![\w.,])(?P<second>{_AMOUNT})(?:[,.]-)? ?(?P<after>{_UNIT})(?![A-Za-z])"
+    rf"(?<![A-Za-zА-я])(?P<before>{_UNIT})\.? ?(?P<first>{_AMOUNT})(?: ?(?P<code>{'|'.join(_CODES)})\b)?"
+    rf"|(?<![\w.,])(?P<second>{_AMOUNT})(?:[,.]-)? ?(?P<after>{_UNIT})(?![A-Za-zА-я])(?P<cents>(?<=€)\d\d\b)?"
 )
-_ANY_UNIT = re.compile(rf"(?:{_UNIT})(?![A-Za-z_(])")
+_BARE = re.compile(rf"[^\d%]{{0,8}}({_AMOUNT})[^\d%]{{0,8}}")
+_ANY_UNIT = re.compile(rf"(?:{_UNIT})(?![A-Za-zА-я_(])")
 _DIGIT = re.compile(r"\d")
 MAX_PRICE_LINE = 60  # characters: a longer block mentions a price, and does not state one
 
@@ -40,30 +57,65 @@ def price_lines(blocks: Sequence[Block]) -> list[int]:
     return [at for at, block in enumerate(blocks) if is_price_line(block.text)]
 
 
-def prices_in(text: str, language: str) -> list[tuple[float | None, str]]:
-    """Each amount with its ISO 4217 code. An unclear amount is None, and an unclear currency is empty."""
+class Price(NamedTuple):
+    amount: float | None  # None if it could be read in two ways
+    currency: str  # an ISO 4217 code, or empty if that is unclear
+    start: int
+    end: int
+
+
+def prices_in(text: str, language: str, site_mark: str = "") -> list[Price]:
+    """`site_mark` is the decimal mark that the site's other prices show."""
     return [
-        (
-            read_number(found["first"] or found["second"], language),
+        Price(
+            read_number(_amount(found), language, site_mark),
             _currency(found["code"] or found["before"] or found["after"], language),
+            *found.span(),
         )
         for found in _PRICE.finditer(text)
     ]
 
 
-def read_number(text: str, language: str) -> float | None:
-    """Read 1,234.50 or 1.234,50. Only the language can tell what 1.234 is."""
-    from babel.numbers import NumberFormatError, get_decimal_symbol, parse_decimal
+def bare_price(text: str, language: str, site_mark: str = "") -> list[Price]:
+    """The amount of an element that is marked as a price, where an icon or an unknown word is its currency."""
+    found = _BARE.fullmatch(text)
+    return [Price(read_number(found[1], language, site_mark), "", *found.span(1))] if found else []
+
+
+def marks_shown(text: str) -> list[str]:
+    """The decimal mark of each price that can be read with only one: 9.50 and 1,200,000 both show a point."""
+    readings = (_readings(found["first"] or found["second"]) for found in _PRICE.finditer(text))
+    return [mark for read in readings if len(read) == 1 for mark in read]
+
+
+def _amount(found: re.Match[str]) -> str:
+    return f"{found['second']},{found['cents']}" if found["cents"] else found["first"] or found["second"]
+
+
+def read_number(text: str, language: str, site_mark: str = "") -> float | None:
+    """Read 1,234.50 or 1.234,50. Only the site or the language can tell what 1.234 is."""
+    from babel.numbers import get_decimal_symbol
+
+    readings = _readings(text)
+    if len(set(readings.values())) > 1:
+        name = known_locale(language)
+        return readings.get(site_mark or (get_decimal_symbol(name) if name else ""))
+    return next(iter(readings.values()), None)
+
+
+@lru_cache(maxsize=1024)
+def _readings(text: str) -> dict[str, float]:
+    """By decimal mark."""
+    from babel.numbers import NumberFormatError, parse_decimal
 
     digits, readings = re.sub(r"[\s'’]", "", text), {}
-    if len(digits) > 20 or not re.fullmatch(r"\d[\d.,]*", digits):
-        return None
-    for mark, locale in ((".", "en_IN"), (".", "en"), (",", "de")):
-        with suppress(NumberFormatError):
-            readings[mark] = float(parse_decimal(digits, locale, strict=True))
-    if len(set(readings.values())) > 1:
-        return readings.get(get_decimal_symbol(name)) if (name := known_locale(language)) else None
-    return next(iter(readings.values()), None)
+    if len(digits) <= 20 and re.fullmatch(r"\d[\d.,]*", digits):
+        for mark, locale in ((".", "en_IN"), (".", "en"), (",", "de")):
+            with suppress(NumberFormatError):
+                readings[mark] = float(parse_decimal(digits, locale, strict=True))
+    if len(set(readings.values())) > 1 and digits.endswith("0"):  # no third decimal is written to be a zero
+        return {max(readings, key=readings.__getitem__): max(readings.values())}
+    return readings
 
 
 @lru_cache(maxsize=256)

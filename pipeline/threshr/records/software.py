@@ -5,6 +5,7 @@ import tomllib
 from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
+from typing import Any
 
 import msgspec
 
@@ -20,6 +21,7 @@ class Mark(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     class_parts: tuple[str, ...] = ()
     selectors: tuple[str, ...] = ()
     words: tuple[str, ...] = ()
+    example: str = ""
 
 
 class Role:
@@ -53,9 +55,19 @@ class Role:
 
 
 @cache
+def _file() -> dict[str, Any]:
+    return tomllib.loads(files(__package__).joinpath("software.toml").read_text(encoding="utf-8"))
+
+
+@cache
 def marks() -> list[Mark]:
-    text = files(__package__).joinpath("software.toml").read_text(encoding="utf-8")
-    return msgspec.convert(tomllib.loads(text)["marks"], list[Mark])
+    return msgspec.convert(_file()["marks"], list[Mark])
+
+
+@cache
+def parts() -> dict[str, str]:
+    """The part of a page that each word of a tag, a class or an id names."""
+    return {word: part for part, words in _file()["parts"].items() for word in words.split()}
 
 
 @cache

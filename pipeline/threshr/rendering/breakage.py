@@ -5,22 +5,22 @@ from collections.abc import Callable
 
 from threshr.documents.interstitial_phrases import APPLICATION_ERRORS
 from threshr.records.fetching import StoredPage
+from threshr.rendering.gist import Gist
 from threshr.rendering.markup import lines_of, tree_of
 from threshr.rendering.notices import MAX_NOTICE_CHARS
-from threshr.rendering.outline import Outline
 
 _MAX_MESSAGE_CHARS = 1000  # an error with its advice, or a trace
 _ERROR = re.compile("|".join(APPLICATION_ERRORS), re.IGNORECASE | re.MULTILINE)
 
 
-def is_broken(html: bytes, outline: Outline, faults: list[str], stored: Callable[[], StoredPage | None]) -> bool:
+def is_broken(html: bytes, gist: Gist, faults: list[str], stored: Callable[[], StoredPage | None]) -> bool:
     """`faults` are its failed requests and its scripts' errors, as `detail` words them."""
     lines = lines_of(tree_of(html))
     shows_error = _says_error("\n".join(lines))
     if not (faults or shows_error):
         return False
     if (page := stored()) is None:
-        return bool(faults) and shows_error and outline.is_thin
+        return bool(faults) and shows_error and gist.is_thin
     change = Change(page, lines)
     # Many pages always lack a tracker, or complain in the console. What the stored page lacked too explains nothing.
     has_new_fault = any(fault not in page.detail for fault in faults)

@@ -11,9 +11,9 @@ from threshr.records.fetching import RENDERED, UNRENDERED, Outcome, Response, bo
 from threshr.rendering.breakage import is_broken
 from threshr.rendering.browser import Browser, RenderFailure
 from threshr.rendering.gateway import Rules
+from threshr.rendering.gist import Gist
 from threshr.rendering.loading import Loaded, Loader
 from threshr.rendering.markup import is_html, tree_of
-from threshr.rendering.outline import Outline
 from threshr.rendering.routes import Sections
 from threshr.rendering.shells import Sign, is_plainly_static, read_page
 from threshr.rendering.trials import Trials, has_gained
@@ -84,7 +84,7 @@ class RenderingFetcher:
         if response.rendered is None:
             response.body_hash = f"{response.body_hash}{UNRENDERED}"  # a 304 would leave nothing for a later trial
 
-    def _render(self, visit: Visit, response: Response, served: Outline, sign: Sign, is_forced: bool) -> None:
+    def _render(self, visit: Visit, response: Response, served: Gist, sign: Sign, is_forced: bool) -> None:
         origin, trials = origin_of(response.url), Trials(visit.state, sign.layout)
         owner = (self, origin, self._sessions[origin])
         loader = Loader(self.renderer.browser, owner, self.renderer.rules, self.client, visit, response)

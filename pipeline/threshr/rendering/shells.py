@@ -9,9 +9,9 @@ from itertools import islice
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from threshr.documents.signs import holds_any
+from threshr.rendering.gist import BINDING, Gist, is_chrome
 from threshr.rendering.markup import text_of
 from threshr.rendering.notices import holds_such_words, is_notice, is_placeholder, offers_more, says_loading
-from threshr.rendering.outline import BINDING, Outline, is_chrome
 
 NOTICE = "a notice"
 MAX_CANDIDATES = 200  # elements of one kind that are looked at
@@ -54,21 +54,21 @@ def is_plainly_static(body: bytes) -> bool:
     return not (has_gap or holds_such_words(main))
 
 
-def read_page(tree: LexborHTMLParser) -> tuple[Outline, Sign | None]:
+def read_page(tree: LexborHTMLParser) -> tuple[Gist, Sign | None]:
     scripts = [node for node in tree.css("script") if "json" not in (node.attributes.get("type") or "")]
     sources, code = [node.attributes.get("src") or "" for node in scripts], "".join(node.text() for node in scripts)
     is_left_at_once = tree.css_first('meta[http-equiv="refresh" i]:not(noscript *)') is not None
-    outline = Outline(tree)
-    if is_left_at_once or outline.main is None or not (any(sources) or code.strip()):
-        return outline, None
-    for kind, element, is_shell in _signs(outline, outline.main, code, tree.raw_html):
+    gist = Gist(tree)
+    if is_left_at_once or gist.main is None or not (any(sources) or code.strip()):
+        return gist, None
+    for kind, element, is_shell in _signs(gist, gist.main, code, tree.raw_html):
         names = sorted({_BUILD_HASH.sub("", source.rpartition("/")[2]) for source in sources})
         place = element.tag, _BUILD_HASH.sub("", element.id or "")
-        return outline, Sign(kind, hashlib.sha256(repr((names, kind, place)).encode()).hexdigest()[:12], is_shell)
-    return outline, None
+        return gist, Sign(kind, hashlib.sha256(repr((names, kind, place)).encode()).hexdigest()[:12], is_shell)
+    return gist, None
 
 
-def _signs(page: Outline, main: LexborNode, code: str, markup: bytes) -> Iterator[tuple[str, LexborNode, bool]]:
+def _signs(page: Gist, main: LexborNode, code: str, markup: bytes) -> Iterator[tuple[str, LexborNode, bool]]:
     """The surest come first."""
     said = [line for line in page.opening if line.role != "link"]
     has_no_prose = is_placeholder(" ".join(line.text for line in said if line.role == "prose"))
@@ -98,7 +98,7 @@ def _signs(page: Outline, main: LexborNode, code: str, markup: bytes) -> Iterato
             yield "a list with more to load", button, False
 
 
-def _placeholders(page: Outline, markup: bytes) -> Iterator[LexborNode]:
+def _placeholders(page: Gist, markup: bytes) -> Iterator[LexborNode]:
     """Amid much text, one counts only if a script could find it."""
     for line in page.lines() if page.is_short or holds_such_words(markup) else ():
         if line.role == "prose" and says_loading(line.text) and text_of(line.element) == line.text:
@@ -109,7 +109,7 @@ def _placeholders(page: Outline, markup: bytes) -> Iterator[LexborNode]:
                 yield line.element
 
 
-def _empty_components(page: Outline, main: LexborNode, markup: bytes) -> Iterator[LexborNode]:
+def _empty_components(page: Gist, main: LexborNode, markup: bytes) -> Iterator[LexborNode]:
     """Custom elements, and the empty `<template>`s that mark the place of a part that the server has not sent."""
     tags = sorted({"template", *(tag.decode() for tag in _CUSTOM_TAG.findall(markup))})[:MAX_CANDIDATES]
     for element in main.css(", ".join(tags))[:MAX_CANDIDATES]:
@@ -142,7 +142,7 @@ def _has_like_items(items: list[LexborNode]) -> bool:
     return len({(item.tag, *(item.attributes.get("class") or "").split()[:1]) for item in items}) < len(items)
 
 
-def _slot_of(page: Outline) -> LexborNode | None:
+def _slot_of(page: Gist) -> LexborNode | None:
     """An empty element that a script could find and fill. Under a title, a class says too little."""
     names = {"id"} if page.main and page.main.css_first("h1") else {"id", "class"}
     slots = (
@@ -153,7 +153,7 @@ def _slot_of(page: Outline) -> LexborNode | None:
     return next(filter(_is_blank, islice(slots, MAX_CANDIDATES)), None)
 
 
-def _own_elements(page: Outline) -> Iterator[LexborNode]:
+def _own_elements(page: Gist) -> Iterator[LexborNode]:
     return (node for node, _ in page.walk() if node.is_element_node)
 
 

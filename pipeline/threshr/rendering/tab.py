@@ -20,8 +20,8 @@ from threshr.fetching.http import WebStorage
 from threshr.records.fetching import Response, origin_of
 from threshr.rendering.browser import RenderFailure
 from threshr.rendering.gateway import BrowserRequest, Gateway
+from threshr.rendering.gist import SHORT_PAGE_CHARS
 from threshr.rendering.notices import MORE, says_loading
-from threshr.rendering.outline import SHORT_PAGE_CHARS
 
 if TYPE_CHECKING:
     from playwright.async_api import CDPSession, Page

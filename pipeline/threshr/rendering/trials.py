@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from threshr.records.fetching import HostState, origin_of
 from threshr.rendering.gateway import web_address
-from threshr.rendering.outline import Outline
+from threshr.rendering.gist import Gist
 from threshr.rendering.shells import NOTICE, Sign
 
 MAX_LAYOUTS = 100  # of each kind, for one host
@@ -56,7 +56,7 @@ class Trials:
         return [entry for entry in self._state.static_layouts if entry.partition(" ")[0] != self._layout]
 
 
-def has_gained(url: str, sign: Sign, served: Outline, rendered: Outline) -> bool:
+def has_gained(url: str, sign: Sign, served: Gist, rendered: Gist) -> bool:
     """Whether the page has more words or links of its own."""
     before, after = _words(served), _words(rendered)
     added, lost = _chars(after - before), _chars(before - after)
@@ -66,7 +66,7 @@ def has_gained(url: str, sign: Sign, served: Outline, rendered: Outline) -> bool
     return added >= enough or bool(_targets(url, rendered) - _targets(url, served))
 
 
-def _words(page: Outline) -> Counter[tuple[str, str]]:
+def _words(page: Gist) -> Counter[tuple[str, str]]:
     """Each with the word before it. Lines would not do, since scripts cut them anew, as to colour code."""
     return Counter(pairwise(["", *(word for line in page.lines() for word in _WORD.findall(line.text))]))
 
@@ -75,7 +75,7 @@ def _chars(words: Counter[tuple[str, str]]) -> int:
     return sum(len(word) * times for (_, word), times in words.items())
 
 
-def _targets(url: str, page: Outline) -> set[str]:
+def _targets(url: str, page: Gist) -> set[str]:
     """The pages of its own site that it links to or frames."""
     base = web_address(url, page.base) or url
     targets = (re.sub(r"#(?![!/]).*", "", web_address(base, href) or "") for href in page.links())

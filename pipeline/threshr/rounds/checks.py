@@ -64,7 +64,7 @@ def _check_settings(folder: CrawlFolder, settings: Settings) -> None:
 
 def _check_focus(folder: CrawlFolder, settings: Settings) -> None:
     from threshr.focus.taxonomy import examples_of, file_text
-    from threshr.pages.language import check_language
+    from threshr.outline.language import check_language
 
     if settings.focus.language:
         check_language(settings.focus.language, locate(folder.settings_file, "focus.language"))

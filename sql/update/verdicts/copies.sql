@@ -17,6 +17,9 @@ with pairs as (
         coalesce(list_contains(page.names, other.name), false) as has_its_name,
         page.title = other.title as has_same_title,
         not has_same_title and other.title != '' and contains(page.title_words, other.title_words) as adds_to_title,
+        -- As /commit/7.patch is of /commit/7. A longer file says more than the page that leads to it.
+        is_download and page.stem = other.url and (has_same_title or adds_to_title) and own_lines <= 400 + shared
+            as is_exported_page,
         has_same_title or adds_to_title or contains(other.title_words, page.title_words) and shared_without_labels > 0
             as has_its_title,
         (page.namesakes > 4 or page.is_numbered and page.series != other.series or has_echo_for_title or is_download)
@@ -36,7 +39,7 @@ covered as (
     select *, is_same_sort and banner > 0 and not differs as has_only_banner
     from pairs
     where own_prose <= if(is_download, 0.2 * prose, 0) and case
-        when is_exported_list then true
+        when is_exported_list or is_exported_page then true
         when not (has_its_title or lacks_title) then false
         -- A filter that leaves nothing.
         when is_of_listing then is_child and has_its_name and has_its_title

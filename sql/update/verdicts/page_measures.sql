@@ -6,7 +6,8 @@
 with holders as (
     select
         rank, hash, min(other_rank) filter (is_source) as source, min(other_rank) filter (is_earlier) as earlier,
-        bool_or(is_source and is_found_here) as leads_to_source
+        bool_or(is_source and is_found_here) as leads_to_source,
+        bool_or(is_earlier and is_namesake) as is_in_namesake
     from shared_sentences
     group by rank, hash
 ),
@@ -15,6 +16,7 @@ sentences as (
         judged_sentences.*, holders.source, holders.leads_to_source, holders.source is not null as is_borrowed,
         coalesce(holders.earlier, masked.earlier) as earlier_page,
         hash_without_echoes is not distinct from 0 as is_echo, earlier_page is not null or is_echo as is_repeated,
+        coalesce(holders.is_in_namesake, masked.is_in_namesake, false) or is_echo as repeats_namesake,
         role = 'prose' and not is_label as is_telling
     from judged_sentences
     left join holders using (rank, hash)
@@ -25,6 +27,7 @@ select
     sum(if(role in ('title', 'link'), 0, size)) as length,
     sum(if(role in ('title', 'link') or is_borrowed or is_repeated, 0, size)) as own_length,
     sum(if(role in ('fact', 'price', 'phrase') and not (is_borrowed or is_echo or is_label), size, 0)) as own_lines,
+    sum(if(repeats_namesake, size, 0)) / sum(size) as namesake_share,
     sum(if(role = 'prose', size, 0)) as prose,
     sum(if(is_telling, size, 0)) as prose_length,
     sum(if(is_telling and not is_borrowed, size, 0)) as own_prose,

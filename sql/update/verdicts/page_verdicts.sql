@@ -28,6 +28,9 @@ select
         -- A list that cleaning has emptied is still the only way to other pages.
         when length + entries = 0 and url in (select found_via from compared_pages where url = stands_for)
             then 'listing'
+        -- An empty tab has only the heading of the page that it belongs to.
+        when length + entries = 0 and type = 'html' and repeats_title and parameters > 0 and not must_stay
+            then 'utility'
         when earlier_page is not null and not must_stay and (
             only_repeats and (repeats_title or type != 'html')
             -- The results of a query, under the query's own words.
@@ -35,6 +38,8 @@ select
         ) then 'view'
         -- A few of its entries may be controls.
         when lists and own_entries * 4 < entries and unique_prose = 0 and (repeats_title or parameters > 0) then 'view'
+        -- The same list at another version has other links, and says the same.
+        when lists and repeats_title and namesake_share > 0.9 and not must_stay then 'view'
         when lists then 'listing'
         when sources > 1 and own_prose <= spoilt_prose and own_lines <= borrowed_prose and not has_price
             then if(is_seed or leads_to_source and namesakes = 1, 'listing', 'view')

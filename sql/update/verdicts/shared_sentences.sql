@@ -12,6 +12,7 @@ with sized_pages as (
 )
 select
     page.rank, hash, role, size, other.rank as other_rank, other.found_via = page.url as is_found_here,
+    other.title = page.title as is_namesake,
     not holder.is_in_entry and role != 'title' and case
         when role = 'entry' then other.rank < page.rank
         when page.type = 'html' and other.type != 'html' then false

@@ -1,0 +1,1 @@
+"""Judge the blocks of a page whose host has no template yet."""
