@@ -59,9 +59,9 @@ def test_parquet_markdown_and_chunks(done, tmp_path):
     cli("export", "--format", "parquet", "--output", tmp_path / "pages.parquet", "--dir", done[1])
     assert pq.read_table(tmp_path / "pages.parquet").num_rows == 9
     markdown = cli("export", "--format", "markdown", "--dir", done[1]).stdout
-    assert markdown.count("\n# On ") == 9 and "parish" not in markdown
+    assert markdown.count("\n# On ") == 8 and "\n# =1+1 " in markdown and "parish" not in markdown
     chunks = lines(done, "export", "--chunks", "--chunk-words", 1000)
-    assert len(chunks) == 9 and all(chunk["headings"][0].startswith("On ") for chunk in chunks)
+    assert len(chunks) == 9 and all(chunk["headings"][0].startswith(("On ", "=1+1")) for chunk in chunks)
 
 
 def test_a_warc_is_read_by_warcio_and_cleans_to_the_same_text(done, tmp_path):
