@@ -22,6 +22,10 @@ class Entries:
 def entries_of(cleaned: noise.Cleaned) -> Entries:
     """A page with a price of its own has none: its cards are other products."""
     outline, blocks = cleaned.outline, cleaned.document.blocks
+    if outline.price or {"price", "sku"} & cleaned.document.fields.keys():
+        return Entries([], 0, set(), set())
+    if _is_empty_list(cleaned):
+        return Entries([], 0, set(), set(), is_empty_list=True)
     kept, name = {block.box for block in cleaned.blocks}, f": {outline.title.text.casefold()}"
     cards = [
         card
@@ -29,10 +33,6 @@ def entries_of(cleaned: noise.Cleaned) -> Entries:
         # The posts of a thread link to themselves, each under the thread's own name.
         if (block := blocks[card.name]).box in kept and not (block.level and block.text.casefold().endswith(name))
     ]
-    if outline.price or {"price", "sku"} & cleaned.document.fields.keys():
-        return Entries([], 0, set(), set())
-    if not cards or _is_empty_list(cleaned):
-        return Entries([], 0, set(), set(), _is_empty_list(cleaned))
     count, end = 0, 0
     for card in cards:
         if card.sure and card.sure.start >= end:
