@@ -276,3 +276,58 @@ def test_links_to_other_sites_stay_where_other_pages_have_teasers(site):
     done = site({f"/p{n}": story(n, after=more(n)) for n in PAGES if n < 8} | {f"/p{n}": story(n) for n in PAGES[8:]})
     assert done["/p1"].parsed.text == own_text(1)
     assert done["/p0"].parsed.text == f"{own_text(0)}\n\nHelpline, open all night"
+
+
+def test_a_link_to_the_same_host_by_another_scheme_is_a_teaser_still(site):
+    def more(n):
+        return f'<div class="more">{cards([n + 1, n + 2]).replace("/p", "https://farm.test/p")}</div>'
+
+    done = site({f"/p{n}": story(n, after=more(n) if n < 8 else "") for n in PAGES})
+    assert done["/p1"].parsed.text == own_text(1)
+
+
+def test_a_constant_line_that_introduces_content_stays_with_it(site):
+    def page(n):
+        body = f"<h1>{name(n)}</h1><p>{prose(n, 400)}</p>Made from this file:<ul><li>part{n}.h</li></ul>"
+        return html(name(n), f'<div class="story">{body}</div>')
+
+    assert site({f"/{n}": page(n) for n in PAGES})["/3"].parsed.text.endswith("Made from this file:\n\npart3.h")
+
+
+def test_a_signature_amid_the_content_stays_though_it_is_mostly_links(site):
+    def signature(n):
+        return f'<div class="signature">class extends <a href="/base{n}">{name(n + 50)} base</a></div>'
+
+    pages = site({f"/{n}": story(n, amid=signature(n)) for n in PAGES})
+    assert f"class extends {name(53)} base" in pages["/3"].parsed.text
+
+
+def test_a_member_that_is_named_as_its_page_is_no_heading_of_it(site):
+    def page(n):
+        kind, others = f"Thing{n}", " ".join(f'<a href="/{k}">Thing{k}</a>' for k in ((n + 1) % 20, (n + 2) % 20))
+        about = f'<div class="about">Since {1990 + n}</div><p>{prose(n)} See {others}</p>'
+        body = f"<main><h1>Class {kind}</h1>{about}<section><h3>{kind}</h3><p>{prose((n, 1))}</p></section></main>"
+        return f"<title>{kind} (The Valley Tool Kit 3.1 API)</title><body>{MENU}{body}{FOOTER}"
+
+    done = site({f"/{n}": page(n) for n in PAGES})["/3"]
+    assert done.parsed.title == "Class Thing3" and "Since 1993" in done.parsed.text
+
+
+@pytest.mark.parametrize(
+    "side",
+    [lambda n: f"Comes in {n % 2 + 2} sizes", lambda n: f'<a href="/far{n}"><span>{prose((n, "side"))}</span></a>'],
+    ids=["two values", "linked text"],
+)
+def test_what_differs_on_the_few_pages_that_have_it_stays_outside_the_content(site, side):
+    def page(n):
+        return story(n).replace(FOOTER, f'<div class="side">{side(n)}</div>{FOOTER}') if n < 4 else story(n)
+
+    assert site({f"/{n}": page(n) for n in range(60)})["/1"].parsed.text.startswith(f"{own_text(1)}\n\n")
+
+
+def test_a_sections_own_menu_goes_though_few_pages_share_it(site):
+    def page(n):
+        menu = "".join(f'<a href="/{n}-{k}">{prose((n, k), 5)}</a> ' for k in range(8))
+        return story(n).replace("</h1>", f"</h1><nav>{menu}</nav>")
+
+    assert site({f"/{n}": page(n) for n in PAGES})["/3"].parsed.text == own_text(3)

@@ -4,16 +4,15 @@ from collections.abc import Container, Iterable, Iterator, Sequence, Set
 from itertools import accumulate
 
 from threshr.noise.decision import Features, staying
-from threshr.noise.model import ANY_TEXT, NoiseModel, text_key
+from threshr.noise.model import ANY_TEXT, TEASER_ROLES, NoiseModel, text_key
 from threshr.noise.placing import Placed
-from threshr.noise.slot_rules import HOLDS_TEASERS
 from threshr.outline import Outline
 from threshr.outline.cards import blocks_in
 from threshr.outline.parts import boxes_around, holds, parts_of
 from threshr.outline.records import Row
 from threshr.outline.text import LINK_SHARE, is_link, is_prose
 from threshr.records.documents import TAB_LABEL
-from threshr.records.fetching import origin_of
+from threshr.urls.normalise import host_of
 
 EDGE_BLOCKS = 10  # at each end of what stays, among which a template in an unfamiliar place shows
 MIN_USUAL_TEXTS = 3
@@ -76,7 +75,7 @@ def _entries(outline: Outline, placed: Placed) -> set[int]:
     """
     blocks, template = outline.document.blocks, placed.template
     below = range(outline.heading or 0, len(blocks))
-    held = {at for at in below if (rule := template.get(blocks[at].box)) and rule.role == "teasers"}
+    held = {at for at in below if (rule := template.get(blocks[at].box)) and rule.role in TEASER_ROLES}
     if not held:
         return set()
     not_own = outline.in_teasers | outline.controls
@@ -96,9 +95,8 @@ def _entries(outline: Outline, placed: Placed) -> set[int]:
 
 def _references(outline: Outline, placed: Placed) -> set[int]:
     """A slot that has teasers on most pages may have an author's links to other sites, such as helplines, on one."""
-    document, origin = outline.document, origin_of(outline.document.url)
-    held = {box for box, rule in placed.template.items() if rule.reason.endswith(HOLDS_TEASERS)}
-    return {link.box for link in document.links if link.box in held and origin_of(link.url) != origin}
+    held, host = placed.boxes("related"), host_of(outline.document.url)
+    return {link.box for link in outline.document.links if link.box in held and host_of(link.url) != host}
 
 
 def _usual_text(outline: Outline, placed: Placed, model: NoiseModel) -> set[int]:
@@ -143,7 +141,7 @@ def _mostly(outline: Outline, sizes: Sequence[int], among: Iterable[int]) -> set
 
 
 def _labels(outline: Outline, kept: list[bool]) -> Iterator[int]:
-    """The headings, tabs' labels and tables' headers below the page's heading, whose content stays."""
+    """The headings, tabs' labels, tables' headers and lead-ins below the page's heading, whose content stays."""
     document, boxes, blocks = outline.document, outline.document.boxes, outline.document.blocks
     first = outline.heading if outline.heading is not None else kept.index(True) if True in kept else len(kept)
     leads_on, names = False, {card.name for card in outline.cards}
@@ -158,6 +156,6 @@ def _labels(outline: Outline, kept: list[bool]) -> Iterator[int]:
         elif block.level > 1:
             leads_on = around.end > at + 1 and at not in names and not 0 < blocks[at + 1].level <= block.level
         else:
-            leads_on = boxes[block.box].classes == TAB_LABEL
+            leads_on = boxes[block.box].classes == TAB_LABEL or (block.text.endswith(":") and kept[at + 1])
         if leads_on:
             yield at

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from threshr.noise import shared
 from threshr.noise.evidence import EXAMPLE_SIZE, PageEvidence, Signature, page_evidence
-from threshr.noise.model import NoiseModel, Role, Rule
+from threshr.noise.model import TEMPLATE_ROLES, NoiseModel, Role, Rule
 from threshr.noise.ratio import learn_ratio
 from threshr.noise.sample import Sample, common_names
 from threshr.noise.slot_rules import judge_slots
@@ -104,7 +104,7 @@ def _names_on_the_way(sample: Sample, slots: Iterable[int]) -> set[str]:
 def _rule(path: str, slot: Measures, pages: int, texts: list[str], role: Role, why: str, previous: NoiseModel) -> Rule:
     held = texts[slot.example_first or 0 : slot.example_past or 0][:EXAMPLE_SIZE]
     example = " ".join(" ".join(held).split())[:EXAMPLE_SIZE]
-    most_text = OVERFULL_FACTOR * slot.most_plain + OVERFULL_MARGIN if role in ("template", "teasers") else 0
+    most_text = OVERFULL_FACTOR * slot.most_plain + OVERFULL_MARGIN if role in TEMPLATE_ROLES else 0
     if (before := previous.slots.get(path)) and most_text / 2 <= before.most_text <= most_text * 2:
         most_text = before.most_text
     reason = f"stands on {slot.pages} of {pages} pages, and {why}"

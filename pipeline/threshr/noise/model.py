@@ -13,7 +13,10 @@ ANY_NAME = key_of("any name")  # stands for a page's class and id names when the
 ANY_TEXT = key_of("any text")
 
 # What a slot does. Template is the same on each page or leads elsewhere, and teasers are other pages' changing text.
-Role = Literal["template", "teasers", "title", "price", "own"]
+# Teasers that end the content are `related`.
+Role = Literal["template", "teasers", "related", "title", "price", "own"]
+TEASER_ROLES = ("teasers", "related")
+TEMPLATE_ROLES = ("template", *TEASER_ROLES)
 
 
 class Rule(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -31,7 +34,7 @@ class Rule(msgspec.Struct, frozen=True, omit_defaults=True):
 
     @property
     def is_template(self) -> bool:
-        return self.role in ("template", "teasers")
+        return self.role in TEMPLATE_ROLES
 
 
 class Habits(msgspec.Struct, frozen=True, omit_defaults=True):

@@ -13,7 +13,7 @@ from threshr.noise.slots import without_opening
 
 HYSTERESIS = 1.25  # limits are looser by this factor for a slot that was template before
 
-HOLDS_TEASERS = "holds teasers of other pages"
+_RELATED = "holds teasers of other pages"
 _OWN = "is a dialog or a control with text of its own"
 _OUTSIDE = "has next to no text of its own, outside the content"
 _AMONG_LINKS = "is a few words among fixed links"
@@ -30,6 +30,9 @@ RULES = (
     ("main", ""),
     ("prose -widespread -first", ""),  # what a few pages of one sort have in common
     ("item -links", ""),
+    # Too few pages have it to show that it is template, and they differ in it.
+    ("-occasional long unique", ""),
+    ("-occasional -constant -some-links -controls", ""),
     ("outside always own little-own few-own-words mostly-constant box last -facts", _STAMP),
     ("outside varied -constant", ""),  # a few values in many combinations, such as a flat's amenities
     ("outside regular little-own", _OUTSIDE),
@@ -41,10 +44,13 @@ RULES = (
     ("-several", ""),
     ("own", ""),
     ("facts", ""),
-    ("cards named last -many", HOLDS_TEASERS),
+    ("cards named last -many", _RELATED),
     ("constant box occasional first -many -label", _CONSTANT),
     ("constant box occasional last -many -label", _CONSTANT),
     ("-regular", ""),
+    # Amid the content, words among links are a sentence or a signature.
+    ("-first -last -outside -widespread -only-links", ""),
+    ("-last -outside unique -only-links -cards", ""),
     ("inner -links", ""),
     ("many constant links named in-each -item -inner", "is the same links in each post"),
     ("many mostly-constant links first", _LINKS),
@@ -90,5 +96,7 @@ def _role(traits: set[str], why: str) -> Role:
     """Cards amid the content are constant where a few listings show the same ones."""
     if why == _OWN:
         return "own"
+    if why == _RELATED:
+        return "related"
     changes = bool(traits & {"links", "cards"}) and "constant" not in traits
     return "teasers" if changes or _fits(traits, "cards -outside") else "template"

@@ -68,6 +68,7 @@ def traits_of(path: str, slot: Measures, parent: Measures, alike: Measures, slac
         "unique": slot.rare > HALF,
         "facts": slot.facts > SOME,
         "links": is_links,
+        "only-links": slot.links > MOST,
         "some-links": slot.links > FEW,
         "cards": is_cards,
         "controls": slot.controls > MOST,

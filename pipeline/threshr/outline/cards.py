@@ -11,6 +11,7 @@ from threshr.outline.comments import is_comment_address
 from threshr.outline.parts import holds, tag_paths
 from threshr.outline.text import CUT_SHORT, LINK_SHARE, is_link, is_prose
 from threshr.records.documents import Block, Document, Link
+from threshr.urls.normalise import host_of
 
 MAX_BLOCKS, MAX_SIZE = 14, 900  # of a teaser
 MIN_LINK_SHARE = 0.25  # of an entry that has no heading. No forum post has so much
@@ -48,12 +49,12 @@ class Surroundings(NamedTuple):
 def find_cards(document: Document, page: Surroundings) -> list[Card]:
     """In order, the outer ones first."""
     boxes, blocks = document.boxes, document.blocks
-    host = document.url.split("/", 3)[2:3]
+    host = host_of(document.url)
     onward = [
         link
         for link in document.links
         if link.box >= 0 and link.box not in page.skipped and link.url != document.url
-        if link.url.split("/", 3)[2:3] == host and not is_comment_address(link.url)
+        if host_of(link.url) == host and not is_comment_address(link.url)
     ]
     paths = tag_paths(boxes) if onward else []
     sorts: dict[tuple[int, str], list[_Name]] = {}

@@ -59,7 +59,7 @@ def names_in(
     lengths = range(len(bare) // 3, len(bare) + 1)
     onward = {link.box for link in document.links if link.url != document.url}
     counts = Counter(block.text for block in document.blocks if not block.link_size and block.kind == "paragraph")
-    names, headings, top = [], 0, 0
+    names, headings, top, first_h1 = [], 0, 0, ""
     for at, block in enumerate(document.blocks):
         is_heading = block.level > 0 and (headings < MAX_HEADINGS or block.level == 1)
         in_slot = block.box in naming
@@ -84,8 +84,10 @@ def names_in(
         # The level only breaks ties.
         by_tag = AS_H1 if block.level == 1 else AS_HEADING - block.level / 1000 if is_heading else 0
         score = agreement + by_tag + IN_NAMING_SLOT * in_slot
-        # Below a heading that agrees, a smaller one opens a section, though it may repeat the title better.
-        is_section = 0 < top < block.level
+        # Below a heading that agrees or holds its text, a smaller one opens a section, however well it fits the title.
+        is_section = 0 < top < block.level or (block.level > 1 and text in first_h1)
+        if block.level == 1 and not first_h1:
+            first_h1 = text
         if block.level and agreement >= 1 / 2 and not is_section:
             top = block.level
         names.append(Name(score + AS_LINK * (block.link_size > 0) - LIKELY * is_section, at, text))
