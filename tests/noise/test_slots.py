@@ -72,6 +72,13 @@ def test_a_block_that_repeats_its_neighbour_is_said_once(site, form):
     assert all(done[f"/{n}"].parsed.text.count(prose(n)) == 1 for n in PAGES)
 
 
+def test_a_heading_that_a_banner_says_too_is_said_once(site):
+    def page(n):
+        return story(n).replace("h1>", "h2>").replace(MENU, f'<h1 class="banner">{name(n)}</h1>{MENU}')
+
+    assert texts(site({f"/{n}": page(n) for n in PAGES})) == [own_text(n) for n in PAGES]
+
+
 def test_a_refrain_and_like_cells_are_no_repeats(site):
     twice = f"<p>{prose('refrain', 9)}</p>" * 2 + '<table><tr><td class="a">£5.00</td><td class="b">£5.00</td></table>'
     text = site({f"/{n}": story(n, amid=twice * (n == 3)) for n in PAGES})["/3"].parsed.text

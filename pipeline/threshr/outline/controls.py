@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Container, Iterator
 
 from threshr.outline.text import is_prose, words_of
 from threshr.records.documents import Box, Document
@@ -29,26 +30,34 @@ def find_controls(document: Document, heading: int | None) -> frozenset[int]:
     return frozenset(found.union(at for at in bare if not document.blocks[at].level))
 
 
-def find_repeats(document: Document, heading: int | None) -> dict[int, int]:
+def find_repeats(document: Document, heading: int | None, template: Container[int]) -> dict[int, int]:
     """A copy for another size of screen, for screen readers or for an editor is styled unlike what it repeats."""
-    boxes, blocks, found = document.boxes, document.blocks, {}
+    boxes, blocks = document.boxes, document.blocks
+    found = {} if heading is None else dict.fromkeys(_heading_copies(document, heading, template), heading)
     for at in range(1, len(blocks)):
         before, block = blocks[at - 1], blocks[at]
         # Two cells of a row may well say the same.
-        if before.text == block.text and block.kind != "cell" and _differ(boxes[before.box], boxes[block.box]):
-            text = block.text
-            if (
-                (heading in (at - 1, at) and before.level and block.level)
-                or text.endswith((":", "："))
-                or is_price_line(text)
-            ):
-                found[at - (at == heading)] = at - (at != heading)
+        is_same = before.text == block.text and block.kind != "cell" and _differ(boxes[before.box], boxes[block.box])
+        if is_same and (block.text.endswith((":", "：")) or is_price_line(block.text)):
+            found[at - (at == heading)] = at - (at != heading)
     for box in boxes:
         if box.stop == len(boxes) or (following := boxes[box.stop]).parent != box.parent or not _differ(box, following):
             continue
         if box.start < box.end and following.start < following.end and _says_again(document, box, following):
             found |= dict.fromkeys(range(following.start, following.end), box.start)
     return found
+
+
+def _heading_copies(document: Document, heading: int, template: Container[int]) -> Iterator[int]:
+    """A banner may say the heading too, with nothing but template between the two."""
+    boxes, blocks, first = document.boxes, document.blocks, document.blocks[heading]
+    for places in (range(heading - 1, -1, -1), range(heading + 1, len(blocks))):
+        for at in places:
+            block = blocks[at]
+            if first.level and block.level and block.text == first.text and _differ(boxes[block.box], boxes[first.box]):
+                yield at
+            elif block.box not in template:
+                break
 
 
 def _differ(one: Box, other: Box) -> bool:

@@ -148,7 +148,7 @@ class Outline:
     @cached_property
     def repeats(self) -> dict[int, int]:
         """For each block that says its neighbour again, a block of that neighbour."""
-        return find_repeats(self.document, self.heading)
+        return find_repeats(self.document, self.heading, self.known.template)
 
     @cached_property
     def price(self) -> list[int]:
