@@ -5,6 +5,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import threading
 import time
 
 import duckdb
@@ -12,7 +13,7 @@ import pytest
 
 from sites import Reply, Site, article, by_path, cli, found, redirect, searchable, started, village, wait_until
 from threshr import Crawl, CrawlBusyError, UsageError
-from threshr.store.folder import CrawlFolder
+from threshr.store.folder import LATEST_COMMIT, CrawlFolder
 from threshr.store.manifest import FORMAT_VERSION
 from threshr.store.partitions import last_checkpoint
 from threshr.store.segments import Segment
@@ -107,6 +108,31 @@ def test_a_second_writer_is_refused_and_readers_are_not(serve, new_crawl):
         assert crawl.status().writer.startswith("process") and len(crawl.sql("from urls")) == 1
     site.pages["/"] = article("home")
     assert crawl.run().pages == 1
+
+
+def test_a_shell_sees_all_pages_though_commits_land_while_it_lists_them(serve, new_crawl):
+    crawl = new_crawl(serve(village(2)))
+    pages, commits, stop = crawl.run().pages, crawl.folder / "commits", threading.Event()
+    # Its copy would stand in for a commit that the shell misses, but only once it is a second old.
+    (crawl.folder / LATEST_COMMIT).unlink()
+    head, scratch = max(commits.glob("[0-9]*.json")), commits / "next"
+
+    def commit_again():
+        number = int(head.stem)
+        while not stop.wait(0.001):
+            number += 1
+            scratch.write_bytes(head.read_bytes())
+            scratch.rename(commits / f"{number:09}.json")
+
+    writer = threading.Thread(target=commit_again)
+    with duckdb.connect(crawl.folder / "crawl.duckdb") as shell:
+        writer.start()
+        try:
+            counts = {shell.execute("select count(*) from pages").fetchone()[0] for _ in range(10)}
+        finally:
+            stop.set()
+            writer.join()
+    assert counts == {pages}
 
 
 def test_an_open_shell_sees_each_round_and_blocks_nothing(serve, new_crawl):

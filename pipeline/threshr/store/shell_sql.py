@@ -27,12 +27,13 @@ _CHECKED_COMMIT = f"""case
             'Two copies of one crawl are attached, which the views cannot tell apart. Open each by itself.')
         else content::json
     end"""
-# The commits are listed before any other file, so a commit that is seen always finds its files. If the newest is lost,
-# its copy stands in, but not one that was written after the query began, whose files may not have been listed.
+# The commits are listed only once, since two listings differ when one lands between them, and before any other file,
+# so that a commit that is seen always finds its files. If the newest is lost, its copy stands in, but not one that was
+# written after the query began, whose files may not have been listed.
 _HEAD = f"""head as materialized (
     select {_CHECKED_COMMIT} as head_commit
     from (
-        select content from read_text({_COMMITS}) where filename = (select max(file) from glob({_COMMITS}))
+        (select content from read_text({_COMMITS}) order by filename desc limit 1)
         union all
         select content from read_text({_FOLDER} || '/{LATEST_COMMIT}')
         where last_modified < now() - interval 1 second and json_valid(content)
