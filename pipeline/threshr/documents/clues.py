@@ -64,11 +64,10 @@ def _commands(body: LexborNode) -> Iterator[LexborNode]:
 def _clue(sort: str, node: LexborNode) -> Clue | None:
     if sort in ("media", "password"):
         return Clue(sort, "", "")
-    if sort == "control":  # one with no text takes all of its blocks
-        is_inline = node.tag in ("a", "span")
-        return (
-            Clue(sort, text, _origin(node)) if (text := _text_of(node) if is_inline else "") or not is_inline else None
-        )
+    if sort == "control":
+        if node.tag not in ("a", "span"):
+            return Clue(sort, "", _origin(node))  # with no text, it takes all of its blocks
+        return Clue(sort, text, _origin(node)) if (text := _text_of(node)) else None
     text, attributes = _text_of(node), node.attributes
     if sort == "date":
         names = f"{attributes.get('class') or ''} {attributes.get('itemprop') or ''}"

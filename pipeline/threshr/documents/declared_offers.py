@@ -72,8 +72,13 @@ def _meta_offer(metas: dict[str, list[str]], language: str) -> list[Offer]:
     return [Offer(None, "", stock, "<meta> availability")] * (stock is not None)
 
 
+def _first(value: Any) -> Any:
+    """A property holds one value, or a list of them."""
+    return value[0] if isinstance(value, list) and value else value
+
+
 def _price(value: Any, language: str) -> float | None:
-    value = value[0] if isinstance(value, list) and value else value
+    value = _first(value)
     if not isinstance(value, str):
         return value if type(value) in (int, float) else None
     digits = re.sub(r"^[^\d-]+|\D+$", "", value[:40])
@@ -82,10 +87,9 @@ def _price(value: Any, language: str) -> float | None:
 
 
 def _currency(value: Any) -> str:
-    value = value[0] if isinstance(value, list) and value else value
+    value = _first(value)
     return value.strip().upper() if isinstance(value, str) and re.fullmatch(r"\s*[A-Za-z]{3}\s*", value) else ""
 
 
 def _stock(value: Any) -> bool | None:
-    value = value[0] if isinstance(value, list) and value else value
-    return _IN_STOCK.get("".join(filter(str.isalpha, term(value).lower())))
+    return _IN_STOCK.get("".join(filter(str.isalpha, term(_first(value)).lower())))

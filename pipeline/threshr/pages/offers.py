@@ -35,9 +35,8 @@ def is_contradicted(declared: Offer, offers: Sequence[Offer], shown: Shown) -> b
     if offers[0].price is None or declared.price in [offer.price for offer in offers] or not shown.outline.price:
         return False
     at, currencies = shown.outline.price[0], {declared.currency, offers[0].currency} - {""}
-    is_plain = (at in shown.near and at in marked_prices(shown.document)) or shown.document.blocks[
-        at
-    ].box in shown.outline.known.pricing
+    is_in_slot = shown.document.blocks[at].box in shown.outline.known.pricing
+    is_plain = is_in_slot or (at in shown.near and at in marked_prices(shown.document))
     return is_plain and len(currencies) < 2
 
 
