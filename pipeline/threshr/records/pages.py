@@ -5,6 +5,8 @@ from typing import Annotated
 
 from msgspec import Struct
 
+from threshr.records.cells import CELLS_TYPE, Cell
+
 
 class ParsedPage(Struct, kw_only=True, gc=False):
     url: str
@@ -42,6 +44,7 @@ class ParsedPage(Struct, kw_only=True, gc=False):
     demerits: list[int] = []  # of its address, against others with the same text
     copy_hash: int | None = None  # of its text, title, price and SKU
     truncated: str | None = None  # what was left out of it, as past a limit
+    cells: Annotated[list[Cell], CELLS_TYPE] = []  # what it gives to the crawl's tables
 
 
 class Outlink(Struct, gc=False):
