@@ -1,6 +1,7 @@
 """Cut a parsed page into boxes, blocks and links, in one walk."""
 
 import re
+from itertools import compress
 from time import thread_time
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -14,7 +15,7 @@ from threshr.documents.raised import is_note_mark
 from threshr.documents.runs import LINE_BREAK, Run
 from threshr.documents.source import MAX_LABEL, MAX_SECONDS, Refused, label
 from threshr.documents.unseen import struck_elements, unseen_elements
-from threshr.records.documents import ANONYMOUS, Block, BlockKind, Box, Link, Span
+from threshr.records.documents import ANONYMOUS, MAX_SHORT, Block, BlockKind, Box, Link, Span
 
 MAX_WALK_DEPTH = 200  # what lies deeper keeps its text and links, but not its structure
 
@@ -96,7 +97,7 @@ class _Walk:
             self.flatten(parent)
             return
         pieces, roles, exceptions, clues = self.pieces, self.roles, self.exceptions, self.clues
-        node = parent.first_child
+        node, inlines = parent.first_child, self.run.inlines
         while node is not None:
             tag = node.tag
             if tag == "-text":
@@ -112,11 +113,13 @@ class _Walk:
                 elif role == _INLINE:
                     child = node.first_child
                     if child is not None:
+                        start = len(pieces)
                         # Most hold one text and no more, and highlighted code has thousands: spare them a call.
                         if child.next is None and (text := child.text_content):
                             pieces.append(text)
                         else:
                             self.children(node, depth + 1)
+                        inlines.append((start, len(pieces), node))
                 elif role == _BOX:
                     self.box(node, tag or "", depth + 1)
                 elif role == _LINK:
@@ -159,6 +162,7 @@ class _Walk:
         box = Box(tag, "", "", outer, len(blocks), 0, 0, self.forced)
         if attributes := node.attributes:
             box.classes, box.id = attributes.get("class") or "", attributes.get("id") or ""
+            box.itemprop = attributes.get("itemprop") or ""
             number = attributes.get("start" if tag == "ol" else "colspan")
             if number and number.isdecimal() and len(number) < 9:
                 box.number = int(number)
@@ -219,6 +223,7 @@ class _Walk:
         if marked:
             marked.open(start, "link", href)
         self.children(node, depth)
+        self.run.inlines.append((start, len(pieces), node))
         self.link_start = outer
         is_note = False
         if len(self.blocks) == blocks_before:
@@ -289,11 +294,12 @@ class _Walk:
         marked = self.run.marks if tag in marks.KINDS else None
         if marked:
             marked.open(len(self.pieces), marks.KINDS[tag])
-        child = node.first_child
+        child, start = node.first_child, len(self.pieces)
         if child is not None and child.next is None and (text := child.text_content):
             self.pieces.append(text)
         else:
             self.children(node, depth)
+        self.run.inlines.append((start, len(self.pieces), node))
         if marked:
             marked.close(len(self.pieces))
 
@@ -380,12 +386,14 @@ class _Walk:
                 self.link_size += sum(map(len, pieces[self.link_start :]))
             link_size = min(self.link_size, len(text))
             written = tuple(piece.replace(LINE_BREAK, "\n") for piece in pieces) if broken else tuple(pieces)
+            inlines = run.inline_names() if len(text) <= MAX_SHORT and kind != "code" else ()
             if run.has_blanks:
-                written = tuple(filter(None, written))
-            self.blocks.append(Block(text, index, kind, level, link_size, written, "", 0, spans))
+                written, inlines = tuple(filter(None, written)), tuple(compress(inlines, written))
+            self.blocks.append(Block(text, index, kind, level, link_size, written, "", 0, spans, inlines))
         elif spans:
             self.layout.pictures.append((len(self.blocks), Block("", self.current, spans=spans)))
         pieces.clear()
+        run.inlines.clear()
         self.run_links.clear()
         self.link_size, run.has_blanks = 0, False
         self.flushes += 1

@@ -7,6 +7,7 @@ from typing import Any
 
 from threshr.documents.declared_offers import offers_of
 from threshr.documents.items import Item, items_in, page_path, types_of
+from threshr.documents.properties import properties_of
 from threshr.documents.source import MAX_VALUE, label
 from threshr.documents.written_dates import date_in
 from threshr.records import words
@@ -36,14 +37,17 @@ _META_NAMES = {
     "brand": ("product:brand", "og:brand"),
 }
 _PUBLISHED = "article:published_time"
-_SYNTAXES = {"json_ld": "JSON-LD", "microdata": "microdata"}
+_SYNTAXES = {"json_ld": "JSON-LD", "microdata": "microdata", "rdfa": "RDFa"}
 # By the ends of their names: a `LocalBusiness` is the site's owner, and a `BusinessEvent` is a subject.
+_OWNERS = ("Organization", "Business", "Store", "Person")
 _NO_SUBJECT = (
-    *("WebSite", "Organization", "Business", "Store", "Person", "ImageObject", "Comment", "Breadcrumb"),
+    *(*_OWNERS, "WebSite", "ImageObject", "Comment", "Breadcrumb"),
     *("BreadcrumbList", "NavigationElement", "Rating", "WPHeader", "WPFooter", "WPSideBar", "Answer"),
 )
 _PRODUCTS = ("Product", "ProductGroup", "Book", "Vehicle", "Car")
 _WRITINGS = ("Article", "Posting")
+_GENERAL = ("Article", "BlogPosting", "CreativeWork")
+_MICROFORMATS = {"h-recipe": "Recipe", "h-event": "Event", "h-product": "Product"}
 
 
 def read_declared(document: Document, structured: dict[str, Any], metas: dict[str, list[str]]) -> Declared:
@@ -57,6 +61,7 @@ def read_declared(document: Document, structured: dict[str, Any], metas: dict[st
         if (plain := _plain(name, _resolved(value, by_id), language))
     ]
     names = [*(item.get("headline") or item.get("name") for item, _ in subjects), *metas.get("og:title", ())[:1]]
+    main = _main_items(document, items, subjects) or _microformat_items(structured)
     return Declared(
         types=sorted(
             {*(name for item in items for name in types_of(item)), *(f"og:{t}" for t in metas.get("og:type", ()))}
@@ -65,7 +70,30 @@ def read_declared(document: Document, structured: dict[str, Any], metas: dict[st
         site_name=label("".join(metas.get("og:site_name", ())[:1])),
         values=values,
         offers=offers_of(document, subjects, items, metas),
+        subject=label("".join(types_of(main[0])[:1])) if main else "",
+        properties={name: texts for item in reversed(main) for name, texts in properties_of(item, by_id).items()},
     )
+
+
+def _main_items(document: Document, items: list[Item], subjects: list[tuple[Item, str]]) -> list[Item]:
+    """The page's subject, in each syntax that describes it. It is a person or a business only if it has that name."""
+    inner = (one for item in items for one in items_in([item, item.get("mainEntity")]))
+    named = [item for item in inner if _is(item, *_OWNERS) and _name(item) in _headings(document)]
+    things = [item for item, _ in subjects if types_of(item) and not _is(item, "Page", "List", "Blog", "Action")]
+    # Sites call any page an article, besides what it really is.
+    ranked = sorted([*things, *named], key=lambda item: (_is(item, "VideoObject"), _is(item, *_GENERAL)))
+    return [item for item in ranked if types_of(item) == types_of(ranked[0])]
+
+
+def _microformat_items(structured: dict[str, Any]) -> list[Item]:
+    """A page's one recipe, event or product, in the shape of schema.org's."""
+    found = [
+        (item, _MICROFORMATS[name])
+        for item in structured.get("microformats", ())
+        for name in item["type"]
+        if name in _MICROFORMATS
+    ]
+    return [item["properties"] | {"@type": name} for item, name in found] if len(found) == 1 else []
 
 
 def _subjects(document: Document, structured: dict[str, Any]) -> list[tuple[Item, str]]:
@@ -103,8 +131,11 @@ def _identity(item: Item) -> str:
 
 def _is_named_by(item: Item, document: Document) -> bool:
     name = _name(item)
-    headings = [block.text for block in document.blocks if block.level == 1 and not block.link_size][:3]
-    return bool(name) and (document.title.casefold().startswith(name) or name in map(str.casefold, headings))
+    return bool(name) and (document.title.casefold().startswith(name) or name in _headings(document))
+
+
+def _headings(document: Document) -> list[str]:
+    return [block.text.casefold() for block in document.blocks if block.level == 1 and not block.link_size][:3]
 
 
 def _is_another_page(item: Item, document: Document) -> bool:

@@ -1,10 +1,10 @@
-"""Extract custom fields: apply the XPath, CSS and JSON-LD rules of `parse.fields` to a page, an XML file or a field."""
+"""Extract custom fields and rows: apply the user's XPath, CSS and JSON-LD rules to a page, an XML file or a field."""
 
 import html
 import math
 import re
 from contextlib import suppress
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 from typing import Any
 
 import regex
@@ -15,6 +15,7 @@ from threshr.documents.xml import parse_xml
 from threshr.errors import UsageError
 from threshr.records.documents import Document
 from threshr.settings.parsing import FieldRule
+from threshr.settings.tables import RowRule
 
 MAX_VALUES = 1000
 MAX_CHARS = 100_000  # of one value
@@ -25,7 +26,7 @@ _FALSE = ("", "false", "no", "off", "0")
 
 class FieldRules:
     def process(self, source: Source, document: Document) -> Document:
-        page = source.xml
+        page = cache(partial(_page, source))
         rules = source.settings.parse.fields
         document.ruled_fields = tuple(rule.name for rule in rules)
         # What was filled in automatically gives way, unless a fragment rule reads it.
@@ -33,7 +34,7 @@ class FieldRules:
             document.fields.pop(name, None)
             del document.origins[name]
         for rule in rules:
-            if rule.url and not regex.search(rule.url, source.url, timeout=1):
+            if not _applies(rule, source):
                 continue
             if rule.json_ld:
                 roots = document.fields.get("structured", {}).get("json_ld", [])
@@ -42,18 +43,41 @@ class FieldRules:
                 texts = markup if isinstance(markup, list) else [markup]
                 roots = [_fragment(text) for text in texts if isinstance(text, str) and text.strip()]
             else:
-                if page is None and source.tree is not None:
-                    page = _html(source.tree.html or "")  # the tree as a browser built it, in a form that XPath reads
-                roots = [] if page is None else [page]
-            found = (_typed(result, rule) for root in roots for result in _results(rule, root))
-            values = [value for value in found if value is not None][:MAX_VALUES]
-            if values:
-                document.fields[rule.name] = values if rule.multiple else values[0]
-            elif roots and rule.type == "boolean":
-                document.fields[rule.name] = False
+                roots = page()
+            if (value := _value(rule, roots)) is not None:
+                document.fields[rule.name] = value
             if rule.name in document.fields:
                 document.origins[rule.name] = "a rule in parse.fields"
+        for table in source.settings.tables.rules:
+            if _applies(table.rows, source) and (rows := _rows(table, page())):
+                document.ruled_rows.setdefault(table.name, []).extend(rows)
         return document
+
+
+def _applies(rule: FieldRule, source: Source) -> bool:
+    return not rule.url or bool(regex.search(rule.url, source.url, timeout=1))
+
+
+def _page(source: Source) -> list[Any]:
+    """The tree as a browser built it, in a form that XPath reads, if the document has one."""
+    root = _html(source.tree.html or "") if source.xml is None and source.tree is not None else source.xml
+    return [] if root is None else [root]
+
+
+def _value(rule: FieldRule, roots: list[Any]) -> Any:
+    found = (_typed(result, rule) for root in roots for result in _results(rule, root)[:MAX_VALUES])
+    values = [value for value in found if value is not None][:MAX_VALUES]
+    if values:
+        return values if rule.multiple else values[0]
+    return False if roots and rule.type == "boolean" else None
+
+
+def _rows(table: RowRule, roots: list[Any]) -> list[dict[str, Any]]:
+    """A column's selector looks within its row. With no columns, a row is its text."""
+    matches = (one for root in roots for one in _results(table.rows, root) if hasattr(one, "xpath"))
+    columns = table.columns or (FieldRule("text", "."),)
+    rows = ({rule.name: _value(rule, [match]) for rule in columns} for match in matches)
+    return [kept for row in rows if (kept := {name: value for name, value in row.items() if value is not None})]
 
 
 def _html(text: str) -> Any:
@@ -87,10 +111,10 @@ def _results(rule: FieldRule, root: Any) -> list[Any]:
     if rule.json_ld:
         return _at_path(root, rule.json_ld.split("."))
     try:
-        result = root.getroottree().xpath(_expression(rule))
+        result = (root.getroottree() if root.getparent() is None else root).xpath(_expression(rule))
     except etree.XPathError as error:
         raise UsageError(f'the rule for the field "{rule.name}" failed: {error}.', "correct its xpath.") from None
-    return result[:MAX_VALUES] if isinstance(result, list) else [result]
+    return result if isinstance(result, list) else [result]
 
 
 def _at_path(item: dict[str, Any], steps: list[str]) -> list[Any]:

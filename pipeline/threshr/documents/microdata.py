@@ -1,9 +1,9 @@
-"""Extract microdata, as items in the shape of JSON-LD's."""
+"""Extract microdata and RDFa, as items in the shape of JSON-LD's."""
 
 import json
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import urljoin
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -17,32 +17,63 @@ _ADDRESS_IN = {
 }
 
 
-def read_microdata(tree: LexborHTMLParser, base: str) -> list[dict[str, Any]]:
+class Syntax(NamedTuple):
+    """The attributes that mark an item and its properties."""
+
+    scope: str
+    type: str
+    id: str
+    property: str
+
+
+MICRODATA, RDFA = (
+    Syntax("itemscope", "itemtype", "itemid", "itemprop"),
+    Syntax("typeof", "typeof", "resource", "property"),
+)
+
+
+def read_rdfa(tree: LexborHTMLParser, base: str) -> list[dict[str, Any]]:
+    """Only the items of schema.org, whose terms have its prefix or else stand under its `vocab`."""
+    has_vocabulary = tree.css_first('[vocab*="schema.org"]') is not None
+    types = ((item, item.get("@type", "")) for item in read_microdata(tree, base, RDFA))
+    return [item for item, name in types if "schema" in name or (has_vocabulary and ":" not in name)]
+
+
+def read_microdata(tree: LexborHTMLParser, base: str, syntax: Syntax = MICRODATA) -> list[dict[str, Any]]:
     """Extract items by the HTML standard's algorithm. extruct would parse each page again, at twice the cost."""
     budget = iter(range(MAX_ITEMS * 10))  # itemref can make a small page name one item many times
-    return [_item(tree, scope, base, budget, 0) for scope in tree.css("[itemscope]:not([itemprop])")[:MAX_ITEMS]]
+    return [
+        _item(tree, scope, base, budget, 0, syntax)
+        for scope in tree.css(f"[{syntax.scope}]:not([{syntax.property}])")[:MAX_ITEMS]
+    ]
 
 
-def _item(tree: LexborHTMLParser, scope: LexborNode, base: str, budget: Iterator[int], depth: int) -> dict[str, Any]:
+def _item(
+    tree: LexborHTMLParser, scope: LexborNode, base: str, budget: Iterator[int], depth: int, syntax: Syntax
+) -> dict[str, Any]:
     """Not a closure: one that calls itself is a cycle, which would keep the whole tree until the next collection."""
     own = scope.attributes
-    found: dict[str, Any] = {f"@{key}": own[f"item{key}"] for key in ("type", "id") if own.get(f"item{key}")}
+    found: dict[str, Any] = {
+        key: own[name] for key, name in (("@type", syntax.type), ("@id", syntax.id)) if own.get(name)
+    }
     referred = (tree.css_first(f"[id={json.dumps(name)}]") for name in (own.get("itemref") or "").split()[:20])
-    inner = [node for node in scope.css("[itemprop]") if _owner(node) == scope.mem_id]
+    inner = [node for node in scope.css(f"[{syntax.property}]") if _owner(node, syntax) == scope.mem_id]
     for other in filter(None, referred):
-        inner += [n for n in other.css("[itemprop]") if n.mem_id == other.mem_id or _owner(n) == _owner(other)]
+        inner += [
+            n for n in other.css("[itemprop]") if n.mem_id == other.mem_id or _owner(n, syntax) == _owner(other, syntax)
+        ]
     for node, _ in zip(inner, budget, strict=False):
-        is_item = "itemscope" in node.attributes and depth < MAX_DEPTH
-        value = _item(tree, node, base, budget, depth + 1) if is_item else _property_value(node, base)
-        for name in (node.attributes["itemprop"] or "").split():
+        is_item = syntax.scope in node.attributes and depth < MAX_DEPTH
+        value = _item(tree, node, base, budget, depth + 1, syntax) if is_item else _property_value(node, base)
+        for name in (node.attributes.get(syntax.property) or "").split():
             if not name.startswith("@"):
-                found.setdefault(name, []).append(value)
+                found.setdefault(name.removeprefix("schema:"), []).append(value)
     return {key: value[0] if isinstance(value, list) and len(value) == 1 else value for key, value in found.items()}
 
 
-def _owner(node: LexborNode) -> int | None:
+def _owner(node: LexborNode, syntax: Syntax) -> int | None:
     parent = node.parent
-    while parent is not None and parent.is_element_node and "itemscope" not in parent.attrs:
+    while parent is not None and parent.is_element_node and syntax.scope not in parent.attrs:
         parent = parent.parent
     return parent.mem_id if parent is not None else None
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
 
@@ -12,6 +13,7 @@ from threshr.documents.source import label
 from threshr.records.documents import SpanKind
 
 LINE_BREAK = "\0"  # the parser leaves none in text
+_MAX_INLINES = 60  # in a short block
 _DELIMITED = re.compile(r"^(?:\$+|\\[(\[])\s*|\s*(?:\$+|\\[)\]])$")
 _TYPED = ("text", "email", "url", "tel", "number", "date", "time", "datetime-local")
 # A search box holds what was asked, a counter what would be ordered, and a key is not for an export.
@@ -23,17 +25,38 @@ def _is_prompt(attributes: Mapping[str, str | None]) -> bool:
     return "onfocus" in attributes or bool(_NO_VALUE.search(attributes.get("name") or attributes.get("id") or ""))
 
 
+@lru_cache(maxsize=4096)
+def _inline_name(tag: str, classes: str | None, element_id: str | None, itemprop: str | None) -> str:
+    """An id counts only without classes and digits, since most name one element."""
+    names = (classes or "").split() or [name for name in (element_id or "").split() if not re.search(r"\d", name)]
+    return ".".join([tag, *names])[:200] + "".join(f"[{name}]" for name in (itemprop or "").split()[:1])
+
+
 class Run:
     """The pieces are the same with and without marks, so that an export cleans a page as the crawl did."""
 
     def __init__(self, with_marks: bool) -> None:
         self.pieces: list[str] = []
+        self.inlines: list[tuple[int, int, LexborNode]] = []  # each with its range of pieces, inner ones first
         self.marks = Marks() if with_marks else None
         self.struck_from = -1  # the piece that is reserved for the opening sign
         self.has_blanks = False  # pieces that were reserved for a sign
 
     def text_from(self, start: int) -> str:
         return " ".join("".join(self.pieces[start:]).replace(LINE_BREAK, " ").split())
+
+    def inline_names(self) -> tuple[str, ...]:
+        """As `Block.inlines` has them, or none if the text stands in no inline element."""
+        if not 0 < len(self.inlines) <= _MAX_INLINES:
+            return ()
+        names = ["br" if piece == LINE_BREAK else "" for piece in self.pieces]
+        for start, end, node in self.inlines:
+            own = node.attributes
+            name = _inline_name(node.tag, own.get("class"), own.get("id"), own.get("itemprop")) if own else node.tag
+            for at in range(start, min(end, len(names))):
+                if names[at] != "br":
+                    names[at] = f"{name} {names[at]}" if names[at] else name or ""
+        return tuple(names)
 
     def reserve(self) -> int:
         """Hold a place for a sign that depends on the text to come."""

@@ -1,4 +1,4 @@
-"""Extract a page's JSON-LD, microdata, microformats and OpenGraph, and derive plain fields from them."""
+"""Extract a page's JSON-LD, microdata, RDFa, microformats and OpenGraph, and derive plain fields from them."""
 
 import json
 import re
@@ -11,7 +11,7 @@ from msgspec.structs import astuple
 from selectolax.lexbor import LexborHTMLParser
 
 from threshr.documents.declared import read_declared
-from threshr.documents.microdata import read_microdata
+from threshr.documents.microdata import read_microdata, read_rdfa
 from threshr.documents.microformats import may_hold_microformats, read_microformats
 from threshr.documents.signs import holds_any
 from threshr.documents.source import MAX_CHARS, MAX_DEPTH, MAX_ITEMS, MAX_VALUE, Source, logged_error
@@ -26,6 +26,7 @@ class StructuredData:
         found = {
             "json_ld": list(islice(_json_ld(tree), MAX_ITEMS)) if holds_any(markup, "ld+json") else [],
             "microdata": read_microdata(tree, source.base) if holds_any(markup, "itemscope") else [],
+            "rdfa": read_rdfa(tree, source.base) if holds_any(markup, "typeof=") else [],
             "microformats": _microformats(tree, source, document) if may_hold_microformats(markup) else [],
             "opengraph": {name: values[0] for name, values in metas.items() if name.startswith(("og:", "article:"))},
         }

@@ -60,6 +60,18 @@ def is_month(word: str) -> bool:
     return word.casefold().rstrip(".") in _months("en")
 
 
+def is_weekday(word: str, language: str = "") -> bool:
+    return word.casefold() in _weekdays("en") | _weekdays(known_locale(language) or "en")
+
+
+@lru_cache(maxsize=256)
+def _weekdays(locale: str) -> frozenset[str]:
+    from babel.dates import get_day_names
+
+    names = (name for width in ("abbreviated", "wide") for name in get_day_names(width, "stand-alone", locale).values())
+    return frozenset(name.casefold().rstrip(".") for name in names)
+
+
 @lru_cache(maxsize=256)
 def _months(locale: str) -> dict[str, int]:
     from babel.dates import get_month_names

@@ -61,7 +61,14 @@ class Workspace:
         own = self.settings
         selectors = {host: (its.include, its.exclude) for host, its in own.hosts.items() if its.include or its.exclude}
         # Only what differs from the defaults, so that a new setting does not make every page stale.
-        chosen = (_chosen(own.parse), _chosen(own.noise), own.scope.rewrite, selectors, own.extensions)
+        chosen = (
+            _chosen(own.parse),
+            _chosen(own.noise),
+            _chosen(own.tables),
+            own.scope.rewrite,
+            selectors,
+            own.extensions,
+        )
         ignored = [(host, sorted(set(its.ignore) - {"robots.txt"})) for host, its in sorted(own.hosts.items())]
         named = (*own.patterns.kinds, *own.scope.inherit, *own.fetch.robots_tokens, *own.private_hosts)
         return fingerprint(*chosen, *named, *(pair for pair in ignored if pair[1]))

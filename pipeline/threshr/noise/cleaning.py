@@ -11,9 +11,9 @@ from msgspec.structs import replace
 from threshr.noise.decision import FEATURES, decide, reason_of, staying
 from threshr.noise.judging import Judgement, judge
 from threshr.noise.model import NoiseModel
-from threshr.noise.slots import readable_path
 from threshr.outline import Outline
 from threshr.outline.records import Row
+from threshr.outline.slots import readable_path
 from threshr.output.markdown import to_markdown
 from threshr.output.plain_text import to_text
 from threshr.records.documents import Block, Document, Span

@@ -8,16 +8,17 @@ from heapq import nlargest
 
 from threshr.documents.written_dates import orders_shown
 from threshr.noise.model import text_key
-from threshr.noise.slots import edge_openings, names_of
 from threshr.outline import Outline, outline_of
 from threshr.outline.cards import blocks_in
 from threshr.outline.outline import MIN_ENTRIES
 from threshr.outline.parts import boxes_around, children_of
 from threshr.outline.records import Row
+from threshr.outline.slots import edge_openings, names_of
 from threshr.outline.text import CUT_SHORT, is_prose, without_numbers, words_of
 from threshr.outline.titles import Name, written_title
 from threshr.records.documents import Block, Document
 from threshr.records.prices import marks_shown
+from threshr.tabular.evidence import TableEvidence, table_evidence
 
 SHORT = 200  # characters: a template fills no date, link or name into a longer block
 EXAMPLE_SIZE = 80
@@ -55,6 +56,7 @@ class PageEvidence:
     decimal_marks: set[str]
     date_orders: set[str]
     language_clues: tuple[str, str, str]  # for `language_of`
+    tables: TableEvidence
 
 
 def page_evidence(document: Document, shared: dict[Signature, Signature]) -> PageEvidence:
@@ -97,6 +99,7 @@ def page_evidence(document: Document, shared: dict[Signature, Signature]) -> Pag
         decimal_marks={mark for at in outline.priced for mark in marks_shown(blocks[at].text)},
         date_orders=set(orders_shown(short)),
         language_clues=(" ".join(text[:SHORT] for text in longest), document.declared_language, document.charset),
+        tables=table_evidence(outline),
     )
 
 

@@ -9,9 +9,9 @@ from threshr.noise.features import confirmed_records, outline_features, site_fea
 from threshr.noise.model import NoiseModel
 from threshr.noise.placing import place
 from threshr.noise.ratio import find_noise
-from threshr.noise.slots import key_of
 from threshr.outline import Outline, outline_of
 from threshr.outline.records import Row
+from threshr.outline.slots import key_of
 from threshr.outline.titles import affixes_of, written_title
 from threshr.records.documents import Document
 from threshr.settings.parsing import NoiseSettings

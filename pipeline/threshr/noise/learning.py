@@ -1,6 +1,6 @@
 """Learn a host's model from a sample of its pages."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from threshr.noise import shared
@@ -11,8 +11,11 @@ from threshr.noise.sample import Sample, common_names
 from threshr.noise.slot_rules import judge_slots
 from threshr.noise.slot_traits import MEASURING, Measures
 from threshr.noise.tables import run_query
+from threshr.outline.titles import Name
 from threshr.records.documents import Document
 from threshr.settings.parsing import NoiseSettings
+from threshr.tabular.evidence import SampledPage, sampled_page
+from threshr.tabular.learning import Slots, learn_schema
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -23,11 +26,17 @@ OVERFULL_FACTOR, OVERFULL_MARGIN = 3, 300
 
 
 def learn(
-    documents: Iterable[Document], settings: NoiseSettings, previous: NoiseModel | None, db: "DuckDBPyConnection"
+    documents: Iterable[Document],
+    settings: NoiseSettings,
+    previous: NoiseModel | None,
+    db: "DuckDBPyConnection",
+    *,
+    keeps_names: bool = True,
 ) -> NoiseModel | None:
     """Learn a host's template, unless the mode needs none or fewer than `min_pages` pages are distinct.
 
     The order of the pages does not matter. A verdict of `previous` stands until the evidence is clearly against it.
+    Its tables and columns keep their names, unless `keeps_names` is off.
     """
     if settings.mode not in ("site", "ratio"):
         return None
@@ -59,6 +68,10 @@ def learn(
     rules = [
         _rule(sample.paths[slot], measured[slot], measured[0].pages, examples, *roles[slot], previous) for slot in roles
     ]
+    slots = Slots(
+        {sample.paths[slot] for slot in template},
+        lambda paths: _names_on_the_way(sample, map(sample.numbers.__getitem__, paths)),
+    )
     return NoiseModel(
         "site",
         measured[0].pages,
@@ -69,6 +82,9 @@ def learn(
         constants=tuple(shared.constant_values(pages, previous)),
         usual_texts=tuple(shared.usual_texts(sample, template, previous)),
         habits=shared.habits(pages, previous),
+        schema=learn_schema(
+            _sampled_pages(sample, headings, measured, set(labels)), slots, previous.schema, keeps_names=keeps_names
+        ),
     )
 
 
@@ -83,6 +99,19 @@ def _evidence(documents: Iterable[Document], min_pages: int) -> list[PageEvidenc
     max_unlisted = max(len(pages) // 4, min_pages) if len(pages) >= min_pages else None
     pages += sorted(unlisted, key=lambda page: page.order)[:max_unlisted]
     return sorted(pages, key=lambda page: page.order)
+
+
+def _sampled_pages(
+    sample: Sample, headings: Sequence[Name | None], measured: dict[int, Measures], labels: set[str]
+) -> list[SampledPage]:
+    """With only the slots that may hold a column, and each page once."""
+    paths = {number: sample.paths[number] for number, slot in measured.items() if slot.constant < 1 or slot.heading}
+    found = {}
+    for page, slots, name in zip(sample.pages, sample.box_slots, headings, strict=True):
+        title, box = (name.text, page.row_boxes[name.at]) if name else (page.title, None)
+        key = title, *(line.block.text for line in page.tables.lines[:: 1 + len(page.tables.lines) // 20])
+        found[key] = sampled_page(page.tables, title, box, [paths.get(slot, "") for slot in slots], labels)
+    return list(found.values())
 
 
 def _within(sample: Sample, outermost: set[int]) -> set[int]:

@@ -6,7 +6,8 @@ from zlib import crc32
 
 import msgspec
 
-from threshr.noise.slots import ROOT, SEPARATOR, key_of, without_opening
+from threshr.outline.slots import ROOT, SEPARATOR, key_of, without_opening
+from threshr.records.schema import Schema
 
 BUCKETS = 256
 ANY_NAME = key_of("any name")  # stands for a page's class and id names when they are too many to list
@@ -55,6 +56,7 @@ class NoiseModel(msgspec.Struct, frozen=True, dict=True):
     constants: tuple[str, ...] = ()  # each `field=value` that its pages declare or mark alike
     usual_texts: tuple[int, ...] = ()  # the `text_key` of each block that the template has on most pages
     habits: Habits = Habits()
+    schema: Schema = Schema()
 
     def to_json(self) -> str:
         return msgspec.json.encode(self).decode()
@@ -132,5 +134,7 @@ def changed_keys(old: NoiseModel | None, new: NoiseModel | None) -> set[int] | N
     slots = {without_opening(slot) for slot, *_ in limits[0] ^ limits[1]}
     names, texts = old.common_names ^ new.common_names, old.known_texts ^ new.known_texts
     words = {*old.labels, *old.affixes, *old.constants} ^ {*new.labels, *new.affixes, *new.constants}
+    words |= set(old.schema.class_names) ^ set(new.schema.class_names)
     keys = {*map(key_of, slots | names | words | (old.ancestors ^ new.ancestors)), *texts}
+    keys |= old.schema.changed_keys(new.schema)
     return keys.union([ANY_NAME] if names else [], [ANY_TEXT] if texts else [])

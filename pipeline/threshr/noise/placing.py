@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 
 from threshr.noise.model import ANY_NAME, NoiseModel, Rule
-from threshr.noise.slots import ROOT, SEPARATOR, edge_openings, key_of, names_of, step_names
 from threshr.outline import Known
 from threshr.outline.parts import children_of
+from threshr.outline.slots import ROOT, SEPARATOR, edge_openings, key_of, names_of, step_names
 from threshr.records.documents import Box, Document
 
 MAX_NAMES = 200  # that a page lists among the keys that it depends on

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 
 from threshr.noise.evidence import COLUMNS, PageEvidence, Signature
 from threshr.noise.model import text_key
-from threshr.noise.slots import ROOT, SEPARATOR, names_of, step_names
 from threshr.noise.tables import Tables
+from threshr.outline.slots import ROOT, SEPARATOR, names_of, step_names
 from threshr.outline.text import without_numbers
 from threshr.outline.titles import Name
 

@@ -9,7 +9,7 @@ from collections.abc import Container, Iterator
 from threshr.noise.model import Role
 from threshr.noise.sample import Sample
 from threshr.noise.slot_traits import HEADING_TAGS, Measures, tag_of, traits_of
-from threshr.noise.slots import without_opening
+from threshr.outline.slots import without_opening
 
 HYSTERESIS = 1.25  # limits are looser by this factor for a slot that was template before
 

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from threshr.noise.shared import MIN_PAGES
-from threshr.noise.slots import SEPARATOR, without_opening
 from threshr.outline.parts import parts_named
+from threshr.outline.slots import SEPARATOR, without_opening
 
 FEW, SOME, HALF, MOST = 0.1, 0.25, 0.5, 0.85  # shares of a slot's text, or of its pages
 MAX_BOXES = 2  # on a page: a slot with more is not just at the top and the bottom

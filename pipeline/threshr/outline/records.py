@@ -13,7 +13,7 @@ MAX_VALUE = 300
 MAX_VALUE_BLOCKS = 8
 
 _LABELLED = re.compile(r"([^\W\d][^:：\n.!?]{1,39})(?:: |：)\s*(\S.*)")
-_COLONS = (":", "：")
+COLONS = (":", "：")
 Form = Literal["header", "term", "colon", "pair"]  # how the markup shows which part is the label
 
 
@@ -64,7 +64,7 @@ def _row(document: Document, index: int) -> Row | None:
     if level == 1 or (level and (last.level or len(last.text) > MAX_LABEL)):
         return None  # the page's heading, or a short section
     end = box.end
-    form: Form = "colon" if label.endswith(_COLONS) else "pair"
+    form: Form = "colon" if label.endswith(COLONS) else "pair"
     if box.tag == "dt":
         following = box.stop
         while following < len(boxes) and boxes[following].tag == "dd" and boxes[following].parent == box.parent:
@@ -79,19 +79,19 @@ def _row(document: Document, index: int) -> Row | None:
     elif box.stop <= index + 2 or boxes[index + 1].end == end or boxes[index + 1].tag in ("dt", "li"):
         return None  # a wrapper of a row, or a list of two
     return _labelled(
-        blocks, [at for at in range(box.start, end)[: MAX_VALUE_BLOCKS + 2] if blocks[at].text not in _COLONS], form
+        blocks, [at for at in range(box.start, end)[: MAX_VALUE_BLOCKS + 2] if blocks[at].text not in COLONS], form
     )
 
 
 def _is_colon(document: Document, cell: int) -> bool:
     box = document.boxes[cell]
-    return box.end == box.start + 1 and document.blocks[box.start].text in _COLONS
+    return box.end == box.start + 1 and document.blocks[box.start].text in COLONS
 
 
 def _rows_side_by_side(document: Document, index: int) -> list[Row]:
     """A table row may hold several labels, each before its value. A header cell or a colon must mark every one."""
     boxes, blocks, row = document.boxes, document.blocks, document.boxes[index]
-    if row.start == row.end or not (boxes[index + 1].tag == "th" or blocks[row.start].text.endswith(_COLONS)):
+    if row.start == row.end or not (boxes[index + 1].tag == "th" or blocks[row.start].text.endswith(COLONS)):
         return []
     cells = [boxes[at] for at in children_of(boxes, index)]
     if len(cells) < 4 or len(cells) % 2:
@@ -101,7 +101,7 @@ def _rows_side_by_side(document: Document, index: int) -> list[Row]:
         if name.start == value.end:
             continue
         label = blocks[name.start].text
-        is_marked = value.tag != "th" and (name.tag == "th" or label.endswith(_COLONS))
+        is_marked = value.tag != "th" and (name.tag == "th" or label.endswith(COLONS))
         if not is_marked or name.end != name.start + 1 or len(label) > MAX_LABEL:
             return []
         found.append(_labelled(blocks, range(name.start, value.end), "header" if name.tag == "th" else "colon"))

@@ -2,21 +2,15 @@
 
 from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
-from threshr import noise
 from threshr.documents.declared import MAX_VALUES
-from threshr.outline.records import Row
 from threshr.pages.bylines import byline_candidates, searched_date
 from threshr.pages.offers import is_contradicted, product_candidates, shown_offers
 from threshr.pages.shown import Shown
 from threshr.records.documents import Candidate, Document, Offer
-
-MAX_ATTRIBUTES = 100
-MAX_PLAIN_VALUE = 120  # characters, where no header cell marks the row
 
 T = TypeVar("T")
 
@@ -53,7 +47,7 @@ def chosen_fields(shown: Shown, constants: Container[str], *, is_alone: bool) ->
         if (fields.values.get(one.name), fields.origins.get(one.name)) == (one.value, one.origin):
             del fields.values[one.name], fields.origins[one.name]
     for one in _chosen(shown, constants, is_alone=is_alone):
-        if one.name not in fields.values and one.name not in document.ruled_fields and one.value not in ("", {}):
+        if one.name not in fields.values and one.name not in document.ruled_fields and one.value != "":
             fields.values[one.name], fields.origins[one.name] = one.value, one.origin
     return fields
 
@@ -62,8 +56,7 @@ def _chosen(shown: Shown, constants: Container[str], *, is_alone: bool) -> Itera
     def is_constant(one: Candidate) -> bool:
         return f"{one.name}={one.value}" in constants
 
-    document, attributes = shown.document, _attributes(shown.cleaned)
-    yield Candidate("attributes", attributes, "the rows of its records")
+    document, attributes = shown.document, {label: ", ".join(one.texts) for label, one in shown.labelled.items()}
     offer = _offer(shown, attributes)
     declared = [*document.declared.values, *(offer.candidates() if offer else document.declared.candidates())]
     seen = [*product_candidates(shown, attributes, offer), *_categories(shown)]
@@ -113,26 +106,6 @@ def _is_the_site(one: Candidate, document: Document) -> bool:
 
 def _comparable(one: Candidate) -> object:
     return one.value[:10] if one.name in ("published", "modified") else one.value
-
-
-def _attributes(cleaned: noise.Cleaned) -> dict[str, str]:
-    rows = [row for rows in cleaned.records for row in rows if _is_fact(row)]
-    by_label: dict[str, list[Row]] = {}
-    for row in rows:
-        by_label.setdefault(row.label, []).append(row)
-    # A label with several values belongs to a list of things, none of which is the subject. A table outranks a line.
-    values = {
-        label: {row.value for row in some if row.is_marked} or {row.value for row in some}
-        for label, some in by_label.items()
-    }
-    return dict(islice(((label, min(said)) for label, said in values.items() if len(said) == 1), MAX_ATTRIBUTES))
-
-
-def _is_fact(row: Row) -> bool:
-    """A manual's definition of a function, or a note that opens with "Note:", says nothing of the page's subject."""
-    is_sentence = row.value.endswith((".", ":", "。")) and row.value.count(" ") > 3
-    is_code = "_" in row.label or "(" in row.label.replace(" (", "")
-    return row.form == "header" or not (is_sentence or is_code or len(row.value) > MAX_PLAIN_VALUE)
 
 
 def _categories(shown: Shown) -> list[Candidate]:

@@ -26,6 +26,7 @@ from threshr.pages.problems import overruled, problem_of
 from threshr.pages.sentences import sentences_of
 from threshr.pages.shown import Shown
 from threshr.pages.signatures import signatures, text_hash
+from threshr.pages.tables import TOO_MANY_CELLS, add_tables, steady_fields
 from threshr.records.documents import Document
 from threshr.records.headers import Headers
 from threshr.records.pages import Outlink, Parse, ParsedPage
@@ -167,15 +168,17 @@ def _page(
     hashes, entries = signatures(cleaned.text, document.url), entries_of(cleaned)
     users_kind = ruled_kind(document.url, settings.patterns)
     page_kind = users_kind or seeming_kind(document, cleaned, entries)
-    fields, named = stated_fields(document), cleaned.outline.title
-    if document.type in ("html", "text") and page_kind == "content" and "structured-data" in settings.parse.processors:
-        declared = document.declared_language
-        locale = declared if not language or declared.lower().startswith(language) else language
-        shown = Shown(cleaned, locale, habits)
+    fields, named, declared = stated_fields(document), cleaned.outline.title, document.declared_language
+    shown = Shown(cleaned, declared if not language or declared.lower().startswith(language) else language, habits)
+    finds_fields = (
+        document.type in ("html", "text") and page_kind == "content" and "structured-data" in settings.parse.processors
+    )
+    if finds_fields:
         fields = chosen_fields(shown, model.constants if model else (), is_alone=model is None)
     fields.values |= metadata
     fields.origins = {"title": named.origin} | fields.origins | dict.fromkeys(metadata, "its seed's metadata")
     title = str(fields.values.pop("title", None) or named.text)
+    tables = add_tables(shown, title, fields, model, settings, finds_facts=finds_fields)
     fields_json = json.dumps(fields.values, ensure_ascii=False, sort_keys=True, default=str)
     expiry = document.fields.get("unavailable_after")
     offer = " ".join(str(fields.values[name]) for name in ("price", "sku") if name in fields.values)
@@ -197,12 +200,14 @@ def _page(
         fields=fields_json,
         link_share=cleaned.link_share,
         canonical=document.canonical,
-        depends_on=cleaned.depends_on,
+        depends_on=sorted(tables.keys.union(cleaned.depends_on)) if model else cleaned.depends_on,
         text_hash=hashes.text_hash,
         sketch=hashes.simhash,
         skeleton=hashes.hash_without_digits,
         # Without excluded_text, so that a clock in the footer is no change.
-        content_hash=text_hash("\0".join([title, cleaned.text, fields_json, str(language), *cleaned.headings])),
+        content_hash=text_hash(
+            "\0".join([title, cleaned.text, steady_fields(fields, tables, cleaned), str(language), *cleaned.headings])
+        ),
         page_kind=page_kind,
         is_kind_ruled=users_kind is not None,
         demerits=demerits_of(document, language),
@@ -212,7 +217,8 @@ def _page(
         error=error or cleaned.failure or None,
         fragments=list(anchors.values()),
         fragment_starts=list(anchors),
-        truncated=str(document.fields.get("truncated") or "") or None,
+        truncated=str(document.fields.get("truncated") or TOO_MANY_CELLS * tables.is_cut) or None,
+        cells=tables.cells,
     )
     return Page(document, cleaned, parsed, model, settings, fields.origins, entries, offer)
 

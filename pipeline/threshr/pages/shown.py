@@ -10,6 +10,7 @@ from threshr.outline import Outline
 from threshr.outline.outline import NEAR
 from threshr.outline.text import is_prose
 from threshr.records.documents import Clue, Document
+from threshr.tabular.labels import Labelled, labelled_values
 
 OPENING = 24  # blocks below the heading, in which share buttons and portraits may still precede a byline
 
@@ -29,6 +30,10 @@ class Shown:
     @property
     def outline(self) -> Outline:
         return self.cleaned.outline
+
+    @cached_property
+    def labelled(self) -> dict[str, Labelled]:
+        return labelled_values(self.document, self.cleaned.records)
 
     @cached_property
     def kept(self) -> list[int]:

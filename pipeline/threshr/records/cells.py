@@ -11,7 +11,8 @@ CellType = Literal[
     "number", "money", "duration", "date", "datetime", "time", "boolean", "link", "image", "list", "text"
 ]  # fmt: skip
 # A `field` is a usual one, a rule's or a seed's. A `repeat` says what such a field of its page says already.
-CellOrigin = Literal["field", "label", "item", "slot", "repeat"]
+# A `label` is marked as one by its elements, and a `line` is labelled only by a colon or by its style.
+CellOrigin = Literal["field", "label", "line", "item", "slot", "repeat"]
 
 
 class Reading(NamedTuple):

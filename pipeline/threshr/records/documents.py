@@ -17,6 +17,7 @@ SpanKind = Literal[
     "language",
 ]  # fmt: skip
 ANONYMOUS = "text"  # the tag of the box around text that stands between block elements
+MAX_SHORT = 300  # characters of a block that may state facts, and is no running text
 TAB_LABEL = "threshr-tab"  # the class of a tab's label, once it is moved into its panel
 
 
@@ -33,6 +34,7 @@ class Box(Struct, gc=False, array_like=True):
     forced: bool | None = None  # True under an `include` selector, False under an `exclude` one
     number: int = 1  # the `start` of an ordered list, or the `colspan` of a cell
     rows: int = 1  # the `rowspan` of a cell
+    itemprop: str = ""
 
 
 class Span(Struct, gc=False, array_like=True):
@@ -57,6 +59,8 @@ class Block(Struct, gc=False, array_like=True):
     anchor: str = ""  # of a heading: the fragment, without its `#`, that leads to its section
     page: int = 0  # of a PDF, from 1: where the block begins
     spans: tuple[Span, ...] = ()  # only if the document was read with its marks; inner ones first
+    # Of a short block, for each of `pieces`, the inline elements around it: `span.tags a[keywords]`, or `br`.
+    inlines: tuple[str, ...] = ()
 
     def part(self, start: int, end: int) -> "Block":
         """The block with only this range of its text."""
@@ -119,6 +123,8 @@ class Declared(Struct, gc=False):
     site_name: str = ""
     values: list[Candidate] = []
     offers: list[Offer] = []  # those that are asked now
+    subject: str = ""  # the type of its main item, unless that is only a page
+    properties: dict[str, list[str]] = {}  # of that item, but for those in `values`
 
     def candidates(self) -> list[Candidate]:
         return [*self.values, *(self.offers[0].candidates() if self.offers else ())]
@@ -149,5 +155,6 @@ class Document:
     clues: list[Clue] = field(default_factory=list)
     declared: Declared = field(default_factory=Declared)
     ruled_fields: tuple[str, ...] = ()  # the names that the user's rules define, which nothing else may fill
+    ruled_rows: dict[str, list[dict[str, Any]]] = field(default_factory=dict)  # by the table of the user's rule
     # Images that stand apart from any text, each as a block with none, after the number of blocks that precede it.
     pictures: list[tuple[int, Block]] = field(default_factory=list)

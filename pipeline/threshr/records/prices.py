@@ -31,12 +31,12 @@ _SHARED_SIGNS |= {"kr": "SEK NOK DKK ISK", "Rs": "INR PKR LKR NPR"}
 _OTHER_CODES = "CHF ZAR AED RON IDR BYN BGN RSD KZT SAR EGP NGN KES PHP MYR BDT PEN UYU MAD"
 _CODES = sorted({*_SIGNS.values(), *" ".join(_SHARED_SIGNS.values()).split(), *_OTHER_CODES.split()})
 _UNIT = "|".join(map(re.escape, sorted([*_SIGNS, *_SHARED_SIGNS, *_CODES], key=len, reverse=True)))
-_AMOUNT = r"\d{1,3}(?:[ '’]\d{3}){1,4}(?:[.,]\d{1,2})?|\d(?:[\d.,]{0,16}\d)?"
+AMOUNT = r"\d{1,3}(?:[ '’]\d{3}){1,4}(?:[.,]\d{1,2})?|\d(?:[\d.,]{0,16}\d)?"
 _PRICE = re.compile(
-    rf"(?<![A-Za-zА-я])(?P<before>{_UNIT})\.? ?(?P<first>{_AMOUNT})(?: ?(?P<code>{'|'.join(_CODES)})\b)?"
-    rf"|(?<![\w.,])(?P<second>{_AMOUNT})(?:[,.]-)? ?(?P<after>{_UNIT})(?![A-Za-zА-я])(?P<cents>(?<=€)\d\d\b)?"
+    rf"(?<![A-Za-zА-я])(?P<before>{_UNIT})\.? ?(?P<first>{AMOUNT})(?: ?(?P<code>{'|'.join(_CODES)})\b)?"
+    rf"|(?<![\w.,])(?P<second>{AMOUNT})(?:[,.]-)? ?(?P<after>{_UNIT})(?![A-Za-zА-я])(?P<cents>(?<=€)\d\d\b)?"
 )
-_BARE = re.compile(rf"[^\d%]{{0,8}}({_AMOUNT})[^\d%]{{0,8}}")
+_BARE = re.compile(rf"[^\d%]{{0,8}}({AMOUNT})[^\d%]{{0,8}}")
 _ANY_UNIT = re.compile(rf"(?:{_UNIT})(?![A-Za-zА-я_(])")
 _DIGIT = re.compile(r"\d")
 MAX_PRICE_LINE = 60  # characters: a longer block mentions a price, and does not state one
@@ -84,19 +84,25 @@ def bare_price(text: str, language: str, site_mark: str = "") -> list[Price]:
 
 def marks_shown(text: str) -> list[str]:
     """The decimal mark of each price that can be read with only one: 9.50 and 1,200,000 both show a point."""
-    readings = (_readings(found["first"] or found["second"]) for found in _PRICE.finditer(text))
+    readings = (_price_readings(found["first"] or found["second"]) for found in _PRICE.finditer(text))
     return [mark for read in readings if len(read) == 1 for mark in read]
+
+
+def mark_shown(number: str) -> str:
+    """The only decimal mark with which a number can be read, or an empty string."""
+    readings = _readings(number)
+    return next(iter(readings)) if len(readings) == 1 else ""
 
 
 def _amount(found: re.Match[str]) -> str:
     return f"{found['second']},{found['cents']}" if found["cents"] else found["first"] or found["second"]
 
 
-def read_number(text: str, language: str, site_mark: str = "") -> float | None:
+def read_number(text: str, language: str, site_mark: str = "", *, is_price: bool = True) -> float | None:
     """Read 1,234.50 or 1.234,50. Only the site or the language can tell what 1.234 is."""
     from babel.numbers import get_decimal_symbol
 
-    readings = _readings(text)
+    readings = _price_readings(text) if is_price else _readings(text)
     if len(set(readings.values())) > 1:
         name = known_locale(language)
         return readings.get(site_mark or (get_decimal_symbol(name) if name else ""))
@@ -113,7 +119,12 @@ def _readings(text: str) -> dict[str, float]:
         for mark, locale in ((".", "en_IN"), (".", "en"), (",", "de")):
             with suppress(NumberFormatError):
                 readings[mark] = float(parse_decimal(digits, locale, strict=True))
-    if len(set(readings.values())) > 1 and digits.endswith("0"):  # no third decimal is written to be a zero
+    return readings
+
+
+def _price_readings(text: str) -> dict[str, float]:
+    readings = _readings(text)
+    if len(set(readings.values())) > 1 and text.endswith("0"):  # no third decimal is written to be a zero
         return {max(readings, key=readings.__getitem__): max(readings.values())}
     return readings
 

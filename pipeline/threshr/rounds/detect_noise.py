@@ -58,6 +58,7 @@ class LearnTask:
     settings: Settings
     samples: list[HostSample]
     cached: tuple[StoredFile, ...]
+    keeps_names: bool  # of tables and columns. Until a first run has caught up, a larger sample may give better ones
 
 
 class LearntModel(NamedTuple):
@@ -71,11 +72,11 @@ class LearntModel(NamedTuple):
 def learn_hosts(task: LearnTask) -> list[LearntModel]:
     processor = PageProcessor(task.folder, task.settings, task.cached)
     with _scratch_database(threading.get_ident(), task.settings.store.memory_megabytes).cursor() as db:
-        return [_learn_host(sample, processor, task.settings, db) for sample in task.samples]
+        return [_learn_host(sample, processor, task, db) for sample in task.samples]
 
 
 def _learn_host(
-    sample: HostSample, processor: PageProcessor, settings: Settings, db: duckdb.DuckDBPyConnection
+    sample: HostSample, processor: PageProcessor, task: LearnTask, db: duckdb.DuckDBPyConnection
 ) -> LearntModel:
     previous = noise.NoiseModel.from_json(sample.previous) if sample.previous else None
     interstitials, error = 0, None
@@ -87,7 +88,9 @@ def _learn_host(
 
     documents = (processor.stored_document(address, with_markup=False) for address in sample.pages)
     try:
-        model = noise.learn(filter(is_usable, documents), settings.noise, previous, db)
+        model = noise.learn(
+            filter(is_usable, documents), task.settings.noise, previous, db, keeps_names=task.keeps_names
+        )
     except (ArithmeticError, AssertionError, AttributeError, LookupError, RuntimeError, TypeError, ValueError) as fault:
         model, error = previous, logged_error("template learner", sample.host, fault)
     if previous and interstitials * 2 > len(sample.pages):
@@ -152,7 +155,10 @@ def _learn(round_: Round, samples: list[HostSample]) -> list[LearntModel]:
     workers, costs = round_.workspace.workers, [sample.cost for sample in samples]
     count = workers.workers_for(sum(costs))
     folder, cached = round_.workspace.folder, round_.files("page_cache")
-    tasks = [LearnTask(folder, round_.settings, batch, cached) for batch in in_batches(samples, costs, count)]
+    keeps_names = round_.crawl.commit.caught_up_through > 0
+    tasks = [
+        LearnTask(folder, round_.settings, batch, cached, keeps_names) for batch in in_batches(samples, costs, count)
+    ]
     learnt = [model for models in workers.map(learn_hosts, tasks, on_dask=count > 0) for model in models]
     for model in learnt:
         if model.error:

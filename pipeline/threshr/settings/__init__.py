@@ -21,6 +21,7 @@ from threshr.settings.parsing import NoiseSettings, ParseSettings
 from threshr.settings.patterns import PatternSettings
 from threshr.settings.searching import IndexSettings, SearchSettings
 from threshr.settings.section import Section
+from threshr.settings.tables import TableSettings
 
 _NO_OVERRIDES = HostSettings()
 
@@ -43,6 +44,7 @@ class Settings(Section, frozen=True):
     store: StoreSettings = StoreSettings()
     patterns: PatternSettings = PatternSettings()
     render: RenderSettings = RenderSettings()
+    tables: TableSettings = TableSettings()
 
     def for_host(self, host: str) -> HostSettings:
         """Return the host's settings: the table for its bare name, overlaid with that for `host:port`."""

@@ -1,0 +1,49 @@
+"""A page's cells, and the `attributes` among its fields, which hold the same values."""
+
+import json
+
+from threshr import noise
+from threshr.outline.text import without_numbers
+from threshr.pages.fields import Fields
+from threshr.pages.shown import Shown
+from threshr.records.cells import OWN_ROW
+from threshr.records.schema import Schema
+from threshr.settings import Settings
+from threshr.tabular.cells import MAX_CELLS, PageTables
+from threshr.tabular.readings import Style
+
+TOO_MANY_CELLS = f"only its first {MAX_CELLS:,} cells are in tables"
+
+
+def add_tables(
+    shown: Shown, title: str, fields: Fields, model: noise.NoiseModel | None, settings: Settings, *, finds_facts: bool
+) -> PageTables:
+    document, style = shown.document, Style(shown.language, shown.habits.decimal_mark, shown.habits.date_order)
+    tables = PageTables(shown.outline, model.schema if model else Schema(), settings.tables, style)
+    if document.kind != "page" or document.problem:
+        return tables
+    # A page that is cleaned by itself may lose some of a list's entries, which look like teasers.
+    kept = {block.box for block in shown.cleaned.blocks} if model or document.type != "html" else None
+    is_only_a_list = tables.add_rows_within(kept, title)
+    finds_facts &= "attributes" not in {*fields.values, *document.ruled_fields}
+    if not is_only_a_list or (finds_facts and len(shown.labelled) > 1) or "price" in fields.values:
+        if attributes := tables.add_own_row(fields.values | {"title": title}, shown.labelled if finds_facts else None):
+            fields.values["attributes"], fields.origins["attributes"] = attributes, "its row in the table of its type"
+    return tables
+
+
+def steady_fields(fields: Fields, tables: PageTables, cleaned: noise.Cleaned) -> str:
+    """The fields and the columns' names, as a text in which a counter or a clock in the template is no change."""
+    blocks, kept = cleaned.document.blocks, {block.box for block in cleaned.blocks}
+    own = (cell for cell in tables.cells if cell.row_number == OWN_ROW and cell.block is not None)
+    unsteady = [cell.text for cell in own if cell.origin == "slot" and blocks[cell.block or 0].box not in kept]
+    values = dict(fields.values)
+    if unsteady:
+        values["attributes"] = {
+            name: without_numbers(value) if value in unsteady else value for name, value in values["attributes"].items()
+        }
+    within = {f"{cell.table_name}.{cell.column_name}" for cell in tables.cells if cell.row_number != OWN_ROW}
+    ruled = [cleaned.document.ruled_rows] if cleaned.document.ruled_rows else []
+    return json.dumps(
+        [values, sorted(within), *ruled] if within else values, ensure_ascii=False, sort_keys=True, default=str
+    )

@@ -1,0 +1,128 @@
+"""All that one page gives to the crawl's tables, under the names that the user has chosen."""
+
+from collections import Counter
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from threshr.outline import Outline
+from threshr.outline.parts import boxes_around
+from threshr.outline.slots import key_of, names_of, slot_finder
+from threshr.records.cells import OWN_ROW, Cell, spelt
+from threshr.records.schema import Schema, Table
+from threshr.settings.tables import TableSettings
+from threshr.store.sql_files import public_views
+from threshr.tabular.labels import Labelled
+from threshr.tabular.learning import row_column_key
+from threshr.tabular.naming import ANY_PAGE, address_name, type_name, unused
+from threshr.tabular.own_row import Column, field_columns, with_facts
+from threshr.tabular.page_types import type_keys
+from threshr.tabular.readings import Style
+from threshr.tabular.rows import Rows, list_name, rows_within
+
+MAX_CELLS = 200_000  # of one page
+
+
+@dataclass
+class PageTables:
+    """Its methods add rows. `keys` are those of the host's schema that they depend on."""
+
+    outline: Outline
+    schema: Schema
+    settings: TableSettings
+    style: Style
+    cells: list[Cell] = field(default_factory=list)
+    keys: set[int] = field(default_factory=set)
+    is_cut: bool = False
+    _rows: int = 0
+
+    def __post_init__(self) -> None:
+        document, heading = self.outline.document, self.outline.heading
+        slot = ""
+        if heading is not None and self.schema.page_types:
+            slot = slot_finder(document.boxes, frozenset(self.schema.class_names))(document.blocks[heading].box)
+        for box in boxes_around(document, heading) if heading is not None else ():
+            self.keys.update(map(key_of, names_of(box.classes, box.id)))
+        keys = type_keys(document.url, document.declared.subject, slot)
+        self.keys.update(keys)
+        self._type = next((self.schema.by_key[key] for key in keys if key in self.schema.by_key), None)
+        by_itself = type_name(document.declared.subject) or (ANY_PAGE if document.type == "html" else document.type)
+        self._table = self._type or Table(by_itself, ())
+
+    def add_own_row(self, fields: Mapping[str, Any], labelled: dict[str, Labelled] | None) -> dict[str, Any]:
+        """Return its `attributes`. With no `labelled` rows, not even none, the row has only the fields."""
+        columns = field_columns(self.outline, fields)
+        if labelled is not None:
+            columns = with_facts(columns, self.outline, labelled, self._table, self.style)
+        row = self._add(self._table.name, OWN_ROW, key_of(self.outline.document.url), columns)
+        # A labelled row is an attribute even where it gave a usual field.
+        labels = {one.rows[0].blocks[-1] for one in (labelled or {}).values()}
+        facts = (one for one in row if one.origin != "field" and (one.origin != "repeat" or one.at in labels))
+        return {one.name: one.attribute for one in facts}
+
+    def add_rows_within(self, kept: Container[int] | None, title: str) -> bool:
+        """Return whether the page is nothing but a list of them."""
+        document = self.outline.document
+        for name, rows in document.ruled_rows.items():
+            self._add_rows(name, title, ([Column.of_field(*pair) for pair in row.items()] for row in rows))
+        found = rows_within(self.outline, kept, self.style, self.schema.by_key, self.keys)
+        taken = {self._table.name, *(table.name for table in self.schema.page_types)}
+        for one in found:
+            self.keys.add(one.key)
+            table = self.schema.by_key.get(one.key) if one.is_main else None
+            name = table.name if table else self._name_of(one, taken)
+            taken.add(name)
+            if name not in document.ruled_rows:
+                # The rows beside a page's own text are that page's, even if another page has the same.
+                scope = title if one.is_main else document.url
+                self._add_rows(name, scope, self._read(one, table.column_names if table else {}))
+        return not self._type and not document.declared.subject and any(one.is_main for one in found)
+
+    def _name_of(self, rows: Rows, taken: set[str]) -> str:
+        own = address_name([self.outline.document.url])
+        if rows.is_main and not self._type:
+            name = own or rows.name
+            return unused(f"{name}_list" if name in taken else name, taken)
+        return unused(spelt(f"{self._table.name if self._type else own} {rows.name}"), taken)
+
+    def _read(self, found: Rows, names: Mapping[int, str]) -> Iterator[list[Column]]:
+        texts: dict[str, list[str]] = {}
+        for name, shown in (pair for row in found.rows for pair in row.items()):
+            texts.setdefault(name, []).extend(shown.texts)
+        styles = {name: self.style.within(some) for name, some in texts.items()}
+        kept = {name: names.get(row_column_key(found.key, name), name) for name in texts}
+        for row in found.rows:
+            yield [
+                Column.read(kept[name], shown.texts, styles[name], "label" if found.is_labelled else "slot", shown.at)
+                for name, shown in row.items()
+            ]
+
+    def _add_rows(self, table: str, title: str, rows: Iterable[list[Column]]) -> None:
+        """A row that one page has twice is two rows."""
+        scope, seen = title if "://" in title else list_name(title), Counter[str]()
+        host = self.outline.document.url.split("/")[2:3]
+        for columns in rows:
+            if len(self.cells) + sum(len(one.values) for one in columns) > MAX_CELLS:
+                self.is_cut = True
+                return
+            said = str([one.texts for one in columns])
+            seen[said] += 1
+            self._rows += 1
+            self._add(table, self._rows, key_of.__wrapped__(f"{host} {scope} {said} {seen[said]}"), columns)
+
+    def _add(self, table: str, number: int, key: int, columns: Sequence[Column]) -> list[Column]:
+        """Return the columns as the user's settings leave them."""
+        name, shown = self.settings.name_of(table), []
+        for one in columns:
+            chosen = self.settings.name_of(table, one.column or spelt(one.name))
+            if chosen:
+                shown.append(
+                    one._replace(column=chosen, name=one.name if chosen == (one.column or spelt(one.name)) else chosen)
+                )
+        name = f"{name}_table" if name in public_views() else name
+        values = ((one, value) for one in shown for value in one.values) if name else ()
+        self.cells += [
+            Cell(name, number, key, one.column, position, text, *reading, one.origin, one.at)
+            for position, (one, (text, reading)) in enumerate(values)
+        ]
+        return shown

@@ -1,0 +1,125 @@
+"""A page's own row in the table of its type: its usual fields, labelled rows, main item and unlabelled slots."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from threshr.outline import Outline
+from threshr.outline.slots import key_of, slot_finder
+from threshr.outline.text import words_of
+from threshr.records.cells import CellOrigin, Reading, spelt
+from threshr.records.documents import MAX_SHORT
+from threshr.records.schema import Table
+from threshr.tabular.evidence import own_lines, possible_lines
+from threshr.tabular.labels import Labelled
+from threshr.tabular.learning import label_key, property_key
+from threshr.tabular.naming import unused
+from threshr.tabular.phrases import Lines, phrases_of
+from threshr.tabular.places import by_place, family_of, narrowest
+from threshr.tabular.readings import MACHINE, TEXT, Style, as_value, read
+
+_FIRST = ("title", "published", "modified", "author", "categories", "price", "currency", "sku", "brand", "in_stock")
+_NO_COLUMNS = ("structured", "attributes", "description", "html_title", "truncated")
+_ONLY_TEXT = ("title", "author", "sku", "brand")
+_LIST = Reading("list")
+
+
+class Column(NamedTuple):
+    """What one row has in a column."""
+
+    name: str  # as written
+    values: list[tuple[str, Reading]]
+    origin: CellOrigin
+    at: int | None
+    column: str = ""  # unless that is `name` as it is spelt
+
+    @classmethod
+    def read(
+        cls, name: str, texts: list[str], style: Style, origin: CellOrigin, at: int | None, is_list: bool = False
+    ) -> "Column":
+        return cls(
+            name, [(text, _LIST if is_list or len(texts) > 1 else read(text, style)) for text in texts], origin, at
+        )
+
+    @classmethod
+    def of_field(cls, name: str, field: Any, at: int | None = None) -> "Column":
+        """A field has its type already."""
+        if isinstance(field, list | tuple):
+            values = [(str(one), _LIST) for one in field]
+        elif isinstance(field, bool):
+            values = [(str(field).lower(), Reading("boolean", str(field).lower()))]
+        elif isinstance(field, int | float):
+            values = [(as_value(field), Reading("money" if name == "price" else "number", as_value(field)))]
+        else:
+            values = [(str(field), TEXT if name in _ONLY_TEXT else read(str(field), MACHINE))]
+        return cls(name, values, "field", at)
+
+    @property
+    def texts(self) -> list[str]:
+        return [text for text, _ in self.values]
+
+    @property
+    def attribute(self) -> str | list[str]:
+        return self.texts if self.values[0][1].type == "list" else self.texts[0]
+
+
+def field_columns(outline: Outline, fields: Mapping[str, Any]) -> list[Column]:
+    """`fields` holds the title too."""
+    names = [*filter(fields.__contains__, _FIRST), *sorted(fields.keys() - {*_FIRST, *_NO_COLUMNS, "url"})]
+    places = {"title": outline.heading, "price": next(iter(outline.price), None)}
+    plain = (name for name in names if fields[name] not in (None, "", []) and not isinstance(fields[name], dict))
+    return [Column.of_field(name, fields[name], places.get(name)) for name in plain]
+
+
+def with_facts(
+    fields: list[Column], outline: Outline, labelled: dict[str, Labelled], table: Table, style: Style
+) -> list[Column]:
+    """Of two that have one name, the first stands. One that says what a field does shows where that field is."""
+    row = {spelt(field.name): field for field in fields}
+    facts: dict[str, Column] = {}
+    for one in _facts(outline, labelled, table, style):
+        facts.setdefault(spelt(one.name), one)
+    for name, one in facts.items():
+        repeated = next((key for key, field in list(row.items())[: len(fields)] if _repeats(one, field)), None)
+        if repeated and row[repeated].at is None:
+            row[repeated] = row[repeated]._replace(at=one.at)
+        row[unused(name, {"url", *row})] = one._replace(origin="repeat") if repeated else one
+    return [one._replace(column=name) for name, one in row.items() if name]
+
+
+def _facts(outline: Outline, labelled: dict[str, Labelled], table: Table, style: Style) -> Iterator[Column]:
+    names = table.column_names
+    for label, one in labelled.items():
+        yield Column.read(names.get(label_key(label), label), one.texts, style, "label", one.rows[0].blocks[-1])
+    yield from _unlabelled(outline, labelled, table, style) if table.slots else ()
+    for name, texts in outline.document.declared.properties.items():
+        column = Column.read(names.get(property_key(name), name), texts, MACHINE, "item", None)
+        yield column._replace(values=[(texts[0], Reading("image", texts[0]))]) if name == "image" else column
+
+
+def _unlabelled(outline: Outline, labelled: dict[str, Labelled], table: Table, style: Style) -> Iterator[Column]:
+    document, heading = outline.document, -1 if outline.heading is None else outline.heading
+    slot_of, wanted = slot_finder(document.boxes, frozenset(table.class_names)), set(table.slots)
+    slots = {
+        at: slot_of(document.blocks[at].box)
+        for at in own_lines(possible_lines(outline), heading, outline.in_teasers, labelled)
+    }
+    lines = Lines(document).at(sorted(at for at, slot in slots.items() if key_of(family_of(slot)) in wanted))
+    places = by_place(((phrase, slots[line.at]) for line in lines for phrase in phrases_of(line)), heading, table.leads)
+    for key, values in narrowest(places, table.splits):
+        texts = list(dict.fromkeys(value.text for value in values if len(value.text) <= MAX_SHORT))
+        if texts and key in table.column_names:
+            yield Column.read(
+                table.column_names[key], texts, style, "slot", values[0].phrase.line.at, key in table.lists
+            )
+
+
+def _repeats(fact: Column, field: Column) -> bool:
+    (text, reading), (_, known) = fact.values[0], field.values[0]
+    if known.type in ("date", "datetime") and reading.type in ("date", "datetime"):
+        return str(known.value).startswith(str(reading.value)[:16])
+    if known.type == "money":
+        return reading.type == "money" and reading.value == known.value
+    said = [words_of(one) for one in (*field.texts, " ".join(field.texts))]
+    return known.type in ("text", "list") and (
+        words_of(" ".join(fact.texts)) in said or all(words_of(one) in said for one in fact.texts)
+    )

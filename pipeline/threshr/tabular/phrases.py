@@ -1,0 +1,241 @@
+"""Cut a page's short blocks into phrases, each of which may be one value, and find what may label each."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
+from typing import NamedTuple
+
+from threshr.outline.records import COLONS, MAX_LABEL
+from threshr.outline.text import is_prose
+from threshr.records.documents import MAX_SHORT, Block, Document
+
+PARAGRAPH = 120  # characters, from which on a block is taken for running text without being read
+MAX_UNIT_WORDS = 2
+
+_LABEL_TAGS = ("dt", "th")
+_SEPARATOR = re.compile(r"(?:^|\s)[·•|](?:\s|$)")
+_LABELLED = re.compile(r"\s*([^\W\d][^:：.!?]{1,39}(?::(?=\s)|：))(.*\S.*)", re.S)
+_EDGES = re.compile(r"^(?:[\s,;:：·•|/»›>]|[-–—](?!\d))+|[\s,;·•|/»›>–—-]+$")
+_NUMBER = re.compile(r"\s*\d[\d.,]*\s*")
+
+
+class Lead(NamedTuple):
+    """A text before a value, which may be its label."""
+
+    text: str
+    is_marked: bool  # as a label, by a colon or as a heading
+
+
+class Line(NamedTuple):
+    """A block, with all that is needed of its surroundings."""
+
+    at: int
+    block: Block
+    leads: tuple[Lead, ...]  # the nearest first
+    urls: Mapping[str, str]  # of its links, by their text
+    is_amid_prose: bool
+
+
+class Phrase(NamedTuple):
+    line: Line
+    text: str
+    inline: str  # the inline elements around it, as in `Block.inlines`
+    leads: tuple[Lead, ...]
+    is_prose: bool = False
+
+    @property
+    def url(self) -> str:
+        return self.line.urls.get(self.text, "")
+
+
+@dataclass(frozen=True)
+class Lines:
+    document: Document
+
+    def at(self, places: Iterable[int]) -> list[Line]:
+        blocks = self.document.blocks
+        return [
+            Line(at, blocks[at], self._leads(at), self._urls.get(blocks[at].box, {}), self._is_amid_prose(at))
+            for at in places
+        ]
+
+    @cached_property
+    def _urls(self) -> dict[int, dict[str, str]]:
+        by_box: dict[int, dict[str, str]] = {}
+        for link in self.document.links:
+            by_box.setdefault(link.box, {}).setdefault(link.anchor, link.url)
+        return by_box
+
+    @cached_property
+    def _headed(self) -> dict[int, Lead]:
+        """By block, the heading or label that stands over it: over its next sibling, and the like ones after that."""
+        boxes, headed = self.document.boxes, dict[int, Lead]()
+        for block in self.document.blocks:
+            box, text = boxes[block.box], block.text
+            if len(text) > MAX_LABEL or not (block.level > 1 or text.endswith(COLONS) or box.tag in _LABEL_TAGS):
+                continue
+            while box.parent > 0 and boxes[box.parent].end - boxes[box.parent].start == 1:
+                box = boxes[box.parent]
+            following, end = box.stop, box.end
+            while (
+                following < len(boxes) and (one := boxes[following]).parent == box.parent and end - box.end < MAX_LABEL
+            ):
+                first = boxes[box.stop]
+                if (one.tag, one.classes) != (first.tag, first.classes) or (one.tag == box.tag and block.level):
+                    break
+                following, end = one.stop, one.end
+            headed |= dict.fromkeys(range(box.end, min(end, box.end + MAX_LABEL)), Lead(label_of(text), True))
+        return headed
+
+    def _leads(self, at: int) -> tuple[Lead, ...]:
+        """The first of two unlike blocks that share a box may be a label too, with nothing to mark it."""
+        boxes, blocks = self.document.boxes, self.document.blocks
+        own, before = boxes[blocks[at].box], boxes[blocks[at - 1].box]
+        pair = boxes[before.parent]
+        is_paired = at and (pair.start, pair.end) == (at - 1, at + 1) and len(blocks[at - 1].text) <= MAX_LABEL
+        is_unlike = (
+            is_paired and (own.tag, own.classes) != (before.tag, before.classes) and not blocks[at - 1].link_size
+        )
+        return (*[Lead(label_of(blocks[at - 1].text), False)] * bool(is_unlike), *filter(None, [self._headed.get(at)]))
+
+    @cached_property
+    def _paragraphs_before(self) -> list[int]:
+        return [0, *accumulate(len(block.text) - block.link_size > PARAGRAPH for block in self.document.blocks)]
+
+    def _is_amid_prose(self, at: int) -> bool:
+        """Whether the nearest box that has any prose has some on both sides of the block."""
+        boxes, before = self.document.boxes, self._paragraphs_before
+        box = boxes[self.document.blocks[at].box]
+        while box.parent >= 0 and before[box.end] - before[box.start] <= before[at + 1] - before[at]:
+            box = boxes[box.parent]
+        return before[box.start] < before[at] and before[at + 1] < before[box.end]
+
+
+def label_of(text: str) -> str:
+    return text.rstrip(":： ")
+
+
+def element_of(inline: str) -> str:
+    """Inline elements by their tags and first classes, since later classes tend to be states."""
+    return " ".join(".".join(name.split(".")[:2]) for name in inline.split())
+
+
+def phrases_of(line: Line) -> list[Phrase]:
+    """A block is one value, unless its markup or its punctuation parts it."""
+    text = line.block.text
+    parts = _parts(line.block) if len(text) <= MAX_SHORT else []
+    is_running = not parts or is_prose(max((part.text for part in parts), key=len)) or _is_sentence(text)
+    if is_running and not (parts and (parts[0].is_label or (len(parts) == 1 and not _is_sentence(text)))):
+        return [Phrase(line, text, "", line.leads, is_prose=len(text) > MAX_LABEL or bool(parts))] * _has_words(text)
+    is_headed = bool(line.leads) and line.leads[-1].is_marked
+    is_lines = all(part.inline == parts[0].inline and part.gap == "\n" for part in parts[1:])
+    if not any(part.is_label for part in parts) and (is_lines or (is_headed and not _is_list(parts))):
+        return [
+            Phrase(line, _EDGES.sub("", text).replace(",\n", "\n").replace("\n", ", "), parts[0].inline, line.leads)
+        ]
+    return list(_led(line, parts))
+
+
+@dataclass(slots=True)
+class _Part:
+    written: str
+    inline: str
+    gap: str  # what parts it from the one before: a line's end, a separator or nothing
+    text: str = ""
+
+    @property
+    def is_label(self) -> bool:
+        return self.text.endswith(COLONS) and len(self.text) <= MAX_LABEL
+
+
+def _has_words(text: str) -> bool:
+    return any(map(str.isalnum, text))
+
+
+def _is_sentence(text: str) -> bool:
+    return text.endswith((".", "。")) and is_prose(text) and not text.endswith(".m.")
+
+
+def _is_list(parts: list[_Part]) -> bool:
+    return len(parts) > 1 and all(
+        part.inline and element_of(part.inline) == element_of(parts[0].inline) for part in parts
+    )
+
+
+def _led(line: Line, parts: list[_Part]) -> Iterator[Phrase]:
+    """A label leads all that follows on its line. That is one value, unless it is a list."""
+    at = 0
+    lead: tuple[Lead, ...] = ()
+    while at < len(parts):
+        part, end = parts[at], at + 1
+        if not part.is_label:
+            before = parts[at - 1] if at else None
+            if not before or element_of(before.inline) != element_of(part.inline):
+                is_led = before and not part.gap and len(before.text) <= MAX_LABEL and before.text not in line.urls
+                lead = (Lead(before.text, False),) if before and is_led else ()
+            yield Phrase(line, part.text, part.inline, (*lead, *line.leads))
+        else:
+            while end < len(parts) and not parts[end].is_label and (end == at + 1 or parts[end].gap in ("", ",")):
+                end += 1
+            held, labelled = parts[at + 1 : end], (Lead(label_of(part.text), True), *line.leads)
+            if _is_list(held):
+                yield from (Phrase(line, one.text, one.inline, labelled) for one in held)
+            elif held:
+                whole = _tidy("".join(one.written for one in held))
+                yield Phrase(line, whole, held[0].inline, labelled, _is_sentence(whole))
+        at = end
+
+
+def _parts(block: Block) -> list[_Part]:
+    parts: list[_Part] = []
+    gap = ""
+    for written, inline in _pieces(block):
+        last = parts[-1] if parts else None
+        if inline in ("br", "|"):
+            gap = "\n" if inline == "br" else gap or "|"
+        elif last and not gap and _goes_on(last, written, inline):
+            last.written += written
+        elif _tidy(written):
+            parts.append(_Part(written, inline, gap))
+            gap = ""
+        elif last:
+            last.written += written
+            gap = gap or "," * bool(written.strip())
+    for part in parts:
+        part.text = _tidy(part.written)
+    return [part for part in parts if _has_words(part.text)]
+
+
+def _pieces(block: Block) -> Iterator[tuple[str, str]]:
+    """With their inline elements, or `br` for the end of a line, or `|` for a separator."""
+    pieces: Iterable[tuple[str, str]] = zip(block.pieces, block.inlines, strict=False)
+    if not block.inlines:
+        pieces = [piece for text in block.text.split("\n") for piece in (("", "br"), (text, ""))][1:]
+    for piece, inline in pieces:
+        for number, written in enumerate(_SEPARATOR.split(piece)):
+            if number:
+                yield "", "|"
+            if labelled := _LABELLED.fullmatch(written):
+                yield from ((labelled[1], inline), (labelled[2], inline))
+            else:
+                yield written, inline
+
+
+def _goes_on(last: _Part, written: str, inline: str) -> bool:
+    """Whether a piece belongs to the part before it, as a colon, an amount after its sign or a unit does."""
+    if written.strip() in COLONS or not _has_words(last.written):
+        return True
+    if last.written.rstrip().endswith(COLONS) or written.rstrip().endswith(COLONS) or not _tidy(written):
+        return False
+    is_nested = inline.startswith(f"{last.inline} ") or last.inline.startswith(f"{inline} ")
+    is_tight = not (last.written[-1].isspace() or written[0].isspace() or written[0] in ",;")
+    is_unit = (
+        _NUMBER.fullmatch(last.written) and len(written.split()) <= MAX_UNIT_WORDS and not re.search(r"[\d,]", written)
+    )
+    return bool(is_unit) or not _has_words(written) or (is_nested and is_tight) or inline == last.inline == ""
+
+
+def _tidy(written: str) -> str:
+    return _EDGES.sub("", " ".join(written.split()))
