@@ -78,10 +78,15 @@ def read_declared(document: Document, structured: dict[str, Any], metas: dict[st
 def _main_items(document: Document, items: list[Item], subjects: list[tuple[Item, str]]) -> list[Item]:
     """The page's subject, in each syntax that describes it. It is a person or a business only if it has that name."""
     inner = (one for item in items for one in items_in([item, item.get("mainEntity")]))
-    named = [item for item in inner if _is(item, *_OWNERS) and _name(item) in _headings(document)]
-    things = [item for item, _ in subjects if types_of(item) and not _is(item, "Page", "List", "Blog", "Action")]
+    named = [item for item in inner if _is(item, *_OWNERS, "Place") and _name(item) in _headings(document)]
+    things = [
+        item for item, _ in subjects if types_of(item) and not _is(item, "Page", "List", "Blog", "Action", "Place")
+    ]
     # Sites call any page an article, besides what it really is.
-    ranked = sorted([*things, *named], key=lambda item: (_is(item, "VideoObject"), _is(item, *_GENERAL)))
+    ranked = sorted(
+        [*things, *named],
+        key=lambda item: (_is(item, "VideoObject"), _is(item, *_GENERAL), not _is_named_by(item, document)),
+    )
     return [item for item in ranked if types_of(item) == types_of(ranked[0])]
 
 

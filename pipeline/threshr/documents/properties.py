@@ -11,14 +11,15 @@ from threshr.documents.items import Item, term
 MAX_PROPERTIES, MAX_ITEMS, MAX_CHARS, MAX_DEPTH = 100, 50, 300, 2
 
 # Prose, other pages' or readers' things, what the usual fields give, and what only serves a search engine.
-_NO_COLUMN = frozenset(
-    "abstract acceptedAnswer articleBody articleSection author brand breadcrumb caption category comment content "
-    "copyrightHolder creator dateCreated dateModified datePosted datePublished description hasPart hasVariant headline "
-    "inLanguage interactionStatistic isPartOf isRelatedTo isSimilarTo itemListElement logo mainEntity mainEntityOfPage "
-    "name offers position potentialAction primaryImageOfPage publisher recipeCategory recipeInstructions review reviews "
-    "sku speakable step suggestedAnswer text thumbnail thumbnailUrl uploadDate url wordCount bestRating worstRating "
-    "unitCode unitText".split()
-)
+_NO_COLUMN = {
+    "abstract", "acceptedAnswer", "articleBody", "articleSection", "author", "bestRating", "brand", "breadcrumb",
+    "caption", "category", "comment", "content", "copyrightHolder", "creator", "dateCreated", "dateModified",
+    "datePosted", "datePublished", "description", "hasPart", "hasVariant", "headline", "inLanguage", "instructions",
+    "interactionStatistic", "isPartOf", "isRelatedTo", "isSimilarTo", "itemListElement", "logo", "mainEntity",
+    "mainEntityOfPage", "name", "offers", "position", "potentialAction", "primaryImageOfPage", "publisher",
+    "recipeCategory", "recipeInstructions", "review", "reviews", "sku", "speakable", "step", "suggestedAnswer", "text",
+    "thumbnail", "thumbnailUrl", "unitCode", "unitText", "uploadDate", "url", "wordCount", "worstRating",
+}  # fmt: skip
 _PARTS = ("address", "geo")  # of an item that has a name, and is otherwise only that
 
 

@@ -56,8 +56,9 @@ def find_dates(text: str, language: str, site_order: str = "") -> list[tuple[int
     return dates
 
 
-def is_month(word: str) -> bool:
-    return word.casefold().rstrip(".") in _months("en")
+def is_month(word: str, language: str = "") -> bool:
+    name = word.casefold().rstrip(".")
+    return name in _months("en") or name in _months(known_locale(language))
 
 
 def is_weekday(word: str, language: str = "") -> bool:

@@ -10,6 +10,7 @@ from threshr.noise.model import Role
 from threshr.noise.sample import Sample
 from threshr.noise.slot_traits import HEADING_TAGS, Measures, tag_of, traits_of
 from threshr.outline.slots import without_opening
+from threshr.outline.traits import fits
 
 HYSTERESIS = 1.25  # limits are looser by this factor for a slot that was template before
 
@@ -81,15 +82,11 @@ def judge_slots(
             continue
         alike = measured[sample.numbers[without_opening(path)]]
         traits = traits_of(path, slot, measured[parent], alike, HYSTERESIS if path in before else 1.0)
-        why = next((why for wanted, why in RULES if _fits(traits, wanted)), "")
+        why = next((why for wanted, why in RULES if fits(traits, wanted)), "")
         if why or tag_of(path) in HEADING_TAGS:  # a heading stays or goes whole
             covered.add(path)
         if why:
             yield number, _role(traits, why), why
-
-
-def _fits(traits: set[str], wanted: str) -> bool:
-    return all(name[1:] not in traits if name[0] == "-" else name in traits for name in wanted.split())
 
 
 def _role(traits: set[str], why: str) -> Role:
@@ -99,4 +96,4 @@ def _role(traits: set[str], why: str) -> Role:
     if why == _RELATED:
         return "related"
     changes = bool(traits & {"links", "cards"}) and "constant" not in traits
-    return "teasers" if changes or _fits(traits, "cards -outside") else "template"
+    return "teasers" if changes or fits(traits, "cards -outside") else "template"

@@ -143,5 +143,7 @@ def _rows_within(block: Block, at: int) -> Iterator[Row]:
                 yield Row(found[1].strip(), found[2], "colon", range(at, at + 1), block.link_size * 2 > len(found[2]))
     elif 1 < len(block.pieces) < 6 and not block.link_size and not text.endswith("."):
         words = [" ".join(piece.split()) for piece in block.pieces if not piece.isspace()]
-        if len(words) == 2 and len(words[0]) <= MAX_LABEL and words[0][:1].isupper():
+        elements = {inline for piece, inline in zip(block.pieces, block.inlines, strict=False) if piece.strip()}
+        # Two like elements are two badges.
+        if len(words) == 2 and len(elements) != 1 and len(words[0]) <= MAX_LABEL and words[0][:1].isupper():
             yield Row(words[0], words[1], "pair", range(at, at + 1), False)

@@ -24,11 +24,12 @@ def add_tables(
         return tables
     # A page that is cleaned by itself may lose some of a list's entries, which look like teasers.
     kept = {block.box for block in shown.cleaned.blocks} if model or document.type != "html" else None
-    is_only_a_list = tables.add_rows_within(kept, title)
+    is_only_a_list = tables.add_rows_within(kept, title, model.known_labels if model else ())
     finds_facts &= "attributes" not in {*fields.values, *document.ruled_fields}
-    if not is_only_a_list or (finds_facts and len(shown.labelled) > 1) or "price" in fields.values:
-        if attributes := tables.add_own_row(fields.values | {"title": title}, shown.labelled if finds_facts else None):
-            fields.values["attributes"], fields.origins["attributes"] = attributes, "its row in the table of its type"
+    if is_only_a_list and "price" not in fields.values and not (finds_facts and len(shown.labelled) > 1):
+        return tables
+    if attributes := tables.add_own_row(fields.values | {"title": title}, shown.labelled if finds_facts else None):
+        fields.values["attributes"], fields.origins["attributes"] = attributes, "its row in the table of its type"
     return tables
 
 

@@ -14,7 +14,7 @@ from threshr.settings.tables import TableSettings
 from threshr.store.sql_files import public_views
 from threshr.tabular.labels import Labelled
 from threshr.tabular.learning import row_column_key
-from threshr.tabular.naming import ANY_PAGE, address_name, type_name, unused
+from threshr.tabular.naming import ANY_PAGE, GENERAL_TYPES, address_name, type_name, unused
 from threshr.tabular.own_row import Column, field_columns, with_facts
 from threshr.tabular.page_types import type_keys
 from threshr.tabular.readings import Style
@@ -55,17 +55,19 @@ class PageTables:
         if labelled is not None:
             columns = with_facts(columns, self.outline, labelled, self._table, self.style)
         row = self._add(self._table.name, OWN_ROW, key_of(self.outline.document.url), columns)
-        # A labelled row is an attribute even where it gave a usual field.
+        # A repeat is an attribute only for its label, or for how it writes a date or a price.
         labels = {one.rows[0].blocks[-1] for one in (labelled or {}).values()}
-        facts = (one for one in row if one.origin != "field" and (one.origin != "repeat" or one.at in labels))
+        facts = (one for one in row if one.origin != "field")
+        facts = (one for one in facts if one.origin != "repeat" or one.at in labels or one.values[0][1].value)
         return {one.name: one.attribute for one in facts}
 
-    def add_rows_within(self, kept: Container[int] | None, title: str) -> bool:
+    def add_rows_within(self, kept: Container[int] | None, title: str, labels: Container[str]) -> bool:
         """Return whether the page is nothing but a list of them."""
         document = self.outline.document
         for name, rows in document.ruled_rows.items():
             self._add_rows(name, title, ([Column.of_field(*pair) for pair in row.items()] for row in rows))
         found = rows_within(self.outline, kept, self.style, self.schema.by_key, self.keys)
+        found = [rows for rows in found if not rows.are_labelled_by(labels)]
         taken = {self._table.name, *(table.name for table in self.schema.page_types)}
         for one in found:
             self.keys.add(one.key)
@@ -76,7 +78,11 @@ class PageTables:
                 # The rows beside a page's own text are that page's, even if another page has the same.
                 scope = title if one.is_main else document.url
                 self._add_rows(name, scope, self._read(one, table.column_names if table else {}))
-        return not self._type and not document.declared.subject and any(one.is_main for one in found)
+        return (
+            not self._type
+            and type_name(document.declared.subject) in GENERAL_TYPES
+            and any(one.is_main for one in found)
+        )
 
     def _name_of(self, rows: Rows, taken: set[str]) -> str:
         own = address_name([self.outline.document.url])
@@ -93,7 +99,7 @@ class PageTables:
         kept = {name: names.get(row_column_key(found.key, name), name) for name in texts}
         for row in found.rows:
             yield [
-                Column.read(kept[name], shown.texts, styles[name], "label" if found.is_labelled else "slot", shown.at)
+                Column.read(kept[name], shown.texts, styles[name], "label" if shown.is_labelled else "slot", shown.at)
                 for name, shown in row.items()
             ]
 
@@ -108,7 +114,9 @@ class PageTables:
             said = str([one.texts for one in columns])
             seen[said] += 1
             self._rows += 1
-            self._add(table, self._rows, key_of.__wrapped__(f"{host} {scope} {said} {seen[said]}"), columns)
+            # A row that leads to a page is the same wherever it is listed.
+            its_scope = "" if columns[-1].name == "link" and scope != self.outline.document.url else scope
+            self._add(table, self._rows, key_of.__wrapped__(f"{host} {its_scope} {said} {seen[said]}"), columns)
 
     def _add(self, table: str, number: int, key: int, columns: Sequence[Column]) -> list[Column]:
         """Return the columns as the user's settings leave them."""

@@ -41,6 +41,7 @@ class SampledPage(NamedTuple):
     heading_slot: str
     lines: list[tuple[Line, str]]  # each with its slot
     labelled: dict[str, Labelled]
+    row_tables: list[Rows]
     evidence: TableEvidence
 
 
@@ -102,4 +103,7 @@ def sampled_page(
     own = own_lines((line.at for line in evidence.lines), heading, evidence.teasers, labelled)
     lines = [(line, slots[line.block.box]) for line in evidence.lines if line.at in own and slots[line.block.box]]
     heading_slot = "" if heading_box is None else slots[heading_box]
-    return SampledPage(evidence.url, title, evidence.language, heading, heading_slot, lines, labelled, evidence)
+    row_tables = [rows for rows in evidence.row_tables if not rows.are_labelled_by(labels)]
+    return SampledPage(
+        evidence.url, title, evidence.language, heading, heading_slot, lines, labelled, row_tables, evidence
+    )

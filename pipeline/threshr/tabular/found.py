@@ -7,6 +7,7 @@ from typing import NamedTuple
 class Shown(NamedTuple):
     texts: list[str]  # several, if it is a list
     at: int  # the first block that shows it
+    is_labelled: bool = False  # by a header. What is not may turn out to be the same in each row, as a button is
 
 
 Row = dict[str, Shown]  # by the column's name
@@ -17,4 +18,4 @@ class Found(NamedTuple):
     name: str  # by its own markup
     rows: list[Row]
     blocks: Sequence[range]
-    is_labelled: bool  # whether the page names its columns
+    is_sure: bool = True  # or else they are rows only if they are what the page is for

@@ -18,6 +18,7 @@ MAX_CELL_BLOCKS = 12  # a table with a larger cell lays the page out
 MIN_UNHEADED = 3  # rows, and columns
 TYPED_ROWS = 20  # that are read to tell a column's type
 MOST = 0.8
+DAYS = 7
 
 Cells = list[int | None]  # by column, the box of the cell that covers it
 
@@ -32,14 +33,15 @@ def grids(
         inner = document.boxes[index + 1 : box.stop]
         if any(one.tag == "table" or (one.tag == "td" and one.end - one.start > MAX_CELL_BLOCKS) for one in inner):
             continue
-        found = _Table(document, index, style).read()
+        found = _Table(outline, index, style).read()
         if found and (len(found.rows) > 1 or may_be_one(found.shape)):
             yield found
 
 
 class _Table:
-    def __init__(self, document: Document, index: int, style: Style) -> None:
-        self.document, self.index, self.style = document, index, style
+    def __init__(self, outline: Outline, index: int, style: Style) -> None:
+        document = self.document = outline.document
+        self.controls, self.index, self.style = outline.controls, index, style
         self.lines = _lines(document, index)
         self.urls = {
             link.box: link.url for link in reversed(document.links) if index < link.box < document.boxes[index].stop
@@ -50,7 +52,7 @@ class _Table:
         lines = [cells for cells in self.lines if any(map(self._text, cells))]
         while lines and len(set(lines[0])) == 1:  # a title above the header
             del lines[0]
-        if len(lines) < 2:
+        if len(lines) < 2 or self._is_calendar(lines):
             return None
         headers = self._header_count(lines)
         names = self._names(lines[:headers], lines[headers:]) if headers < len(lines) else []
@@ -61,11 +63,19 @@ class _Table:
         box, shape = boxes[self.index], " ".join(map(spelt, names))
         caption = self._text(self.index + 1) if boxes[self.index + 1].tag == "caption" else ""
         name = "_".join((spelt(caption) or spelt(shape)).split("_")[:MAX_WORDS])
-        return Found(f"table {shape}", name, rows, [range(box.start, box.end)], headers > 0) if rows else None
+        return Found(f"table {shape}", name, rows, [range(box.start, box.end)]) if rows else None
 
     def _text(self, cell: int | None) -> str:
         box = self.document.boxes[cell or 0]
         return "" if cell is None else "\n".join([block.text for block in self.document.blocks[box.start : box.end]])
+
+    def _shown(self, cell: int) -> Shown:
+        block = self.document.blocks[at := self.document.boxes[cell].start]
+        return Shown([self._text(cell)], at, not (block.link_size or at in self.controls))
+
+    def _is_calendar(self, lines: list[Cells]) -> bool:
+        days = [text for cells in lines[1:7] for text in map(self._text, cells) if text]
+        return len(lines[0]) == DAYS and days[:DAYS] == [str(day + 1) for day in range(DAYS)]
 
     def _header_count(self, lines: list[Cells]) -> int:
         """Header cells make a header. So does a first row that is bold, or only words above a column of figures."""
@@ -124,7 +134,7 @@ class _Table:
                 for name, cell, text in reversed(list(zip(names, cells, texts, strict=True)))
                 if cell and text
             }
-            row = {name: Shown([self._text(cell)], boxes[cell].start) for cell, name in reversed(held.items())}
+            row = {name: self._shown(cell) for cell, name in reversed(held.items())}
             if len(set(cells)) == 1:
                 group = {unused("group", map(spelt, names)): row[names[0]]}
                 continue

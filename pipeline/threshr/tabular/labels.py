@@ -1,12 +1,15 @@
 """The values of a page's labelled rows."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from itertools import islice, pairwise
 from typing import NamedTuple
 
 from threshr.outline.records import Row
+from threshr.records.cells import CellOrigin
 from threshr.records.documents import Document
+from threshr.tabular.phrases import Lines, element_of, is_in_link
 
 MAX_LABELS = 100
 MAX_PLAIN_VALUE = 120  # characters, where no header cell marks the row
@@ -16,12 +19,22 @@ class Labelled(NamedTuple):
     texts: list[str]  # several, if it is a list
     rows: list[Row]
 
+    @property
+    def origin(self) -> CellOrigin:
+        row = self.rows[0]
+        return "label" if row.is_marked or (row.form == "colon" and len(row.blocks) > 1) else "line"
+
 
 def labelled_values(document: Document, records: Iterable[list[Row]]) -> dict[str, Labelled]:
     """A label that comes again further on belongs to a list of things, none of which is the page's subject."""
     by_label: dict[str, list[Row]] = {}
-    for row in (row for rows in records for row in rows if _is_fact(row)):
-        by_label.setdefault(row.label, []).append(row)
+    facts, lines = [row for rows in records for row in rows if _is_fact(row)], Lines(document)
+    held = Counter(at for row in facts for at in row.blocks)
+    for row in facts:
+        # A line with a colon that stands alone in a text is a caption or a remark.
+        [at, *more] = row.blocks
+        if more or held[at] > 1 or held[at - 1] or held[at + 1] or not lines.is_amid_prose(at):
+            by_label.setdefault(row.label, []).append(row)
     found = {}
     for label, rows in by_label.items():
         rows = [row for row in rows if row.is_marked] or rows  # a table outranks a line
@@ -33,19 +46,21 @@ def labelled_values(document: Document, records: Iterable[list[Row]]) -> dict[st
 
 def _is_fact(row: Row) -> bool:
     """A manual's definition of a function, or a note that opens with "Note:", says nothing of the page's subject."""
-    is_sentence = row.value.endswith((".", ":", "。")) and row.value.count(" ") > 3
+    is_sentence = row.value.endswith((".", ":", "。")) and row.value.count(" ") > (1 if row.form == "pair" else 3)
     is_code = "_" in row.label or "(" in row.label.replace(" (", "")
     return row.form == "header" or not (is_sentence or is_code or len(row.value) > MAX_PLAIN_VALUE)
 
 
 def _items(document: Document, row: Row) -> list[str]:
-    """A value is a list if it is made of list items, or of nothing but links."""
+    """A value is a list if it is made of list items, or of nothing but like inline elements, such as links."""
     blocks = [document.blocks[at] for at in row.blocks[1:] or row.blocks]
     if len(blocks) > 1 and all(document.boxes[block.box].tag in ("li", "dd") for block in blocks):
         return [block.text for block in blocks]
-    pieces = (pair for block in blocks for pair in zip(block.pieces, block.inlines, strict=False))
-    linked = [
-        text for piece, inline in pieces if re.search(r"(?:^| )a\b", inline) and (text := " ".join(piece.split()))
+    pieces = [pair for block in blocks for pair in zip(block.pieces, block.inlines, strict=False)]
+    worded = [
+        (text, element_of(inline)) for piece, inline in pieces if any(map(str.isalnum, text := " ".join(piece.split())))
     ]
-    is_all = re.findall(r"\w+", " ".join(linked)) == re.findall(r"\w+", row.value)
-    return linked if len(linked) > 1 and is_all else [row.value]
+    element = worded[-1][1] if worded else ""
+    items = [text for text, its_element in worded if its_element == element and ("." in element or is_in_link(element))]
+    is_all = re.findall(r"\w", "".join(items)) == re.findall(r"\w", row.value)
+    return items if len(items) > 1 and is_all else [row.value]

@@ -8,7 +8,7 @@ from threshr.outline.slots import key_of
 from threshr.records.schema import Named, Schema, Table
 from threshr.tabular.evidence import SampledPage
 from threshr.tabular.lasting import Unnamed, column_names, earlier_names
-from threshr.tabular.naming import address_name, unused
+from threshr.tabular.naming import GENERAL_TYPES, address_name, type_name, unused
 from threshr.tabular.page_types import MIN_PAGES, PageType, page_types
 from threshr.tabular.places import family_of
 from threshr.tabular.rows import Rows
@@ -50,8 +50,10 @@ def learn_schema(pages: Sequence[SampledPage], slots: Slots, previous: Schema, *
 
 
 def _is_list(page: SampledPage) -> bool:
-    is_subject = page.evidence.has_price or len(page.labelled) > 1 or page.evidence.subject
-    return not is_subject and any(rows.is_main for rows in page.evidence.row_tables)
+    is_subject = (
+        page.evidence.has_price or len(page.labelled) > 1 or type_name(page.evidence.subject) not in GENERAL_TYPES
+    )
+    return not is_subject and any(rows.is_main for rows in page.row_tables)
 
 
 def _by_name(found: Sequence[Unnamed], earlier: Sequence[Table]) -> dict[str, list[Named]]:
@@ -72,7 +74,7 @@ def _page_table(
 ) -> Table:
     pages = [page for one in types for page in one.pages]
     learner = SlotColumns(pages, slots.template, {column.key for column in _columns_of(name, previous.page_types)})
-    unlabelled = sorted(learner.learn(), key=lambda column: -len(column.place))[:MAX_COLUMNS]
+    unlabelled = sorted(learner.columns, key=lambda column: -sum(map(len, column.place.values())))[:MAX_COLUMNS]
     found = [
         *_usual(pages, lambda page: {label: one.texts for label, one in page.labelled.items()}, label_key),
         *_usual(pages, lambda page: page.evidence.properties, property_key),
@@ -80,21 +82,13 @@ def _page_table(
     for column in unlabelled:
         values = {pages[page].title: [value.text for value in held] for page, held in column.place.items()}
         found.append(Unnamed(column.key, column.name, values, column.is_labelled, pages[0].language))
-    used = {value.slot for column in unlabelled for held in column.place.values() for value in held}
-    leads = {
-        value.lead
-        for column in learner.places.values()
-        for held in column.values()
-        for value in held
-        if value.slot in used
-    }
     return Table(
         name,
         tuple(keys),
         tuple(column_names(found, _columns_of(name, earlier.page_types))),
-        slots=tuple(sorted({key_of(family_of(slot)) for slot in used})),
-        class_names=tuple(sorted(slots.class_names(used))),
-        leads=tuple(sorted(leads - {""})),
+        slots=tuple(sorted({key_of(family_of(slot)) for slot in learner.slots})),
+        class_names=tuple(sorted(slots.class_names(learner.slots))),
+        leads=tuple(sorted(learner.leads)),
         splits=learner.splits,
         lists=tuple(sorted(column.key for column in unlabelled if column.is_list)),
     )
@@ -116,7 +110,7 @@ def _row_tables(pages: Sequence[SampledPage], earlier: Schema, taken: set[str]) 
     """Only the rows that are what their pages are for. Those of one shape are one table, whatever their addresses."""
     shapes: dict[int, list[tuple[str, Rows]]] = {}
     for page in pages:
-        for rows in page.evidence.row_tables:
+        for rows in page.row_tables:
             shapes.setdefault(rows.key, []).extend([(page.url, rows)] * rows.is_main)
     sizes = Counter({key: sum(len(rows.rows) for _, rows in held) for key, held in shapes.items() if held})
     columns = {

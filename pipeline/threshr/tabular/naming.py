@@ -1,6 +1,7 @@
 """Name tables and columns by a site's own words: in its classes, its addresses and its declared types."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from urllib.parse import unquote, urlsplit
@@ -10,13 +11,23 @@ from threshr.documents.written_dates import is_weekday
 from threshr.outline.slots import SEPARATOR
 from threshr.records import words
 from threshr.records.cells import spelt
+from threshr.tabular.readings import Style, read
 
 MAX_WORDS = 3
 OUTER_STEPS = 3  # of a slot, whose classes may name what it holds
 MOST = 0.8
+MAX_TRIED = 20  # values, to tell their type
 ANY_PAGE = "page"
+GENERAL_TYPES = ("", "article", "blog_posting", "creative_work")  # which sites declare of pages of any type
 
 _FAMILIES = ("Event", "Article")  # whose subtypes differ in no column
+_KINDS = {"datetime": "date", "money": "amount"}
+_LOOKS = {
+    "date": re.compile(r"\d.{0,20}\b(?:19|20)\d\d\b"),
+    "time": re.compile(r"\d(?::\d\d| ?[ap]\.?m\b)", re.I),
+    "email": re.compile(r"^\S+@\S+\.\w+$"),
+    "phone": re.compile(r"^\+?(?:[ ().-]{0,2}\d){9,15}$"),
+}
 _TAG_NAMES = {"address": "address", "figcaption": "caption", "cite": "source"}
 
 
@@ -44,6 +55,23 @@ def _class_name(name: str) -> str:
     return "_".join(meant[-MAX_WORDS:]) if any(re.search("[aeiouy]", part) for part in meant) else ""
 
 
+def kind_name(texts: Sequence[str], style: Style) -> str:
+    """By the type of most values, or by what they look like, such as a span of hours."""
+    tried = texts[:: 1 + len(texts) // MAX_TRIED]
+    kinds = (read(text, style).type for text in tried)
+    looks = (next((name for name, pattern in _LOOKS.items() if pattern.search(text)), "text") for text in tried)
+    return (
+        usual([look if kind == "text" else _KINDS.get(kind, kind) for kind, look in zip(kinds, looks, strict=True)])
+        or "text"
+    )
+
+
+def usual(names: Sequence[str], share: float = 0.5) -> str:
+    """The name that more than this share of them have, or an empty string."""
+    [(name, count)] = Counter(names).most_common(1)
+    return name if count > share * len(names) else ""
+
+
 def type_name(declared: str) -> str:
     """`job_posting` for schema.org's JobPosting."""
     return spelt(snake_case(next((family for family in _FAMILIES if declared.endswith(family)), declared)))
@@ -56,7 +84,7 @@ def folders_of(url: str) -> tuple[str, ...]:
 
 
 def _steps(url: str) -> list[str]:
-    path = re.sub(r"(?:/index)?\.(?:s?html?|php|aspx?|jsp)$", "", urlsplit(url).path)
+    path = re.sub(r"(?:/index)?\.(?:s?html?|php|aspx?|jsp)(?=/|$)", "", urlsplit(url).path)
     return [step for step in unquote(path).split("/") if step]
 
 
@@ -81,11 +109,11 @@ def shared_start(paths: Iterable[Sequence[str]]) -> list[str]:
     start: list[str] = []
     least = MOST * len(among)
     while steps := [path[len(start)] for path in among if len(path) > len(start)]:
-        usual = max(sorted(set(steps)), key=steps.count)
-        if steps.count(usual) < least:
+        step = max(sorted(set(steps)), key=steps.count)
+        if steps.count(step) < least:
             break
-        among = [path for path in among if path[len(start) : len(start) + 1] == [usual]]
-        start.append(usual)
+        among = [path for path in among if path[len(start) : len(start) + 1] == [step]]
+        start.append(step)
     return start
 
 

@@ -3,14 +3,15 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
+from threshr.documents.marks import join_address
 from threshr.outline import Outline
 from threshr.outline.slots import key_of, slot_finder
-from threshr.outline.text import words_of
+from threshr.outline.text import is_prose, words_of
 from threshr.records.cells import CellOrigin, Reading, spelt
 from threshr.records.documents import MAX_SHORT
 from threshr.records.schema import Table
 from threshr.tabular.evidence import own_lines, possible_lines
-from threshr.tabular.labels import Labelled
+from threshr.tabular.labels import Labelled, labelled_values
 from threshr.tabular.learning import label_key, property_key
 from threshr.tabular.naming import unused
 from threshr.tabular.phrases import Lines, phrases_of
@@ -88,12 +89,27 @@ def with_facts(
 
 def _facts(outline: Outline, labelled: dict[str, Labelled], table: Table, style: Style) -> Iterator[Column]:
     names = table.column_names
+    # Where a label has few values, cleaning may take each of them for template.
+    near = (
+        [row for row in rows if label_key(row.label) in names and row.blocks[0] in outline.near]
+        for rows in outline.records
+    )
+    labelled = labelled | {
+        label: one for label, one in labelled_values(outline.document, near).items() if label not in labelled
+    }
     for label, one in labelled.items():
-        yield Column.read(names.get(label_key(label), label), one.texts, style, "label", one.rows[0].blocks[-1])
+        yield Column.read(names.get(label_key(label), label), one.texts, style, one.origin, one.rows[0].blocks[-1])
     yield from _unlabelled(outline, labelled, table, style) if table.slots else ()
     for name, texts in outline.document.declared.properties.items():
+        if len(texts) == 1 and is_prose(texts[0]):
+            continue
         column = Column.read(names.get(property_key(name), name), texts, MACHINE, "item", None)
-        yield column._replace(values=[(texts[0], Reading("image", texts[0]))]) if name == "image" else column
+        if name == "image":
+            address = join_address(outline.document.url, texts[0]) or ""
+            column = column._replace(
+                values=[(texts[0], Reading("image", address) if address.startswith("http") else TEXT)]
+            )
+        yield column
 
 
 def _unlabelled(outline: Outline, labelled: dict[str, Labelled], table: Table, style: Style) -> Iterator[Column]:
@@ -114,11 +130,15 @@ def _unlabelled(outline: Outline, labelled: dict[str, Labelled], table: Table, s
 
 
 def _repeats(fact: Column, field: Column) -> bool:
-    (text, reading), (_, known) = fact.values[0], field.values[0]
+    reading, known = fact.values[0][1], field.values[0][1]
     if known.type in ("date", "datetime") and reading.type in ("date", "datetime"):
-        return str(known.value).startswith(str(reading.value)[:16])
+        return str(known.value)[:10] == str(reading.value)[:10]
     if known.type == "money":
-        return reading.type == "money" and reading.value == known.value
+        return reading.type in ("money", "number") and reading.value == known.value
+    if field.name == "author" and len(fact.texts) == 1:  # as in "Started by Ann"
+        return fact.texts[0].casefold().endswith(f" {field.texts[0].casefold()}") or words_of(
+            fact.texts[0]
+        ) == words_of(field.texts[0])
     said = [words_of(one) for one in (*field.texts, " ".join(field.texts))]
     return known.type in ("text", "list") and (
         words_of(" ".join(fact.texts)) in said or all(words_of(one) in said for one in fact.texts)

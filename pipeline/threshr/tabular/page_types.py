@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from threshr.outline.slots import ROOT, key_of
 from threshr.tabular.evidence import SampledPage
-from threshr.tabular.naming import ANY_PAGE, folder_name, folders_of, shared_start, type_name
+from threshr.tabular.naming import ANY_PAGE, GENERAL_TYPES, folder_name, folders_of, shared_start, type_name
 from threshr.tabular.places import family_of
 
 MIN_PAGES = 3
@@ -14,8 +14,6 @@ MIN_FOLDER_PAGES = 5
 MAX_DEPTH = 4  # of the folders that may set a type apart
 MIN_TRAITS = 2  # slots or labels, which nearly all pages on one side have and few on the other
 FEW, MOST = 0.1, 0.8
-
-_GENERAL = ("", "article", "blog_posting", "creative_work")  # which sites say of pages of any type
 
 
 class PageType(NamedTuple):
@@ -36,7 +34,7 @@ def page_types(pages: Sequence[SampledPage]) -> Iterator[PageType]:
         layouts.setdefault(_layout(page.evidence.subject, page.heading_slot), []).append(page)
     for layout, alike in layouts.items():
         declared = type_name(alike[0].evidence.subject)
-        parts = _by_folder(alike) if declared in _GENERAL else {(): alike}
+        parts = _by_folder(alike) if declared in GENERAL_TYPES else {(): alike}
         for folder, held in parts.items():
             by_address = folder_name(shared_start(folders_of(page.url) for page in held))
             is_priced = 2 * sum(page.evidence.has_price for page in held) > len(held)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from threshr.outline.records import COLONS, MAX_LABEL
 from threshr.outline.text import is_prose
 from threshr.records.documents import MAX_SHORT, Block, Document
+from threshr.records.prices import is_price_line
 
 PARAGRAPH = 120  # characters, from which on a block is taken for running text without being read
 MAX_UNIT_WORDS = 2
@@ -18,6 +19,7 @@ _LABEL_TAGS = ("dt", "th")
 _SEPARATOR = re.compile(r"(?:^|\s)[·•|](?:\s|$)")
 _LABELLED = re.compile(r"\s*([^\W\d][^:：.!?]{1,39}(?::(?=\s)|：))(.*\S.*)", re.S)
 _EDGES = re.compile(r"^(?:[\s,;:：·•|/»›>]|[-–—](?!\d))+|[\s,;·•|/»›>–—-]+$")
+_LINK = re.compile(r"(?:^| )a(?![\w-])")
 _NUMBER = re.compile(r"\s*\d[\d.,]*\s*")
 
 
@@ -47,7 +49,9 @@ class Phrase(NamedTuple):
 
     @property
     def url(self) -> str:
-        return self.line.urls.get(self.text, "")
+        """Of the link that it is, or is in."""
+        urls = self.line.urls
+        return urls.get(self.text) or next((url for anchor, url in urls.items() if self.text in anchor), "")
 
 
 @dataclass(frozen=True)
@@ -57,7 +61,7 @@ class Lines:
     def at(self, places: Iterable[int]) -> list[Line]:
         blocks = self.document.blocks
         return [
-            Line(at, blocks[at], self._leads(at), self._urls.get(blocks[at].box, {}), self._is_amid_prose(at))
+            Line(at, blocks[at], self._leads(at), self._urls.get(blocks[at].box, {}), self.is_amid_prose(at))
             for at in places
         ]
 
@@ -74,7 +78,11 @@ class Lines:
         boxes, headed = self.document.boxes, dict[int, Lead]()
         for block in self.document.blocks:
             box, text = boxes[block.box], block.text
-            if len(text) > MAX_LABEL or not (block.level > 1 or text.endswith(COLONS) or box.tag in _LABEL_TAGS):
+            if (
+                len(text) > MAX_LABEL
+                or block.link_size
+                or not (block.level > 1 or text.endswith(COLONS) or box.tag in _LABEL_TAGS)
+            ):
                 continue
             while box.parent > 0 and boxes[box.parent].end - boxes[box.parent].start == 1:
                 box = boxes[box.parent]
@@ -102,9 +110,15 @@ class Lines:
 
     @cached_property
     def _paragraphs_before(self) -> list[int]:
-        return [0, *accumulate(len(block.text) - block.link_size > PARAGRAPH for block in self.document.blocks)]
+        """Not counting those above the page's first heading, such as a banner's."""
+        blocks = self.document.blocks
+        start = next((at for at, block in enumerate(blocks) if block.level == 1), 0)
+        return [
+            0,
+            *accumulate(at > start and len(one.text) - one.link_size > PARAGRAPH for at, one in enumerate(blocks)),
+        ]
 
-    def _is_amid_prose(self, at: int) -> bool:
+    def is_amid_prose(self, at: int) -> bool:
         """Whether the nearest box that has any prose has some on both sides of the block."""
         boxes, before = self.document.boxes, self._paragraphs_before
         box = boxes[self.document.blocks[at].box]
@@ -117,6 +131,10 @@ def label_of(text: str) -> str:
     return text.rstrip(":： ")
 
 
+def is_in_link(inline: str) -> bool:
+    return bool(_LINK.search(inline))
+
+
 def element_of(inline: str) -> str:
     """Inline elements by their tags and first classes, since later classes tend to be states."""
     return " ".join(".".join(name.split(".")[:2]) for name in inline.split())
@@ -126,9 +144,8 @@ def phrases_of(line: Line) -> list[Phrase]:
     """A block is one value, unless its markup or its punctuation parts it."""
     text = line.block.text
     parts = _parts(line.block) if len(text) <= MAX_SHORT else []
-    is_running = not parts or is_prose(max((part.text for part in parts), key=len)) or _is_sentence(text)
-    if is_running and not (parts and (parts[0].is_label or (len(parts) == 1 and not _is_sentence(text)))):
-        return [Phrase(line, text, "", line.leads, is_prose=len(text) > MAX_LABEL or bool(parts))] * _has_words(text)
+    if not parts or (not parts[0].is_label and _is_running(text, parts)):
+        return [Phrase(line, text, "", line.leads, is_prose=True)] * _has_words(text)
     is_headed = bool(line.leads) and line.leads[-1].is_marked
     is_lines = all(part.inline == parts[0].inline and part.gap == "\n" for part in parts[1:])
     if not any(part.is_label for part in parts) and (is_lines or (is_headed and not _is_list(parts))):
@@ -156,6 +173,15 @@ def _has_words(text: str) -> bool:
 
 def _is_sentence(text: str) -> bool:
     return text.endswith((".", "。")) and is_prose(text) and not text.endswith(".m.")
+
+
+def _is_running(text: str, parts: list[_Part]) -> bool:
+    """A long name is no sentence, and nor is a line of many facts. Stressed words and links within one are no facts."""
+    if _is_sentence(text) or len(parts) == 1:
+        return _is_sentence(text)
+    return not any(part.gap in ("|", "\n") for part in parts) and is_prose(
+        " ".join(one.text for one in parts if not one.inline)
+    )
 
 
 def _is_list(parts: list[_Part]) -> bool:
@@ -197,6 +223,7 @@ def _parts(block: Block) -> list[_Part]:
             gap = "\n" if inline == "br" else gap or "|"
         elif last and not gap and _goes_on(last, written, inline):
             last.written += written
+            last.inline = inline if last.inline.startswith(f"{inline} ") else last.inline
         elif _tidy(written):
             parts.append(_Part(written, inline, gap))
             gap = ""
@@ -217,7 +244,7 @@ def _pieces(block: Block) -> Iterator[tuple[str, str]]:
         for number, written in enumerate(_SEPARATOR.split(piece)):
             if number:
                 yield "", "|"
-            if labelled := _LABELLED.fullmatch(written):
+            if not is_in_link(inline) and (labelled := _LABELLED.fullmatch(written)):
                 yield from ((labelled[1], inline), (labelled[2], inline))
             else:
                 yield written, inline
@@ -234,7 +261,12 @@ def _goes_on(last: _Part, written: str, inline: str) -> bool:
     is_unit = (
         _NUMBER.fullmatch(last.written) and len(written.split()) <= MAX_UNIT_WORDS and not re.search(r"[\d,]", written)
     )
-    return bool(is_unit) or not _has_words(written) or (is_nested and is_tight) or inline == last.inline == ""
+    is_amount = (
+        _NUMBER.match(written) and len(last.written.split()) == 1 and is_price_line(_tidy(last.written + written))
+    )
+    return (
+        bool(is_unit or is_amount) or not _has_words(written) or (is_nested and is_tight) or inline == last.inline == ""
+    )
 
 
 def _tidy(written: str) -> str:

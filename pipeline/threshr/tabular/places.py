@@ -21,6 +21,9 @@ class Value(NamedTuple):
         return self.phrase.text
 
 
+Place = dict[int, list[Value]]  # by the number of the page
+
+
 @lru_cache(maxsize=8192)
 def family_of(slot: str) -> str:
     """A slot with one name at each step, so that `p.stock.in-stock` and `p.stock.sold-out` are one."""

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from threshr.documents.written_dates import find_dates, orders_shown
+from threshr.documents.written_dates import find_dates, is_month, orders_shown
 from threshr.records import words
 from threshr.records.cells import Reading
 from threshr.records.prices import AMOUNT, known_locale, mark_shown, prices_in, read_number
@@ -133,7 +133,7 @@ def _quantity(text: str, style: Style) -> Reading | None:
     if not found or re.match(rf"0\d|\d{{{MAX_DIGITS + 1}}}", found["amount"]):
         return None
     name, number = found["unit"] or "", read_number(found["amount"], style.language, style.decimal_mark, is_price=False)
-    if number is None or name.count(" ") > 1:
+    if number is None or name.count(" ") > 1 or is_month(name, style.language):
         return None
     return _unit(name, style)._replace(value=as_value(-number if found["sign"] in ("-", "−") else number))
 

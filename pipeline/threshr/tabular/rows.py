@@ -1,17 +1,19 @@
 """Find the rows within a page: those of its tables, and its entries that have no page of their own."""
 
 import re
-from collections.abc import Callable, Container
+from collections.abc import Container
 from dataclasses import dataclass
 from itertools import accumulate
 
 from threshr.outline import Outline
+from threshr.outline.comments import is_forum
 from threshr.outline.slots import key_of
 from threshr.records import words
 from threshr.tabular.entries import entry_lists
 from threshr.tabular.found import Found, Row, Shown
 from threshr.tabular.grids import grids
-from threshr.tabular.naming import unused
+from threshr.tabular.naming import GENERAL_TYPES, type_name, unused
+from threshr.tabular.phrases import label_of
 from threshr.tabular.readings import Style
 
 MAIN_SHARE = 0.5  # of a page's text, in the rows that it is for
@@ -24,7 +26,11 @@ class Rows:
     name: str
     rows: list[Row]
     is_main: bool
-    is_labelled: bool
+
+    def are_labelled_by(self, labels: Container[str]) -> bool:
+        """Whether they are the page's own facts, each opening with one of the labels that its host's pages share."""
+        openings = (min(row.values(), key=lambda shown: shown.at).texts[0] for row in self.rows)
+        return sum(label_of(text) in labels for text in openings) > MAIN_SHARE * len(self.rows)
 
 
 def rows_within(
@@ -49,44 +55,37 @@ def rows_within(
         asked.add(key_of(shape))
         return is_later or key_of(shape) in known
 
+    before = [0, *accumulate(len(block.text) - block.link_size // 2 for block in blocks)]
+
+    def size(one: Found) -> int:
+        return sum(before[held.stop] - before[held.start] for held in one.blocks)
+
     found = list(grids(outline, is_own, may_be_one, style))
-    found += entry_lists(outline, is_own, may_be_one, style, [one.blocks for one in found])
+    if not is_forum(outline.document):
+        found += entry_lists(outline, is_own, may_be_one, style, found)
     shapes: dict[str, list[Found]] = {}
     for one in sorted(found, key=lambda one: one.blocks[0].start):
         shapes.setdefault(one.shape, []).append(one)
-    if not shapes:
-        return []
-    before = [0, *accumulate(len(block.text) for block in blocks)]
     inside = {at for one in found for held in one.blocks for at in held}
-    is_said: Callable[[int], bool] = lambda at: at not in inside and not blocks[at].level and is_own(at)
-    rest = sum(
-        len(blocks[at].text) - blocks[at].link_size for at in range(outline.heading or 0, len(blocks)) if is_said(at)
+    others = (
+        (at for at in range(outline.heading or 0, len(blocks)) if at not in inside and not blocks[at].level)
+        if found
+        else ()
     )
-    sizes = {
-        shape: sum(before[b.stop] - before[b.start] for one in some for b in one.blocks)
-        for shape, some in shapes.items()
-    }
+    whole = sum(map(size, found)) + sum(len(blocks[at].text) - blocks[at].link_size for at in others if is_own(at))
+    has_subject = bool(outline.price) or type_name(outline.document.declared.subject) not in GENERAL_TYPES
+    mains = {shape for shape, some in shapes.items() if sum(map(size, some)) > MAIN_SHARE * whole}
     return [
-        Rows(
-            key_of(shape),
-            some[0].name,
-            _with_sections(outline, some, inside),
-            sizes[shape] > MAIN_SHARE * (rest + sum(sizes.values())),
-            some[0].is_labelled,
-        )
+        Rows(key_of(shape), some[0].name, _with_sections(outline, some, inside), shape in mains)
         for shape, some in shapes.items()
+        if (shape in mains and not has_subject) or any(one.is_sure for one in some)
     ]
 
 
 def is_later_page(url: str) -> bool:
     """Whether an address names a page of a list after its first, which may hold only what was left over."""
-    return bool(
-        re.search(
-            rf"(?:{words.pattern('page').pattern})[-_/=]?(?:[2-9]|[1-9]\d)",
-            url.partition("//")[2].partition("/")[2],
-            re.I,
-        )
-    )
+    later = rf"(?:{words.pattern('page').pattern})[-_/=]?(?:[2-9]|[1-9]\d)"
+    return bool(re.search(later, url.partition("//")[2].partition("/")[2], re.I))
 
 
 def list_name(title: str) -> str:

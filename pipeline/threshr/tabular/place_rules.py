@@ -1,0 +1,129 @@
+"""Decide from its traits whether a place is a column: it must be short, regular, varied and the page's own."""
+
+from collections import Counter
+from collections.abc import Container, Sequence
+from statistics import fmean
+from urllib.parse import unquote
+
+from threshr.outline.outline import NEAR
+from threshr.outline.parts import parts_named
+from threshr.outline.slots import SEPARATOR
+from threshr.outline.traits import fits
+from threshr.tabular.evidence import SampledPage
+from threshr.tabular.naming import folders_of
+from threshr.tabular.places import Place, Value
+
+FEW, SOME, HALF, MOST = 0.1, 0.25, 0.5, 0.85  # shares of a place's pages, or of its values
+MAX_ITEMS = 30  # of a list, on the average page
+MAX_VALUE, MAX_ITEM, MAX_TERM = 100, 50, 30  # characters of the average value, item of a list, and tag
+
+# The traits that a place must have, or with `-` lack, and whether it is a column. The first rule that fits decides.
+RULES = (
+    ("prose", False),
+    ("foreign", False),
+    ("navigating links", False),
+    ("navigating template -near", False),
+    ("other-pages", False),
+    ("contents", False),
+    ("heading -near", False),  # those of its sections
+    ("heading list -links", False),
+    ("badge -template", True),
+    ("-varied", False),
+    ("template labelled -links", True),
+    ("template framing", False),
+    ("template near", True),
+    ("template terms", True),
+    ("template", False),
+    ("always", True),
+    ("amid-prose -headed", False),  # a caption, or a short paragraph
+    ("labelled", True),
+    ("regular", True),
+    ("named near", True),
+)
+
+# The parts of a page that are about other things, those that mostly lead elsewhere, and those that frame its subject.
+_FOREIGN = {"breadcrumbs", "related", "filter", "dialog", "comments"}
+_NAVIGATING = {"navigation", "sharing", "appeal", "button", "footer"}
+_FRAMING = {"sidebar", "reviews", "header", "form", "hidden", "figure", "carousel"}
+
+
+class PlaceJudge:
+    """Judges the places on the pages of one type."""
+
+    def __init__(self, pages: Sequence[SampledPage], template: Container[str]) -> None:
+        self._pages, self._template = pages, template
+        self._titles, self._urls = {page.title.casefold() for page in pages}, {page.url for page in pages}
+        self._folders = set(map(folders_of, self._urls)) - {()}
+
+    def is_column(self, place: Place, *, is_beside_columns: bool) -> bool:
+        traits = self.traits(place, is_beside_columns=is_beside_columns)
+        fitting = (verdict for wanted, verdict in RULES if fits(traits, wanted))
+        return next(fitting, False)
+
+    def traits(self, place: Place, *, is_beside_columns: bool) -> set[str]:
+        values = [value for held in place.values() for value in held]
+        first, share = values[0], len(place) / len(self._pages)
+        texts, sets = (
+            Counter(one.text for one in values),
+            Counter(frozenset(one.text for one in held) for held in place.values()),
+        )
+        is_list, size = len(values) > (1 + SOME) * len(place), fmean(len(value.text) for value in values)
+        # A menu, or a list of the latest posts, is nearly the same on each page.
+        is_menu = is_list and sum(count for count in texts.values() if count > HALF * len(place)) > HALF * len(values)
+        parts = _parts_around(first.slot, self._pages[next(iter(place))].heading_slot)
+        distances = (abs(held[0].phrase.line.at - self._pages[page].heading) for page, held in place.items())
+        lines = [value.phrase.line for value in values]
+        traits = {
+            # What it holds.
+            "prose": fmean(value.phrase.is_prose for value in values) > SOME
+            or size > (MAX_ITEM if is_list else MAX_VALUE)
+            or len(values) > MAX_ITEMS * len(place),
+            "list": is_list,
+            "varied": not is_menu
+            and len(sets) > 1
+            and (max(sets.values()) <= MOST * len(place) or len(sets) > 3 or bool(first.lead)),
+            "terms": len(texts) < MOST * len(values) and size <= MAX_TERM,
+            "badge": is_beside_columns
+            and len(texts) == 1
+            and share < MOST
+            and size <= MAX_TERM
+            and not first.phrase.url,
+            "links": fmean(bool(value.phrase.url) for value in values) > HALF,
+            "contents": fmean(bool(line.block.link_size and not line.urls) for line in lines) > HALF and is_list,
+            "other-pages": fmean(map(self._names_another, values)) > SOME,
+            # Where it stands, and how often.
+            "template": fmean(value.slot in self._template for value in values) > HALF,
+            "foreign": not parts.isdisjoint(_FOREIGN),
+            "navigating": not parts.isdisjoint(_NAVIGATING),
+            "framing": not parts.isdisjoint(_FRAMING),
+            "near": fmean(distance <= NEAR for distance in distances) > HALF,
+            "amid-prose": fmean(line.is_amid_prose for line in lines) > SOME,
+            "regular": share > HALF,
+            "always": share > MOST,
+            # What its markup says.
+            "labelled": bool(first.lead),
+            "headed": any(lead.text == first.lead for lead in lines[0].leads),
+            "heading": lines[0].block.level > 0,
+            "named": "." in f"{first.slot.rpartition(SEPARATOR)[2]} {first.phrase.inline}",
+        }
+        return {name for name, is_so in traits.items() if is_so}
+
+    def _names_another(self, value: Value) -> bool:
+        """Whether it names a page of this same type, as "Next" and "See also" do."""
+        url = value.phrase.url
+        if url and "=" in value.text and value.text.strip('"') in unquote(url):  # its permanent address
+            return True
+        return (
+            value.text.casefold() in self._titles
+            or url in self._urls
+            or (bool(url) and folders_of(url) in self._folders)
+        )
+
+
+def _parts_around(slot: str, heading_slot: str) -> set[str]:
+    """Those of the steps that do not hold the heading too. An article's own header and footer are none."""
+    steps, others = slot.split(SEPARATOR), heading_slot.split(SEPARATOR)
+    shared = next((at for at, step in enumerate(steps) if others[at : at + 1] != [step]), len(steps))
+    parts = {part for step in steps[shared:] for part in parts_named(step)}
+    is_in_article = any(step.startswith(("article", "main")) for step in steps[:shared])
+    return parts - {"header", "footer"} if is_in_article else parts
