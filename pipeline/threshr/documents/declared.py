@@ -80,7 +80,9 @@ def _main_items(document: Document, items: list[Item], subjects: list[tuple[Item
     inner = (one for item in items for one in items_in([item, item.get("mainEntity")]))
     named = [item for item in inner if _is(item, *_OWNERS, "Place") and _name(item) in _headings(document)]
     things = [
-        item for item, _ in subjects if types_of(item) and not _is(item, "Page", "List", "Blog", "Action", "Place")
+        item
+        for item, _ in subjects
+        if types_of(item) and not _is(item, "Page", "List", "Blog", "Action", "Place", "Thing")
     ]
     # Sites call any page an article, besides what it really is.
     ranked = sorted(

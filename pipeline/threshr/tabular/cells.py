@@ -12,6 +12,7 @@ from threshr.records.cells import OWN_ROW, Cell, spelt
 from threshr.records.schema import Schema, Table
 from threshr.settings.tables import TableSettings
 from threshr.store.sql_files import public_views
+from threshr.tabular.found import Search
 from threshr.tabular.labels import Labelled
 from threshr.tabular.learning import row_column_key
 from threshr.tabular.naming import ANY_PAGE, GENERAL_TYPES, address_name, type_name, unused
@@ -66,7 +67,7 @@ class PageTables:
         document = self.outline.document
         for name, rows in document.ruled_rows.items():
             self._add_rows(name, title, ([Column.of_field(*pair) for pair in row.items()] for row in rows))
-        found = rows_within(self.outline, kept, self.style, self.schema.by_key, self.keys)
+        found = rows_within(Search(self.outline, self.style, kept, self.schema.by_key, self.keys))
         found = [rows for rows in found if not rows.are_labelled_by(labels)]
         taken = {self._table.name, *(table.name for table in self.schema.page_types)}
         for one in found:

@@ -2,20 +2,20 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from itertools import accumulate, islice, pairwise
+from collections.abc import Container, Iterator, Sequence
+from functools import lru_cache
+from itertools import islice, pairwise
 from statistics import fmean
 from typing import NamedTuple
 
 from threshr.outline import Outline
-from threshr.outline.parts import holds, tag_paths
 from threshr.outline.slots import SEPARATOR
 from threshr.outline.text import is_link, without_numbers
 from threshr.records.cells import spelt
 from threshr.records.documents import Box, Document
-from threshr.tabular.found import Found, Row, Shown
+from threshr.tabular.found import Found, Row, Search, Shown
 from threshr.tabular.naming import kind_name, markup_name, unused
-from threshr.tabular.phrases import Lines, Phrase, element_of, phrases_of
+from threshr.tabular.phrases import Lines, Phrase, element_of, is_code, phrases_of
 from threshr.tabular.readings import Style
 from threshr.urls.normalise import host_of
 
@@ -24,12 +24,14 @@ MAX_BLOCKS = 30  # of an entry
 MIN_COLUMNS = 2  # that most entries fill
 MAX_OPTIONAL = 2  # blocks of an entry that has no box
 MAX_COLUMNS = 100
-SURE = 6  # the strength of a list that is one even beside a longer text
-TRIED_ENTRIES = 12  # that are read before the rest
+# A fact adds one to a list's strength, one more if markup names it, and another if it has a type or a label.
+SURE = 6  # such a list is one even beside a longer text
+MAX_POSITIONS = 4  # of like values in one entry. More are a list
+TRIED_ENTRIES = 8  # that are read before the rest
 HALF, MOST = 0.5, 0.8
 
-_NO_ENTRY = {"table", "thead", "tbody", "tr", "td", "th", "ul", "ol", "dd", "dt", "text", "pre", "option", "form"}
-_CODE = re.compile(r"(?:^| )(?:code|tt|kbd|var|samp)\b")
+_NO_ENTRY = {"table", "thead", "tbody", "tr", "td", "th", "ul", "ol", "dd", "text", "pre", "option", "form"}
+_OPENING = {"dt", "h2", "h3", "h4", "h5", "h6"}
 _IN_ITEM = re.compile(r"(?:^| )li\b")
 _LABEL = re.compile(r"(?:^| )(?:b|strong|dt)$|label|key", re.I)
 
@@ -41,71 +43,77 @@ class _Place(NamedTuple):
     position: int
 
 
-def entry_lists(
-    outline: Outline,
-    is_own: Callable[[int], bool],
-    may_be_one: Callable[[str], bool],
-    style: Style,
-    tables: Sequence[Found],
-) -> list[Found]:
+def entry_lists(search: Search, tables: Sequence[Found]) -> list[Found]:
     """Of lists within each other, the outer one counts, unless its entries are only groups of the inner one's."""
-    document, lines = outline.document, Lines(outline.document)
-    before = [0, *accumulate(len(block.text) for block in document.blocks)]
-    teasers = {at for card in outline.cards if len(card.sure) > 1 or card.is_teaser for at in card.sure}
-    teasers |= {at for table in tables for held in table.blocks for at in held}
-    found: list[Found] = []
-    for shape, entries in _like_boxes(outline):
-        is_last_page = entries[0].start > (outline.heading or 0) and not outline.in_teasers
-        if len(entries) < MIN_ENTRIES and not (is_last_page and may_be_one(shape)):
-            continue
-        tried = entries[:: 1 + len(entries) // TRIED_ENTRIES]
-        if fmean(is_own(held[-1]) and teasers.isdisjoint(held) for held in tried) <= HALF:
-            continue
-        if strength := _strength(lines, tried, style):
-            entries = [held for held in entries if is_own(held[0]) or is_own(held[-1])]
-            is_sure = strength >= SURE and len(entries) >= MIN_ENTRIES
-            found.append(Found(shape, markup_name(shape, "") or "entries", [], entries, is_sure))
-
-    def size(one: Found) -> int:
-        return sum(before[held.stop] - before[held.start] for held in one.blocks)
-
-    covered = [{at for held in one.blocks for at in held} for one in found]
+    lines = Lines(search.outline.document)
+    found = sorted(_lists(search, lines, tables), key=lambda one: -search.size(one.blocks))
     chosen: list[Found] = []
     used: set[int] = set()
-    for one, inside in sorted(zip(found, covered, strict=True), key=lambda pair: -size(pair[0])):
+    for one in found:
+        inside, size = {at for held in one.blocks for at in held}, search.size(one.blocks)
         inner = (other for other in found if len(other.blocks) > len(one.blocks) and other.blocks[0].start in inside)
-        is_group = any(size(other) > HALF * size(one) and _is_record(lines, other) for other in inner)
+        is_group = any(search.size(other.blocks) > HALF * size and _is_record(lines, other) for other in inner)
         if used.isdisjoint(inside) and not is_group and (len(one.blocks) >= MIN_ENTRIES or not chosen):
-            chosen.append(one._replace(rows=_rows(lines, one.blocks, style)))
+            chosen.append(one._replace(rows=_rows(lines, one.blocks, search.style)))
             used |= inside
     return chosen
 
 
-def _like_boxes(outline: Outline) -> Iterator[tuple[str, list[range]]]:
-    """The blocks of boxes that have one place and one first class, and of the runs that like headings or terms open."""
-    boxes, blocks = outline.document.boxes, outline.document.blocks
-    alike: dict[tuple[int, str], list[range]] = {}
-    opening: dict[tuple[int, int, str], list[int]] = {}
-    for box, path in zip(boxes, tag_paths(boxes), strict=True):
-        count = box.end - box.start
-        if not 0 < count <= MAX_BLOCKS or holds(box, outline.heading):
+def _lists(search: Search, lines: Lines, tables: Sequence[Found]) -> Iterator[Found]:
+    """Still without their rows."""
+    outline = search.outline
+    taken = {at for card in outline.cards if len(card.sure) > 1 or card.is_teaser for at in card.sure}
+    taken |= {at for table in tables for held in table.blocks for at in held}
+    for shape, entries in _like_boxes(outline, taken):
+        is_enough = len(entries) >= MIN_ENTRIES or (not outline.in_teasers and search.may_be_few(shape))
+        if not is_enough or search.size(entries) < search.min_size:
+            continue
+        entries = [held for held in entries if search.is_own(held[0]) or search.is_own(held[-1])]
+        facts = _shared_facts(lines, entries[:: 1 + len(entries) // TRIED_ENTRIES]) if entries else {}
+        named = sum(bool(place.lead or markup_name(place.slot, place.inline)) for place in facts)
+        typed = sum(
+            bool(place.lead) or kind_name([one.text for one in held], search.style) != "text"
+            for place, held in facts.items()
+        )
+        if len(facts) >= MIN_COLUMNS and (strength := len(facts) + named + typed) > MIN_COLUMNS:
+            is_sure = strength >= SURE and typed > 0 and len(entries) >= MIN_ENTRIES
+            yield Found(shape, markup_name(shape, "") or "entries", [], entries, is_sure)
+
+
+def _like_boxes(outline: Outline, taken: Container[int]) -> Iterator[tuple[str, list[range]]]:
+    """The blocks of like boxes in like boxes below the heading, and of the runs that like headings or terms open."""
+    boxes, blocks, heading = outline.document.boxes, outline.document.blocks, outline.heading
+    alike: dict[tuple[str, str], list[range]] = {}
+    opening: dict[tuple[int, str], list[int]] = {}
+    for box in boxes[0 if heading is None else blocks[heading].box + 1 :]:
+        if (
+            box.tag in _NO_ENTRY
+            or not 0 < box.end - box.start <= MAX_BLOCKS
+            or box.start in taken
+            or box.end - 1 in taken
+        ):
             continue
         first = blocks[box.start]
-        if box.tag == "dt" or (first.level > 1 and box.tag[0] == "h" and box.tag[1:].isdigit()):
-            opening.setdefault((box.parent, path, _step(box)), []).append(box.start)
-        elif box.tag not in _NO_ENTRY and (count > 1 or len(set(first.inlines)) > 2 or " · " in first.text):
-            alike.setdefault((path, _step(box)), []).append(range(box.start, box.end))
-    for (parent, path, step), starts in opening.items():
+        if box.tag in _OPENING:
+            opening.setdefault((box.parent, _step(box)), []).append(box.start)
+        elif box.end - box.start > 1 or len(set(first.inlines)) > 2 or " · " in first.text:
+            alike.setdefault((_step(boxes[box.parent]), _step(box)), []).append(range(box.start, box.end))
+    for (parent, step), starts in opening.items():
         runs = [range(start, end) for start, end in pairwise([*starts, boxes[parent].end])]
         sizes = [len(run) for run in runs[:-1]]
         if sizes and max(sizes) <= min(min(sizes) + MAX_OPTIONAL, MAX_BLOCKS):  # unlike the sections of a text
             runs[-1] = runs[-1][: max(sizes)]
-            alike.setdefault((path, f"{step} +"), []).extend(runs)
-    return ((step, held) for (_, step), held in alike.items())
+            alike.setdefault((_step(boxes[parent]), f"{step} +"), []).extend(runs)
+    return ((step, held) for (_, step), held in alike.items() if all(a.stop <= b.start for a, b in pairwise(held)))
 
 
 def _step(box: Box) -> str:
-    return ".".join([box.tag, *without_numbers(box.classes).split()[:1]])
+    return f"{box.tag}.{_first_class(box.classes)}" if box.classes.strip() else box.tag
+
+
+@lru_cache(maxsize=4096)
+def _first_class(classes: str) -> str:
+    return without_numbers(classes.split()[0])
 
 
 def _slot(document: Document, at: int, entry: range) -> str:
@@ -134,6 +142,7 @@ def _values(lines: Lines, entries: Sequence[range]) -> list[dict[_Place, list[Ph
             text.rstrip(":： ") for one in some for text in [one.line.block.text] if text.endswith((":", "："))
         }
         row: dict[_Place, list[Phrase]] = {}
+        alike = Counter((slots[one.line.at], one.inline) for one in some)
         for one in some:
             if one.text.rstrip(":： ") in labels or one.line.block.kind == "code":
                 continue
@@ -143,7 +152,7 @@ def _values(lines: Lines, entries: Sequence[range]) -> list[dict[_Place, list[Ph
             slot, inline = slots[one.line.at], element_of(one.inline)
             place = _Place(re.sub(r"(\.[^. ]+)\.[^ \[]*", r"\1", slot), inline, near[0].text if near else "", 0)
             is_item = bool(one.url) or "." in inline or (bool(_IN_ITEM.search(slot)) and len(held) > 1)
-            while place in row and not is_item:
+            while place in row and not is_item and alike[slot, one.inline] <= MAX_POSITIONS:
                 place = place._replace(position=place.position + 1)
             row.setdefault(place, []).append(one)
         rows.append(row)
@@ -159,32 +168,22 @@ def _facts(rows: list[dict[_Place, list[Phrase]]]) -> dict[_Place, list[Phrase]]
     return {place: held for place, held in places.items() if fmean(one.is_prose for one in held) <= HALF}
 
 
-def _strength(lines: Lines, entries: Sequence[range], style: Style) -> int:
-    """How plainly entries have facts in common, or 0 if they are no list, as a manual's sections and a menu are not.
-
-    A fact counts once, once more if markup names it, and again if it has a type.
-    """
+def _shared_facts(lines: Lines, entries: Sequence[range]) -> dict[_Place, list[Phrase]]:
+    """The places in which most entries have a value of their own. A manual's sections, a menu and teasers have none."""
     blocks = [lines.document.blocks[at] for held in entries for at in held]
-    if any(block.kind == "code" or _CODE.search(" ".join(block.inlines)) for block in blocks) or all(
-        map(is_link, blocks)
-    ):
-        return 0
-    rows = _values(lines, entries)
+    if any(map(is_code, blocks)) or all(map(is_link, blocks)):
+        return {}
+    rows, host = _values(lines, entries), host_of(lines.document.url)
     filled = Counter(place for row in rows for place in row)
     facts = {place: held for place, held in _facts(rows).items() if filled[place] >= MOST * len(rows)}
-    varied = {
+    pages = {url for row in rows if row and host_of(url := next(iter(row.values()))[0].url or "//") == host}
+    if sum(filled[place] for place in facts) <= HALF * sum(filled.values()) or len(pages) > MOST * len(rows):
+        return {}
+    return {
         place: held
         for place, held in facts.items()
         if len({one.text for one in held}) > (len(rows) > 2) and len(held) < 2 * len(rows)
     }
-    if len(varied) < MIN_COLUMNS or sum(filled[place] for place in facts) <= HALF * sum(filled.values()):
-        return 0
-    names = [next(iter(row.values()))[0].url for row in rows if row]
-    if len({url for url in names if url and host_of(url) == host_of(lines.document.url)}) > MOST * len(rows):
-        return 0  # each has a page of its own
-    named = sum(bool(place.lead or markup_name(place.slot, place.inline)) for place in varied)
-    typed = sum(kind_name([one.text for one in held], style) != "text" for held in varied.values())
-    return strength if (strength := len(varied) + named + typed) > MIN_COLUMNS else 0
 
 
 def _is_record(lines: Lines, inner: Found) -> bool:

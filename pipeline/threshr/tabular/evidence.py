@@ -7,13 +7,15 @@ from typing import NamedTuple
 
 from threshr.outline import Outline
 from threshr.outline.outline import NEAR
+from threshr.tabular.found import Search
 from threshr.tabular.labels import Labelled, labelled_values
-from threshr.tabular.phrases import Line, Lines
+from threshr.tabular.phrases import Line, Lines, is_code
 from threshr.tabular.readings import Style
 from threshr.tabular.rows import Rows, rows_within
 
-MAX_ALIKE = 60  # blocks of one page in like boxes, beyond which they are its text or a menu
-MAX_LINES = 600
+ABOVE = 40  # blocks above the heading, where a side column of facts may stand
+MAX_ALIKE, MAX_ALIKE_IN_TEXT = 60, 12  # blocks of one page in like boxes
+MAX_LINES = 400
 
 
 @dataclass(slots=True)
@@ -45,17 +47,19 @@ class SampledPage(NamedTuple):
     evidence: TableEvidence
 
 
-def possible_lines(outline: Outline) -> list[int]:
-    """The blocks that may state a fact."""
-    boxes, blocks = outline.document.boxes, outline.document.blocks
+def possible_lines(outline: Outline, lines: Lines) -> list[int]:
+    """The blocks that may state a fact. Where one sort of box comes again and again, it is a text's or a menu's."""
+    boxes, blocks, start = outline.document.boxes, outline.document.blocks, (outline.heading or 0) - ABOVE
     others = outline.controls | outline.said
     sorts = [(box.tag, box.classes, boxes[box.parent].classes) for box in (boxes[block.box] for block in blocks)]
     counts = Counter(sorts)
     return [
         at
-        for at, (block, sort) in enumerate(zip(blocks, sorts, strict=True))
-        if block.kind != "code" and at not in others and (counts[sort] <= MAX_ALIKE or at in outline.near)
-    ]
+        for at in range(max(start, 0), len(blocks))
+        if (count := counts[sorts[at]]) <= MAX_ALIKE_IN_TEXT
+        or (at < start + ABOVE + NEAR or (count <= MAX_ALIKE and not lines.is_deep(at)))
+        if at not in others and not is_code(blocks[at])
+    ][:MAX_LINES]
 
 
 def own_lines(places: Iterable[int], heading: int, teasers: Container[int], labelled: dict[str, Labelled]) -> set[int]:
@@ -65,12 +69,7 @@ def own_lines(places: Iterable[int], heading: int, teasers: Container[int], labe
 
 
 def table_evidence(outline: Outline) -> TableEvidence:
-    document, places = outline.document, possible_lines(outline)
-    if len(places) > MAX_LINES:  # facts stand before a long text, or after it
-        start = max(
-            next(n for n, at in enumerate([*places, len(document.blocks)]) if at >= (outline.heading or 0)) - NEAR, 0
-        )
-        places = sorted({*places[start : start + MAX_LINES // 2], *places[-MAX_LINES // 2 :]})
+    document, lines = outline.document, Lines(outline.document)
     own = [at for at in range(outline.heading or 0, len(document.blocks)) if not document.blocks[at].level]
     listed = sum(len(document.blocks[at].text) for at in own if at in outline.in_teasers)
     said = sum(
@@ -79,6 +78,7 @@ def table_evidence(outline: Outline) -> TableEvidence:
         if at not in outline.in_teasers
         for block in [document.blocks[at]]
     )
+    far_teasers = outline.in_teasers.difference(outline.near)
     return TableEvidence(
         url=document.url,
         language=document.declared_language,
@@ -86,11 +86,11 @@ def table_evidence(outline: Outline) -> TableEvidence:
         has_price=bool(outline.price),
         is_listing=outline.card_weight * listed > said,
         block_boxes=[block.box for block in document.blocks],
-        lines=Lines(document).at(places),
+        lines=lines.at(at for at in possible_lines(outline, lines) if at not in far_teasers),
         teasers=outline.in_teasers,
         labelled=labelled_values(document, outline.records),
         properties=document.declared.properties,
-        row_tables=rows_within(outline, None, Style(document.declared_language)),
+        row_tables=rows_within(Search(outline, Style(document.declared_language), min_size=(said + listed) // 4)),
     )
 
 

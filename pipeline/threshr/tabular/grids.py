@@ -1,7 +1,7 @@
 """Read the rows of a page's HTML tables."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from threshr.documents.written_dates import is_weekday
 from threshr.outline import Outline
@@ -9,7 +9,7 @@ from threshr.outline.text import words_of
 from threshr.output.tables import grid_of
 from threshr.records.cells import spelt
 from threshr.records.documents import Document
-from threshr.tabular.found import Found, Row, Shown
+from threshr.tabular.found import Found, Row, Search, Shown
 from threshr.tabular.naming import MAX_WORDS, markup_name, unused
 from threshr.tabular.readings import Style, read
 
@@ -19,22 +19,23 @@ MIN_UNHEADED = 3  # rows, and columns
 TYPED_ROWS = 20  # that are read to tell a column's type
 MOST = 0.8
 DAYS = 7
+MAX_SECTIONS = 4  # like tables, which together may be what a page is for
 
 Cells = list[int | None]  # by column, the box of the cell that covers it
 
 
-def grids(
-    outline: Outline, is_own: Callable[[int], bool], may_be_one: Callable[[str], bool], style: Style
-) -> Iterator[Found]:
-    document = outline.document
+def grids(search: Search) -> Iterator[Found]:
+    document = search.outline.document
     for index, box in enumerate(document.boxes):
-        if box.tag != "table" or box.end - box.start < 4 or not is_own((box.start + box.end) // 2):
+        if box.tag != "table" or box.end - box.start < 4 or not search.is_own((box.start + box.end) // 2):
+            continue
+        if search.size([range(box.start, box.end)]) * MAX_SECTIONS < search.min_size:
             continue
         inner = document.boxes[index + 1 : box.stop]
         if any(one.tag == "table" or (one.tag == "td" and one.end - one.start > MAX_CELL_BLOCKS) for one in inner):
             continue
-        found = _Table(outline, index, style).read()
-        if found and (len(found.rows) > 1 or may_be_one(found.shape)):
+        found = _Table(search.outline, index, search.style).read()
+        if found and (len(found.rows) > 1 or search.may_be_few(found.shape)):
             yield found
 
 

@@ -18,11 +18,7 @@ MAX_PLAIN_VALUE = 120  # characters, where no header cell marks the row
 class Labelled(NamedTuple):
     texts: list[str]  # several, if it is a list
     rows: list[Row]
-
-    @property
-    def origin(self) -> CellOrigin:
-        row = self.rows[0]
-        return "label" if row.is_marked or (row.form == "colon" and len(row.blocks) > 1) else "line"
+    origin: CellOrigin
 
 
 def labelled_values(document: Document, records: Iterable[list[Row]]) -> dict[str, Labelled]:
@@ -40,7 +36,10 @@ def labelled_values(document: Document, records: Iterable[list[Row]]) -> dict[st
         rows = [row for row in rows if row.is_marked] or rows  # a table outranks a line
         is_together = all(after.blocks[0] <= before.blocks[-1] + 1 for before, after in pairwise(rows))
         if len({row.value for row in rows}) == 1 or (is_together and len(by_label) > 1):
-            found[label] = Labelled(list(dict.fromkeys(text for row in rows for text in _items(document, row))), rows)
+            texts, first = list(dict.fromkeys(text for row in rows for text in _items(document, row))), rows[0]
+            is_marked = first.is_marked or (first.form == "colon" and len(first.blocks) > 1)
+            is_sure = first.form == "header" or (is_marked and not lines.is_deep(first.blocks[0]))
+            found[label] = Labelled(texts, rows, "label" if is_sure else "line")
     return dict(islice(found.items(), MAX_LABELS))
 
 

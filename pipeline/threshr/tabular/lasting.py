@@ -4,8 +4,8 @@ from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from heapq import nsmallest
-from zlib import crc32
 
+from threshr.outline.slots import key_of
 from threshr.outline.text import words_of
 from threshr.records.cells import spelt
 from threshr.records.schema import Named
@@ -84,4 +84,5 @@ def _comparable(texts: Sequence[str], language: str) -> str:
 
 
 def _hash(text: str) -> int:
-    return crc32(text.encode(errors="replace")) & 0xFFFFFF
+    """24 bits, in the order of `key_of`."""
+    return (key_of(text) + 2**63) >> 40

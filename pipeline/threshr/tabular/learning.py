@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from heapq import nsmallest
 
 from threshr.outline.slots import key_of
 from threshr.records.schema import Named, Schema, Table
@@ -16,6 +17,7 @@ from threshr.tabular.slot_columns import SlotColumns
 
 MAX_COLUMNS = 200  # of each sort and type. Any other labelled row is a column all the same, under its label
 MAX_ROW_TABLES = 30
+MAX_PAGES = 80  # of one type, whose slots are read
 
 
 @dataclass(frozen=True)
@@ -73,14 +75,16 @@ def _page_table(
     name: str, keys: list[Named], types: list[PageType], slots: Slots, previous: Schema, earlier: Schema
 ) -> Table:
     pages = [page for one in types for page in one.pages]
-    learner = SlotColumns(pages, slots.template, {column.key for column in _columns_of(name, previous.page_types)})
+    # By title, so that the same pages are read before and after a redesign.
+    some = nsmallest(MAX_PAGES, pages, key=lambda page: (key_of(page.title), page.url))
+    learner = SlotColumns(some, slots.template, {column.key for column in _columns_of(name, previous.page_types)})
     unlabelled = sorted(learner.columns, key=lambda column: -sum(map(len, column.place.values())))[:MAX_COLUMNS]
     found = [
         *_usual(pages, lambda page: {label: one.texts for label, one in page.labelled.items()}, label_key),
         *_usual(pages, lambda page: page.evidence.properties, property_key),
     ]
     for column in unlabelled:
-        values = {pages[page].title: [value.text for value in held] for page, held in column.place.items()}
+        values = {some[page].title: [value.text for value in held] for page, held in column.place.items()}
         found.append(Unnamed(column.key, column.name, values, column.is_labelled, pages[0].language))
     return Table(
         name,

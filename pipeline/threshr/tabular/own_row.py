@@ -101,25 +101,20 @@ def _facts(outline: Outline, labelled: dict[str, Labelled], table: Table, style:
         yield Column.read(names.get(label_key(label), label), one.texts, style, one.origin, one.rows[0].blocks[-1])
     yield from _unlabelled(outline, labelled, table, style) if table.slots else ()
     for name, texts in outline.document.declared.properties.items():
-        if len(texts) == 1 and is_prose(texts[0]):
-            continue
-        column = Column.read(names.get(property_key(name), name), texts, MACHINE, "item", None)
-        if name == "image":
-            address = join_address(outline.document.url, texts[0]) or ""
-            column = column._replace(
-                values=[(texts[0], Reading("image", address) if address.startswith("http") else TEXT)]
-            )
-        yield column
+        column = names.get(property_key(name), name)
+        if name == "image" and (address := join_address(outline.document.url, texts[0]) or "").startswith("http"):
+            yield Column(column, [(address, Reading("image", address))], "item", None)
+        elif len(texts) > 1 or not is_prose(texts[0]):
+            yield Column.read(column, texts, MACHINE, "item", None)
 
 
 def _unlabelled(outline: Outline, labelled: dict[str, Labelled], table: Table, style: Style) -> Iterator[Column]:
     document, heading = outline.document, -1 if outline.heading is None else outline.heading
     slot_of, wanted = slot_finder(document.boxes, frozenset(table.class_names)), set(table.slots)
-    slots = {
-        at: slot_of(document.blocks[at].box)
-        for at in own_lines(possible_lines(outline), heading, outline.in_teasers, labelled)
-    }
-    lines = Lines(document).at(sorted(at for at, slot in slots.items() if key_of(family_of(slot)) in wanted))
+    all_lines = Lines(document)
+    own = own_lines(possible_lines(outline, all_lines), heading, outline.in_teasers, labelled)
+    slots = {at: slot_of(document.blocks[at].box) for at in own}
+    lines = all_lines.at(sorted(at for at, slot in slots.items() if key_of(family_of(slot)) in wanted))
     places = by_place(((phrase, slots[line.at]) for line in lines for phrase in phrases_of(line)), heading, table.leads)
     for key, values in narrowest(places, table.splits):
         texts = list(dict.fromkeys(value.text for value in values if len(value.text) <= MAX_SHORT))

@@ -14,12 +14,14 @@ from threshr.records.prices import is_price_line
 
 PARAGRAPH = 120  # characters, from which on a block is taken for running text without being read
 MAX_UNIT_WORDS = 2
+DEEP, LONG_PAGE = 3, 400  # paragraphs, or blocks, on each side of a block that is deep in a text
 
 _LABEL_TAGS = ("dt", "th")
 _SEPARATOR = re.compile(r"(?:^|\s)[·•|](?:\s|$)")
 _LABELLED = re.compile(r"\s*([^\W\d][^:：.!?]{1,39}(?::(?=\s)|：))(.*\S.*)", re.S)
 _EDGES = re.compile(r"^(?:[\s,;:：·•|/»›>]|[-–—](?!\d))+|[\s,;·•|/»›>–—-]+$")
 _LINK = re.compile(r"(?:^| )a(?![\w-])")
+_CODE = re.compile(r"(?:^| )(?:code|tt|kbd|var|samp)\b")
 _NUMBER = re.compile(r"\s*\d[\d.,]*\s*")
 
 
@@ -38,6 +40,7 @@ class Line(NamedTuple):
     leads: tuple[Lead, ...]  # the nearest first
     urls: Mapping[str, str]  # of its links, by their text
     is_amid_prose: bool
+    is_deep: bool  # in a long text
 
 
 class Phrase(NamedTuple):
@@ -61,7 +64,14 @@ class Lines:
     def at(self, places: Iterable[int]) -> list[Line]:
         blocks = self.document.blocks
         return [
-            Line(at, blocks[at], self._leads(at), self._urls.get(blocks[at].box, {}), self.is_amid_prose(at))
+            Line(
+                at,
+                blocks[at],
+                self._leads(at),
+                self._urls.get(blocks[at].box, {}),
+                self.is_amid_prose(at),
+                self.is_deep(at),
+            )
             for at in places
         ]
 
@@ -118,6 +128,10 @@ class Lines:
             *accumulate(at > start and len(one.text) - one.link_size > PARAGRAPH for at, one in enumerate(blocks)),
         ]
 
+    def is_deep(self, at: int) -> bool:
+        before = self._paragraphs_before
+        return DEEP <= before[at] <= before[-1] - DEEP or (before[at] > 0 and LONG_PAGE < at < len(before) - LONG_PAGE)
+
     def is_amid_prose(self, at: int) -> bool:
         """Whether the nearest box that has any prose has some on both sides of the block."""
         boxes, before = self.document.boxes, self._paragraphs_before
@@ -129,6 +143,10 @@ class Lines:
 
 def label_of(text: str) -> str:
     return text.rstrip(":： ")
+
+
+def is_code(block: Block) -> bool:
+    return block.kind == "code" or (bool(block.inlines) and bool(_CODE.search(" ".join(block.inlines))))
 
 
 def is_in_link(inline: str) -> bool:

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Container, Sequence
 from statistics import fmean
-from urllib.parse import unquote
 
 from threshr.outline.outline import NEAR
 from threshr.outline.parts import parts_named
@@ -11,6 +10,8 @@ from threshr.outline.slots import SEPARATOR
 from threshr.outline.traits import fits
 from threshr.tabular.evidence import SampledPage
 from threshr.tabular.naming import folders_of
+from threshr.tabular.page_types import MIN_PAGES
+from threshr.tabular.phrases import is_in_link
 from threshr.tabular.places import Place, Value
 
 FEW, SOME, HALF, MOST = 0.1, 0.25, 0.5, 0.85  # shares of a place's pages, or of its values
@@ -29,11 +30,18 @@ RULES = (
     ("heading list -links", False),
     ("badge -template", True),
     ("-varied", False),
+    ("template above -beside", False),
     ("template labelled -links", True),
     ("template framing", False),
     ("template near", True),
-    ("template terms", True),
+    ("template terms links", True),
     ("template", False),
+    ("record", True),  # its label is that of a row on other pages
+    ("list -terms -regular", False),  # such as further reading
+    ("list -terms -labelled -named", False),
+    ("list amid-prose -headed -near", False),
+    ("deep list -headed", False),
+    ("deep -regular", False),
     ("always", True),
     ("amid-prose -headed", False),  # a caption, or a short paragraph
     ("labelled", True),
@@ -53,6 +61,7 @@ class PlaceJudge:
     def __init__(self, pages: Sequence[SampledPage], template: Container[str]) -> None:
         self._pages, self._template = pages, template
         self._titles, self._urls = {page.title.casefold() for page in pages}, {page.url for page in pages}
+        self.labels = {label for page in pages for label in page.labelled}
         self._folders = set(map(folders_of, self._urls)) - {()}
 
     def is_column(self, place: Place, *, is_beside_columns: bool) -> bool:
@@ -63,14 +72,14 @@ class PlaceJudge:
     def traits(self, place: Place, *, is_beside_columns: bool) -> set[str]:
         values = [value for held in place.values() for value in held]
         first, share = values[0], len(place) / len(self._pages)
-        texts, sets = (
-            Counter(one.text for one in values),
-            Counter(frozenset(one.text for one in held) for held in place.values()),
-        )
+        texts = Counter(value.text for value in values)
         is_list, size = len(values) > (1 + SOME) * len(place), fmean(len(value.text) for value in values)
         # A menu, or a list of the latest posts, is nearly the same on each page.
         is_menu = is_list and sum(count for count in texts.values() if count > HALF * len(place)) > HALF * len(values)
-        parts = _parts_around(first.slot, self._pages[next(iter(place))].heading_slot)
+        page = self._pages[next(iter(place))]
+        steps, others = first.slot.split(SEPARATOR), page.heading_slot.split(SEPARATOR)
+        shared = next((at for at, step in enumerate(steps) if others[at : at + 1] != [step]), len(steps))
+        parts = _parts_apart(steps[:shared], steps[shared:])
         distances = (abs(held[0].phrase.line.at - self._pages[page].heading) for page, held in place.items())
         lines = [value.phrase.line for value in values]
         traits = {
@@ -79,16 +88,14 @@ class PlaceJudge:
             or size > (MAX_ITEM if is_list else MAX_VALUE)
             or len(values) > MAX_ITEMS * len(place),
             "list": is_list,
-            "varied": not is_menu
-            and len(sets) > 1
-            and (max(sets.values()) <= MOST * len(place) or len(sets) > 3 or bool(first.lead)),
+            "varied": not is_menu and self._is_varied(place, is_labelled=bool(first.lead)),
             "terms": len(texts) < MOST * len(values) and size <= MAX_TERM,
             "badge": is_beside_columns
             and len(texts) == 1
             and share < MOST
             and size <= MAX_TERM
             and not first.phrase.url,
-            "links": fmean(bool(value.phrase.url) for value in values) > HALF,
+            "links": fmean(is_in_link(value.phrase.inline) and bool(value.phrase.line.urls) for value in values) > HALF,
             "contents": fmean(bool(line.block.link_size and not line.urls) for line in lines) > HALF and is_list,
             "other-pages": fmean(map(self._names_another, values)) > SOME,
             # Where it stands, and how often.
@@ -98,21 +105,31 @@ class PlaceJudge:
             "framing": not parts.isdisjoint(_FRAMING),
             "near": fmean(distance <= NEAR for distance in distances) > HALF,
             "amid-prose": fmean(line.is_amid_prose for line in lines) > SOME,
+            "deep": fmean(line.is_deep for line in lines) > SOME,
+            "above": lines[0].at < page.heading,
+            "beside": shared >= max(2, page.heading_slot.count(SEPARATOR) - 1),
             "regular": share > HALF,
             "always": share > MOST,
             # What its markup says.
             "labelled": bool(first.lead),
+            "record": first.lead in self.labels,
             "headed": any(lead.text == first.lead for lead in lines[0].leads),
             "heading": lines[0].block.level > 0,
             "named": "." in f"{first.slot.rpartition(SEPARATOR)[2]} {first.phrase.inline}",
         }
         return {name for name, is_so in traits.items() if is_so}
 
+    def _is_varied(self, place: Place, *, is_labelled: bool) -> bool:
+        """Within one language, since the template has other words in each."""
+        by_language: dict[str, Counter[frozenset[str]]] = {}
+        for page, held in place.items():
+            by_language.setdefault(self._pages[page].language, Counter())[frozenset(one.text for one in held)] += 1
+        others = sum(sets.total() - max(sets.values()) for sets in by_language.values())
+        return others > (0 if is_labelled else min((1 - MOST) * len(place), MIN_PAGES))
+
     def _names_another(self, value: Value) -> bool:
         """Whether it names a page of this same type, as "Next" and "See also" do."""
         url = value.phrase.url
-        if url and "=" in value.text and value.text.strip('"') in unquote(url):  # its permanent address
-            return True
         return (
             value.text.casefold() in self._titles
             or url in self._urls
@@ -120,10 +137,7 @@ class PlaceJudge:
         )
 
 
-def _parts_around(slot: str, heading_slot: str) -> set[str]:
-    """Those of the steps that do not hold the heading too. An article's own header and footer are none."""
-    steps, others = slot.split(SEPARATOR), heading_slot.split(SEPARATOR)
-    shared = next((at for at, step in enumerate(steps) if others[at : at + 1] != [step]), len(steps))
-    parts = {part for step in steps[shared:] for part in parts_named(step)}
-    is_in_article = any(step.startswith(("article", "main")) for step in steps[:shared])
-    return parts - {"header", "footer"} if is_in_article else parts
+def _parts_apart(shared: Sequence[str], own: Sequence[str]) -> set[str]:
+    """The parts named by the steps that do not hold the heading too. An article's own header and footer are none."""
+    parts = {part for step in own for part in parts_named(step)}
+    return parts - {"header", "footer"} if any(step.startswith(("article", "main")) for step in shared) else parts

@@ -3,18 +3,16 @@
 import re
 from collections.abc import Container
 from dataclasses import dataclass
-from itertools import accumulate
 
 from threshr.outline import Outline
 from threshr.outline.comments import is_forum
 from threshr.outline.slots import key_of
 from threshr.records import words
 from threshr.tabular.entries import entry_lists
-from threshr.tabular.found import Found, Row, Shown
+from threshr.tabular.found import Found, Row, Search, Shown
 from threshr.tabular.grids import grids
 from threshr.tabular.naming import GENERAL_TYPES, type_name, unused
 from threshr.tabular.phrases import label_of
-from threshr.tabular.readings import Style
 
 MAIN_SHARE = 0.5  # of a page's text, in the rows that it is for
 MAX_SECTION = 80  # characters of a heading that is a value of the rows below it
@@ -33,36 +31,11 @@ class Rows:
         return sum(label_of(text) in labels for text in openings) > MAIN_SHARE * len(self.rows)
 
 
-def rows_within(
-    outline: Outline,
-    kept: Container[int] | None,
-    style: Style,
-    known: Container[int] = (),
-    asked: set[int] | None = None,
-) -> list[Rows]:
-    """`kept` are the boxes that cleaning kept, if there is a template. One row is enough for a `known` shape.
-
-    The keys of the shapes that were looked at are added to `asked`.
-    """
-    blocks = outline.document.blocks
-    asked = set() if asked is None else asked
-    is_later = is_later_page(outline.document.url)
-
-    def is_own(at: int) -> bool:
-        return at not in outline.said and (not outline.is_aside(at) if kept is None else blocks[at].box in kept)
-
-    def may_be_one(shape: str) -> bool:
-        asked.add(key_of(shape))
-        return is_later or key_of(shape) in known
-
-    before = [0, *accumulate(len(block.text) - block.link_size // 2 for block in blocks)]
-
-    def size(one: Found) -> int:
-        return sum(before[held.stop] - before[held.start] for held in one.blocks)
-
-    found = list(grids(outline, is_own, may_be_one, style))
+def rows_within(search: Search) -> list[Rows]:
+    outline, blocks = search.outline, search.outline.document.blocks
+    found = list(grids(search))
     if not is_forum(outline.document):
-        found += entry_lists(outline, is_own, may_be_one, style, found)
+        found += entry_lists(search, found)
     shapes: dict[str, list[Found]] = {}
     for one in sorted(found, key=lambda one: one.blocks[0].start):
         shapes.setdefault(one.shape, []).append(one)
@@ -72,20 +45,18 @@ def rows_within(
         if found
         else ()
     )
-    whole = sum(map(size, found)) + sum(len(blocks[at].text) - blocks[at].link_size for at in others if is_own(at))
+    whole = sum(search.size(one.blocks) for one in found) + sum(
+        len(blocks[at].text) - blocks[at].link_size for at in others if search.is_own(at)
+    )
     has_subject = bool(outline.price) or type_name(outline.document.declared.subject) not in GENERAL_TYPES
-    mains = {shape for shape, some in shapes.items() if sum(map(size, some)) > MAIN_SHARE * whole}
+    mains = {
+        shape for shape, some in shapes.items() if sum(search.size(one.blocks) for one in some) > MAIN_SHARE * whole
+    }
     return [
         Rows(key_of(shape), some[0].name, _with_sections(outline, some, inside), shape in mains)
         for shape, some in shapes.items()
         if (shape in mains and not has_subject) or any(one.is_sure for one in some)
     ]
-
-
-def is_later_page(url: str) -> bool:
-    """Whether an address names a page of a list after its first, which may hold only what was left over."""
-    later = rf"(?:{words.pattern('page').pattern})[-_/=]?(?:[2-9]|[1-9]\d)"
-    return bool(re.search(later, url.partition("//")[2].partition("/")[2], re.I))
 
 
 def list_name(title: str) -> str:

@@ -6,12 +6,13 @@ from collections.abc import Container, Iterator, Sequence
 from statistics import fmean
 from typing import NamedTuple, get_args
 
+from threshr.records.documents import MAX_SHORT
 from threshr.records.prices import is_price_line
 from threshr.records.schema import Split
 from threshr.tabular.evidence import SampledPage
 from threshr.tabular.naming import folder_name, folders_of, kind_name, markup_name, shared_start, usual
 from threshr.tabular.page_types import MIN_PAGES
-from threshr.tabular.phrases import Phrase, phrases_of
+from threshr.tabular.phrases import Line, Phrase, phrases_of
 from threshr.tabular.place_rules import FEW, HALF, MOST, SOME, PlaceJudge
 from threshr.tabular.places import Place, by_place, family_of, split, wording_of
 from threshr.tabular.readings import Style
@@ -33,8 +34,12 @@ class SlotColumns:
 
     def __init__(self, pages: Sequence[SampledPage], template: Container[str], before: Container[int]) -> None:
         self._pages, self._before, self._judge = pages, before, PlaceJudge(pages, template)
-        self._labels = {label for page in pages for label in page.labelled}
-        phrases = [[(phrase, slot) for line, slot in page.lines for phrase in phrases_of(line)] for page in pages]
+        self._labels = self._judge.labels
+        usable = _usable_slots(pages, self._labels)
+        phrases = [
+            [(phrase, slot) for line, slot in page.lines if slot in usable for phrase in phrases_of(line)]
+            for page in pages
+        ]
         leads = _leads(phrases, self._labels)
         places: dict[int, Place] = {}
         for number, (page, its_phrases) in enumerate(zip(pages, phrases, strict=True)):
@@ -94,6 +99,22 @@ class SlotColumns:
             or (usual(list(map(wording_of, texts))) if kind == "number" else "")
             or kind
         )
+
+
+def _usable_slots(pages: Sequence[SampledPage], labels: Container[str]) -> set[str]:
+    """Cutting blocks into phrases is costly, so slots that are rare, or mostly prose, are set aside first."""
+    lines: dict[str, list[tuple[int, Line, str]]] = {}
+    for number, page in enumerate(pages):
+        for line, slot in page.lines:
+            lines.setdefault(family_of(slot), []).append((number, line, slot))
+    usable: set[str] = set()
+    for held in lines.values():
+        short = [(number, line) for number, line, _ in held if len(line.block.text) <= MAX_SHORT]
+        least = HALF if sum(line.is_deep for _, line in short) > HALF * len(short) else FEW / 2
+        is_labelled = any(lead.text in labels for _, line in short for lead in line.leads)
+        if is_labelled or len({number for number, _ in short}) >= max(MIN_PAGES, least * len(pages)):
+            usable.update(slot for _, _, slot in held)
+    return usable
 
 
 def _leads(pages: Sequence[Sequence[tuple[Phrase, str]]], labels: Container[str]) -> set[str]:
