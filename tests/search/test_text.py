@@ -36,7 +36,7 @@ def test_operators_are_told_from_text():
         ["c"],
         {"site": ["x.org"]},
         [("lang", "de")],
-        unknown_names=["note"],
+        unknown={"note": ["this"]},
     )
     assert parse_query("-a -b") == TypedQuery(exclusions=["a", "b"])
 

@@ -31,7 +31,9 @@ from threshr.search.searcher import MAX_RESULTS
 @click.option("--offset", type=click.IntRange(min=0), default=0, help="Results to skip.")
 @click.option("--format", "form", type=click.Choice(["table", "jsonl", "trec"]), default="table", show_default=True)
 @click.option("--filter", "filters", multiple=True, metavar="FIELD=VALUE", help="A value, LOW..HIGH, or <, <=, >, >=.")
-@click.option("--facet", "facets", multiple=True, metavar="FIELD", help="Count results by host, lang, type or a field.")
+@click.option(
+    "--facet", "facets", multiple=True, metavar="FIELD", help="Count results by a field, such as host, or a column."
+)
 @click.option("--relevant", multiple=True, metavar="URL", help="A result that was right. Repeatable.")
 @click.option("--not-relevant", multiple=True, metavar="URL", help="A result that was wrong. Repeatable.")
 @click.option("--like", metavar="URL", help="Find pages like this one.")
@@ -60,7 +62,7 @@ def search(
     """Search the crawl.
 
     A query may hold "a phrase", pre*, +word, -word, site:example.org, lang:de, type:pdf, FIELD:VALUE and price:<20.
-    The rest is text.
+    FIELD may be a column of the crawl's tables. The rest is text.
     """
     if bool(words or options["like"]) == bool(queries):
         raise UsageError("give either a query or --queries FILE.", 'for example: threshr search "crop rotation"')

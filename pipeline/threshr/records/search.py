@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol, TypeVar
 
+from threshr.records.cells import Cell
+
 Result = TypeVar("Result")
 
 
@@ -30,6 +32,7 @@ class IndexDocument:
     fields: Mapping[str, Any] = field(default_factory=dict)  # description, author, dates and custom fields
     kind: str = "content"  # or listing
     sections: Sequence[Section] = ()
+    cells: Sequence[Cell] = ()  # what it gives to the crawl's tables, as far as search reads them
 
 
 class Embedder(Protocol):

@@ -61,6 +61,7 @@ class StoredPage:
     score: float = 0.0
     sections: Sequence[Section] = ()  # with the text
     popularity: float = 0.5  # from 0 to 1: its boost over the sum of that and the median boost
+    sort_tags: Sequence[str] = ()  # of its columns; a field's follows from `fields`
 
 
 @dataclass(frozen=True, slots=True)

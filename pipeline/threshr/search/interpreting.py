@@ -5,14 +5,13 @@ from dataclasses import dataclass, field
 
 from threshr.search.analysis import is_unspaced, tokens, words
 from threshr.search.fields import TITLE_WORD
+from threshr.search.filters import Filters
 from threshr.search.spelling import corrections_for, respelt
 from threshr.search.synonyms import Synonym, Synonyms
 from threshr.search.syntax import MAX_CHARS, TypedQuery, parse_query
-from threshr.search.tags import AUTOMATIC
 from threshr.search.vocabulary import Vocabulary
 
 MIN_PREFIX_CHARS = 3  # as one types, fewer letters are completed only from titles and headings
-_MAX_NOTICES = 5
 
 
 @dataclass(slots=True)
@@ -28,13 +27,22 @@ class Interpretation:
 
 
 def interpret(
-    query: str, vocabulary: Vocabulary, synonyms: Synonyms, *, plain: bool, as_you_type: bool, correct: bool
+    query: str,
+    vocabulary: Vocabulary,
+    synonyms: Synonyms,
+    filters: Filters,
+    *,
+    plain: bool,
+    as_you_type: bool,
+    correct: bool,
 ) -> Interpretation:
     query = query[:MAX_CHARS].encode(errors="replace").decode()
     typed = parse_query(query, vocabulary.field_names, plain=plain)
+    if columns := filters.columns_among(typed.unknown):
+        typed = parse_query(query, vocabulary.field_names, columns)
     if _is_an_option(typed, vocabulary):
         typed = TypedQuery(query)
-    interpreted = Interpretation(typed, typed.text, as_you_type, notices=_notices(typed, vocabulary))
+    interpreted = Interpretation(typed, typed.text, as_you_type)
     if as_you_type and (last := _unfinished_word(query, typed, vocabulary)):
         typed.prefixes.append(last)
         interpreted.is_unfinished = True
@@ -93,10 +101,3 @@ def _is_an_option(typed: TypedQuery, vocabulary: Vocabulary) -> bool:
         return False
     written = [word for exclusion in typed.exclusions for word in words(f"-{exclusion}").split()[:1]]
     return any(word.startswith("-") and vocabulary.frequency(word, "words") for word in written)
-
-
-def _notices(typed: TypedQuery, vocabulary: Vocabulary) -> list[str]:
-    notices = [f'No page has a field called "{name}", so it was searched for as words.' for name in typed.unknown_names]
-    absent = [name for name in typed.filters if name in AUTOMATIC and name not in vocabulary.field_names]
-    notices += [f'No page has a field called "{name}", so none matches its filter.' for name in absent]
-    return list(dict.fromkeys(notices))[:_MAX_NOTICES]

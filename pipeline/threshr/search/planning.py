@@ -6,6 +6,7 @@ from typing import Any
 
 from threshr.search.analysis import tokens
 from threshr.search.backend import Clause, Match, Plan, StoredPage
+from threshr.search.filters import Filters
 from threshr.search.interpreting import Interpretation
 from threshr.search.models import optional_model
 from threshr.search.models.feedback import Evidence, Feedback
@@ -14,11 +15,10 @@ from threshr.search.prefixes import holding_prefix, prefix_clauses
 from threshr.search.ranking import bm25_clauses, phrase_clause, synonym_clauses
 from threshr.search.synonyms import Synonyms
 from threshr.search.syntax import is_prefix
-from threshr.search.tags import filter_clause, url_clause, values_of
+from threshr.search.tags import url_clause, values_of
 from threshr.search.vocabulary import Vocabulary
 from threshr.settings import SearchSettings
 
-MAX_FILTER_VALUES = 100
 KEYSTROKE_PAGES = 5_000  # from this many on, a keystroke leaves out the slowest signals
 _CONTENT = ("text", "title")
 
@@ -34,16 +34,16 @@ class Planner:
             settings,
         )
 
-    def constraints(self, filters: Mapping[str, Any], hidden: Collection[str]) -> Plan:
+    def constraints(self, filters: Filters, given: Mapping[str, Any], hidden: Collection[str]) -> Plan:
         """What a result must and must not have. With no words to rank by, that alone lists the pages."""
         typed = self._interpreted.typed
         wanted = [
-            tuple(part for value in values_of(values)[:MAX_FILTER_VALUES] for part in filter_clause(name, value))
-            for name, values in [*typed.filters.items(), *filters.items()]
+            filters.clause(name, values_of(values))
+            for name, values in [*typed.filters.items(), *given.items()]
             if values_of(values)
         ]
         unwanted = [self._holding(phrase) for phrase in typed.exclusions]
-        unwanted += [filter_clause(name, value) for name, value in typed.excluded_filters]
+        unwanted += [filters.clause(name, [value]) for name, value in typed.excluded_filters]
         required = [self._or_template(phrase, self._phrase(phrase)) for phrase in typed.phrases]
         required += [self._or_template(word, self._holding(word) + self._synonyms_of(word)) for word in typed.required]
         return Plan(

@@ -6,8 +6,9 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from threshr.errors import UsageError, suggest
+from threshr.errors import UsageError
 from threshr.search.backend import Backend, Plan, StoredPage
+from threshr.search.filters import Filters
 from threshr.search.interpreting import Interpretation, interpret
 from threshr.search.models import optional_model
 from threshr.search.models.personal import personalise, profile_evidence
@@ -19,7 +20,6 @@ from threshr.search.ranking import query_terms
 from threshr.search.results import Refinement, Results
 from threshr.search.sorting import sorted_pages
 from threshr.search.synonyms import Synonyms, read_synonyms
-from threshr.search.tags import BUILT_IN
 from threshr.search.vocabulary import Vocabulary
 from threshr.settings import Settings
 from threshr.store.storage import Storage
@@ -76,7 +76,7 @@ class Searcher:
     ) -> Results:
         """Return the pages that best match `query`, which with `plain` is only words and has no operators.
 
-        `filters` maps `site`, `host`, `lang`, `type` or a field's name to a value, a range such as `"10..20"` or
+        `filters` maps `site`, `host`, `lang`, `type`, a field or a column to a value, a range such as `"10..20"` or
         `"<20"`, or a list of those. `relevant` and `not_relevant` are the URLs that the reader marked; the latter are
         left out. `like` is a URL to find more pages like, and then the query may be empty. `profile` and `diverse`
         override their settings. `sort` names a date or a number, with `-` before it to descend. `correct` searches for
@@ -86,14 +86,18 @@ class Searcher:
         _check_options(limit, offset, len(relevant) + len(not_relevant), sort, passages)
         self._check_index()
         vocabulary = Vocabulary(self._backend)
-        _check_names([*(filters or {}), *facets, *([sort.removeprefix("-")] if sort else [])], vocabulary)
+        named, filters = Filters(vocabulary), filters or {}
+        named.check([*filters, *facets, *([sort.removeprefix("-")] if sort else [])])
         synonyms = self._synonyms(vocabulary)
-        interpreted = interpret(query, vocabulary, synonyms, plain=plain, as_you_type=as_you_type, correct=correct)
+        interpreted = interpret(
+            query, vocabulary, synonyms, named, plain=plain, as_you_type=as_you_type, correct=correct
+        )
+        interpreted.notices += named.notices(interpreted.typed, filters)
         terms = query_terms(interpreted.typed.text, vocabulary)
         liked = self.indexed_pages([like] if like else [])
         hidden = {*not_relevant, *(page.url for page in liked)}
         planner = Planner(interpreted, vocabulary, synonyms, self._settings)
-        plan = planner.constraints(filters or {}, hidden)
+        plan = planner.constraints(named, filters, hidden)
         plan = planner.scored(plan, terms, self.indexed_pages(relevant), self.indexed_pages(not_relevant), liked)
         meaning = None if as_you_type else self._meaning(interpreted, plan, liked)
 
@@ -101,7 +105,15 @@ class Searcher:
         diverse = not sort and (self._settings.diverse if diverse is None else diverse)
         reranked = RERANKED if profile or diverse or refinements else 0
         depth = max(PASSAGE_PAGES if passages else offset + limit, reranked)
-        pages, total = self._retrieve(plan, meaning, sort, depth, hidden, interpreted.notices)
+        widened = meaning.widened_plan if meaning else plan
+        if sort:
+            found, total = self._sorted(widened, sort, named, depth, interpreted.notices)
+        elif meaning:
+            found, total = meaning.ranked(depth)
+        else:
+            found, total = self._backend.retrieve(plan, min(depth + len(hidden), MAX_RESULTS), with_text=False)
+        pages = [page for page in found if page.url not in hidden]  # the plan forbids them, if the back end has tags
+        total -= len(found) - len(pages)
         pages[:reranked] = self._with_text(pages[:reranked])
         if profile:
             evidence = profile_evidence(self.profiles, profile, vocabulary)
@@ -125,7 +137,7 @@ class Searcher:
         return Results(
             hits=hits,
             total=total,
-            facets={name: self._facet(meaning.widened_plan if meaning else plan, name) for name in facets},
+            facets={name: self._facet(widened, named.facet_prefix(name)) for name in facets},
             suggestion=interpreted.suggestion if suggestion else None,
             refinements=[Refinement(word, f"{query} +{word}".strip()) for word in words],
             corrections=interpreted.corrections,
@@ -165,29 +177,22 @@ class Searcher:
 
         return MeaningSearch(self._backend, self._all_settings, self._storage)
 
-    def _retrieve(
-        self, plan: Plan, meaning: "Meaning | None", sort: str | None, depth: int, hidden: set[str], notices: list[str]
+    def _sorted(
+        self, plan: Plan, sort: str, named: Filters, depth: int, notices: list[str]
     ) -> tuple[list[StoredPage], int]:
-        if sort:
-            plan = meaning.widened_plan if meaning else plan
-            found, has_values = sorted_pages(self._backend, plan, sort, depth)
-            total = self._backend.retrieve(plan, 0, with_text=False)[1]
-            if total and not has_values:
-                notices.append(f'No result has a date or a number in "{sort.removeprefix("-")}" to sort by.')
-        elif meaning:
-            found, total = meaning.ranked(depth)
-        else:
-            found, total = self._backend.retrieve(plan, min(depth + len(hidden), MAX_RESULTS), with_text=False)
-        pages = [page for page in found if page.url not in hidden]  # the plan forbids them, if the back end has tags
-        return pages, total - (len(found) - len(pages))
+        name = sort.removeprefix("-")
+        found, has_values = sorted_pages(self._backend, plan, named.sort_prefix(name), depth, descending=name != sort)
+        total = self._backend.retrieve(plan, 0, with_text=False)[1]
+        if total and not has_values:
+            notices.append(f'No result has a date or a number in "{name}" to sort by.')
+        return found, total
 
     def _with_text(self, pages: Sequence[StoredPage]) -> list[StoredPage]:
         lacking = [page.url for page in pages if not page.text]
         whole = {page.url: page for page in (self._backend.pages(lacking) if lacking else ())}
         return [replace(whole.get(page.url, page), score=page.score) for page in pages]
 
-    def _facet(self, plan: Plan, name: str) -> dict[str, int]:
-        prefix = "host=" if name == "site" else f"{name}="
+    def _facet(self, plan: Plan, prefix: str) -> dict[str, int]:
         counts = self._backend.count_tags(plan, prefix, FACET_VALUES)
         return {tag.removeprefix(prefix): pages for tag, pages in counts.items() if tag != prefix}
 
@@ -200,10 +205,3 @@ def _check_options(limit: int, offset: int, marks: int, sort: str | None, passag
         raise UsageError(f"{marks} pages are marked.", f"mark at most {MAX_MARKS}.")
     if sort and passages:
         raise UsageError("passages cannot be sorted by a field.", "ask for either a sort or passages.")
-
-
-def _check_names(names: Sequence[str], vocabulary: Vocabulary) -> None:
-    known = {*BUILT_IN, *vocabulary.field_names}
-    for name in names:
-        if name not in known:
-            raise UsageError(f"no indexed page has a field called {name!r}.", suggest(name, known, "Fields"))

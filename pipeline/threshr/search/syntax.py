@@ -1,7 +1,7 @@
 """Read a typed query. Whatever is not an operator is text, so nothing is a syntax error."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
 from threshr.search.analysis import tokens
@@ -10,9 +10,8 @@ from threshr.search.tags import AUTOMATIC, BUILT_IN
 MAX_CHARS = 4_000
 MAX_OPERATORS = 32
 MAX_PREFIXES = 4
-_PART = re.compile(
-    r'(?P<minus>-(?=[^\W_]|"))?(?:(?P<name>(?:attributes\.)?\w[\w-]*):(?![:/]))?(?:"(?P<quoted>[^"]*)"|(?P<bare>\S+))'
-)
+_NAME = r"(?:attributes\.)?\w(?:[\w-]|[^\w\s\x00-\x7f])*"  # `\w` leaves out the vowel marks of many scripts
+_PART = re.compile(rf'(?P<minus>-(?=[^\W_]|"))?(?:(?P<name>{_NAME}):(?![:/]))?(?:"(?P<quoted>[^"]*)"|(?P<bare>\S+))')
 _NARROWING = re.compile(r"\+[^\W\d_]\S*")
 _PREFIX = re.compile(r"[^*]*[^\s*!-/:-@]\*")
 _QUOTES = str.maketrans("“”„", '"""')
@@ -27,14 +26,18 @@ class TypedQuery:
     excluded_filters: list[tuple[str, str]] = field(default_factory=list)
     required: list[str] = field(default_factory=list)  # not ranked by, which keeps the order of what is left
     prefixes: list[str] = field(default_factory=list)  # the words of `text` that may go on
-    unknown_names: list[str] = field(default_factory=list)  # of what looks like a filter, and is text
+    unknown: dict[str, list[str]] = field(default_factory=dict)  # what looks like a filter, and is text
 
 
 def is_prefix(word: str) -> bool:
     return bool(_PREFIX.fullmatch(word))
 
 
-def parse_query(typed: str, field_names: Collection[str] = (), *, plain: bool = False) -> TypedQuery:
+def parse_query(
+    typed: str, field_names: Collection[str] = (), columns: Mapping[str, str] | None = None, *, plain: bool = False
+) -> TypedQuery:
+    """`columns` maps each further name that filters, as it was typed, to the name of its filter."""
+    columns = columns or {}
     typed = typed[:MAX_CHARS].encode(errors="replace").decode()
     if plain:
         return TypedQuery(typed)
@@ -42,13 +45,15 @@ def parse_query(typed: str, field_names: Collection[str] = (), *, plain: bool = 
     for part in _PART.finditer(typed.translate(_QUOTES)):
         value = part["bare"] or part["quoted"]
         name = part["name"] if part["name"] in field_names else (part["name"] or "").lower()
-        is_filter = bool(value) and (name in BUILT_IN or name in AUTOMATIC or name in field_names)
+        is_field = name in BUILT_IN or name in AUTOMATIC or name in field_names
+        is_filter, name = bool(value) and (is_field or part["name"] in columns), columns.get(part["name"], name)
         if _NARROWING.fullmatch(part[0]) and len(query.required) < MAX_OPERATORS:
             query.required.append(part[0][1:])
             continue
         if not is_filter and name:
+            if not is_field:
+                query.unknown.setdefault(part["name"], []).append(value)
             value = f"{part['name']}:{value}"
-            query.unknown_names += [part["name"]] if name[0].isalpha() else []
         is_operator = is_filter or ((part["minus"] or part["quoted"]) and tokens(value))
         if not is_operator or (operators := operators + 1) > MAX_OPERATORS:
             ranked.append(value if part["quoted"] else part[0])

@@ -1,4 +1,4 @@
-"""Filters and facets. Each value of a page becomes sortable strings, so one keyword field serves every type.
+"""The tags of fields. Each value of a page becomes sortable strings, so one keyword field serves every type.
 
 `name=Value` is counted by facets, `name~value` is matched whatever its case, `name#...` orders numbers, and
 `name@2020` is a date's year. `name^...` is the one number or moment that a page is sorted by.
@@ -26,7 +26,7 @@ MAX_FIELDS = MAX_VALUES = 100
 LAST = "\U0010ffff"
 _FIELD_NAME = re.compile(r"\w[\w-]{0,63}")
 _DATE = re.compile(r"\d{4}-\d\d")
-_COMPARISON = re.compile(r"([<>])(=?)\s*(.+)")
+COMPARISON = re.compile(r"([<>])(=?)\s*(.+)")
 Value = str | int | float | bool
 
 
@@ -34,11 +34,15 @@ def simple_fields(fields: Mapping[str, Any]) -> dict[str, Value | list[Value]]:
     """The fields that an index can hold: strings, numbers, booleans and dates, or lists of them."""
     kept: dict[str, Value | list[Value]] = {}
     for name, field in fields.items():
-        values = [value.isoformat() if isinstance(value, date) else value for value in values_of(field)[:MAX_VALUES]]
-        values = [v for v in values if isinstance(v, str) or (isinstance(v, int | float) and abs(v) < 1e308)]
+        values = simple_values(field)
         if values and _FIELD_NAME.fullmatch(name) and len(kept) < MAX_FIELDS:
             kept[name] = values if isinstance(field, list | tuple) else values[0]
     return kept
+
+
+def simple_values(field: Any) -> list[Value]:
+    values = [value.isoformat() if isinstance(value, date) else value for value in values_of(field)[:MAX_VALUES]]
+    return [v for v in values if isinstance(v, str) or (isinstance(v, int | float) and abs(v) < 1e308)]
 
 
 def values_of(field: Any) -> list[Any]:
@@ -55,14 +59,11 @@ def page_tags(page: IndexDocument) -> list[str]:
     tags += filter(None, (sort_tag(name, field) for name, field in fields.items()))
     if isinstance(topic := fields.get("topic"), str):  # a topic's filter takes in those below it
         tags += [f"topic~{topic[: slash.start()].lower()}" for slash in re.finditer("/", topic[:MAX_VALUE_CHARS])]
-    if isinstance(attributes := page.fields.get("attributes"), dict):
-        fields |= {f"attributes.{label}": value for label, value in _attributes(attributes).items()}
-        tags += [FIELD_NAMES + name for name in fields if name.startswith("attributes.")]
     for name, field in {"host": page.host, "lang": page.language, "type": page.type, **fields}.items():
         for value in values_of(field):
-            tags += [f"{name}={_as_text(value)}", f"{name}~{_as_text(value).lower()}"]
+            tags += [f"{name}={as_text(value)}", f"{name}~{as_text(value).lower()}"]
             if isinstance(value, int | float) and not isinstance(value, bool):
-                tags.append(f"{name}#{_sortable(value)}")
+                tags.append(f"{name}#{sortable(value)}")
             elif isinstance(value, str) and _DATE.match(value):
                 tags.append(f"{name}@{value[:4]}")
     return tags
@@ -77,7 +78,7 @@ def sort_tag(name: str, field: Any) -> str | None:
         except ValueError:
             return None
         value = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
-    return f"{name}{SORT_MARK}{_sortable(value)}" if isinstance(value, int | float) else None
+    return f"{name}{SORT_MARK}{sortable(value)}" if isinstance(value, int | float) else None
 
 
 def url_clause(urls: Iterable[str]) -> Clause:
@@ -91,30 +92,29 @@ def single_tags(clause: Clause) -> list[str]:
     return tags if len(tags) == len(clause) else []
 
 
+def tags_starting(prefix: str) -> TagRange:
+    return TagRange(prefix, prefix + LAST)
+
+
 def _url_tag(url: str) -> str:
     return ">" + blake2b(url.encode(errors="replace"), digest_size=8).hexdigest()
 
 
-def _attributes(rows: Mapping[str, Any]) -> dict[str, Value | list[Value]]:
-    """The rows of a page's records, under labels that a query can name: "Product Type" is `product_type`."""
-    return simple_fields({"_".join(re.findall(r"\w+", str(label).lower())): value for label, value in rows.items()})
-
-
 def filter_clause(name: str, wanted: Value | date) -> Clause:
     """Match one value, a range `low..high` of which either end may be left out, or a comparison such as `<20`."""
-    text = _as_text(wanted).lower().encode(errors="replace").decode()
+    text = as_text(wanted).lower()
     if name == "site":
         address = _address(text).rstrip("/")
         if "/" in address:
-            return (TagRange(f"site/{address}", f"site/{address}{LAST}"),)
+            return (tags_starting(f"site/{address}"),)
         text = address.removeprefix("*").removeprefix(".")
     low, is_range, high = text.partition("..")
     exact = TagRange(f"{name}~{text}", f"{name}~{text}")
-    if compared := _COMPARISON.fullmatch(text):
+    if compared := COMPARISON.fullmatch(text):
         return (exact, *_beyond(name, compared[3], is_below=compared[1] == "<", or_equal=bool(compared[2])))
-    low_number, high_number = _number(low or "-inf"), _number((high if is_range else low) or "inf")
+    low_number, high_number = as_number(low or "-inf"), as_number((high if is_range else low) or "inf")
     if text and low_number is not None and high_number is not None:
-        numbers = TagRange(f"{name}#{_sortable(low_number)}", f"{name}#{_sortable(high_number)}")
+        numbers = TagRange(f"{name}#{sortable(low_number)}", f"{name}#{sortable(high_number)}")
         # 2020..2021 may also mean dates, but 1..5 must not match the text "10".
         if is_range and re.fullmatch(r"(\d{4})?\.\.(\d{4})?", text):
             return (numbers, TagRange(f"{name}@{low}", f"{name}@{high}{LAST}"))
@@ -122,20 +122,30 @@ def filter_clause(name: str, wanted: Value | date) -> Clause:
     return (exact, TagRange(f"{name}~{low}", f"{name}~{high}{LAST}")) if is_range else (exact,)
 
 
+def is_comparison(text: str) -> bool:
+    """Whether a filter's value is a comparison or a range."""
+    return bool(COMPARISON.fullmatch(text)) or (".." in text and bool(text.strip(".")))
+
+
+def before(text: str) -> str:
+    """With `LAST` after it, the highest string that is below all that start with `text`."""
+    return text[:-1] + chr(ord(text[-1]) - 1)
+
+
 def _beyond(name: str, bound: str, *, is_below: bool, or_equal: bool) -> list[TagRange]:
     """A date stands for all of its year, month or day: `>2024` starts in 2025."""
 
     def texts(mark: str) -> TagRange:
         if is_below:
-            highest = bound if or_equal else bound[:-1] + chr(ord(bound[-1]) - 1)
+            highest = bound if or_equal else before(bound)
             return TagRange(name + mark, f"{name}{mark}{highest}{LAST}")
         return TagRange(f"{name}{mark}{bound}{'' if or_equal else LAST}", f"{name}{mark}{LAST}")
 
-    if (number := _number(bound)) is None:
+    if (number := as_number(bound)) is None:
         return [texts("~")] if re.fullmatch(r"\d{4}-\d\d[!-~]*", bound) else []
     end = -math.inf if is_below else math.inf
     low, high = sorted([end, number if or_equal else math.nextafter(number, end)])
-    numbers = TagRange(f"{name}#{_sortable(low)}", f"{name}#{_sortable(high)}")
+    numbers = TagRange(f"{name}#{sortable(low)}", f"{name}#{sortable(high)}")
     return [numbers, texts("@")] if re.fullmatch(r"\d{4}", bound) else [numbers]
 
 
@@ -143,22 +153,23 @@ def _address(url: str) -> str:
     return unquote(url.split("://", 1)[-1]).lower()[:MAX_VALUE_CHARS]
 
 
-def _as_text(value: Value | date) -> str:
+def as_text(value: Value | date) -> str:
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, float):
         return repr(value).removesuffix(".0")
-    return (value.isoformat() if isinstance(value, date) else str(value))[:MAX_VALUE_CHARS]
+    text = value.isoformat() if isinstance(value, date) else str(value)
+    return text[:MAX_VALUE_CHARS].encode(errors="replace").decode()
 
 
-def _number(text: str) -> float | None:
+def as_number(text: str) -> float | None:
     try:
         return None if math.isnan(number := float(text)) else number
     except ValueError:
         return None
 
 
-def _sortable(number: float) -> str:
+def sortable(number: float) -> str:
     """Hex digits that sort as the numbers do."""
     [bits] = struct.unpack(">Q", struct.pack(">d", number + 0.0))
     return f"{bits ^ (2**64 - 1 if bits >> 63 else 2**63):016x}"

@@ -120,12 +120,12 @@ class EmbeddedReader(IndexFolder):
 
 def _page(searcher: tantivy.Searcher, address: DocAddress, score: float, with_text: bool) -> StoredPage:
     document = searcher.doc(address)
-    url, title, language, fields = msgspec.json.decode(document["summary"][0])
+    url, title, language, fields, sort_tags = msgspec.json.decode(document["summary"][0])
     if not with_text:
-        return StoredPage(url, title, "", language, fields, score)
+        return StoredPage(url, title, "", language, fields, score, sort_tags=sort_tags)
     text, stored_sections = document["content"]
     sections = [Section(*section) for section in msgspec.json.decode(stored_sections)]
-    return StoredPage(url, title, text.decode(), language, fields, score, sections)
+    return StoredPage(url, title, text.decode(), language, fields, score, sections, sort_tags=sort_tags)
 
 
 def _rated(page: StoredPage, boosts: Boosts) -> StoredPage:

@@ -11,6 +11,7 @@ import msgspec
 from tantivy import Document, Index, Query
 
 from threshr.records.search import IndexDocument, IndexRecord, PageBatches, Section
+from threshr.search.column_tags import column_tags
 from threshr.search.embedded.boosts import Boosts, encode_boosts
 from threshr.search.embedded.layout import SCHEMA, IndexFolder, open_index, page_key
 from threshr.search.fields import MAX_CHARS, searchable_fields
@@ -134,8 +135,9 @@ def _analyse_batch(pages: Iterator[IndexDocument]) -> list[_Analysed]:
 
 
 def _analyse(page: IndexDocument) -> _Analysed:
-    summary, tags = [page.url, page.title, page.language, simple_fields(page.fields)], list(page_tags(page))
-    text, terms = page.text[:MAX_CHARS], searchable_fields(page)
+    columns = column_tags(page)
+    summary = [page.url, page.title, page.language, simple_fields(page.fields), columns.sort_tags]
+    text, tags, terms = page.text[:MAX_CHARS], page_tags(page) + columns.tags, searchable_fields(page)
     return _Analysed(page.url, page.boost, listing_factor(page), summary, text, page.sections, tags, terms)
 
 

@@ -17,7 +17,7 @@ from threshr.search.opensearch.schema import UNINDEXED_FIELDS
 from threshr.search.priors import popularity
 from threshr.search.tags import FIELD_NAMES
 
-_SUMMARY = ["url", "title", "language", "boost", "fields", UNINDEXED_FIELDS]
+_SUMMARY = ["url", "title", "language", "boost", "fields", UNINDEXED_FIELDS, "sort_tags"]
 _CONTENT = ["text", "sections"]
 _OVERVIEW_SECONDS = 1.0
 

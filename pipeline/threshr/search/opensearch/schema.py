@@ -4,13 +4,14 @@ from typing import Any
 
 from threshr.records.search import IndexDocument
 from threshr.search.analysis import STEMMERS
+from threshr.search.column_tags import column_tags
 from threshr.search.fields import COUNTED_FIELDS, MAX_CHARS, ORDERED_FIELDS, searchable_fields
 from threshr.search.letters import OPTIONAL_MARKS, SAME_LETTERS, STRESS_MARKS
 from threshr.search.priors import listing_factor
 from threshr.search.tags import MAX_VALUE_CHARS, page_tags, simple_fields
 from threshr.settings.searching import IndexSettings
 
-MAPPING_VERSION = 1  # raise it with any change to the mapping, so that every index is rebuilt
+MAPPING_VERSION = 2  # raise it with any change to the mapping, so that every index is rebuilt
 UNINDEXED_FIELDS = "unindexed_fields"  # a page's `fields`, if their types or number do not fit the mapping
 MAX_QUERY_TERMS = 40  # the search template makes about 20 clauses of each, and a server takes 1,024
 
@@ -46,6 +47,7 @@ def index_definition(settings: IndexSettings) -> dict[str, Any]:
                 "terms": {"properties": terms},
                 UNINDEXED_FIELDS: {"type": "object", "enabled": False},
                 "sections": {"type": "object", "enabled": False},
+                "sort_tags": {"type": "keyword", "index": False, "doc_values": False},
                 # Mustache has no conditions, so the search template asks whether `stemmers.LANGUAGE` exists.
                 "stemmers": {"properties": {code: {"type": "alias", "path": "boost"} for code in STEMMERS}},
             },
@@ -54,6 +56,7 @@ def index_definition(settings: IndexSettings) -> dict[str, Any]:
 
 
 def source(page: IndexDocument) -> dict[str, Any]:
+    columns = column_tags(page)
     return {
         "url": page.url,
         "title": page.title,
@@ -68,7 +71,8 @@ def source(page: IndexDocument) -> dict[str, Any]:
         "boost": page.boost,
         "listing_factor": listing_factor(page),
         "fields": simple_fields(page.fields),
-        "tags": page_tags(page),
+        "tags": page_tags(page) + columns.tags,
+        "sort_tags": columns.sort_tags,
         # Lucene's idf counts only the pages that have the field, where tantivy's counts all: so none is left empty.
         "terms": {name: terms or "|" for name, terms in searchable_fields(page).items()},
     }
