@@ -6,6 +6,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from sites import cli, prose
 from threshr.errors import UsageError
 from threshr.records.cells import Cell, spelt
 from threshr.records.search import IndexDocument
@@ -142,7 +143,8 @@ def test_attributes_with_no_cells_filter_too(index):
         {"a": page(fields={"attributes": rows}), "b": page({"Sum": "2 h"}, fields={"attributes": {"Total": "2 h"}})}
     )
     check(index, {"attributes.product_type:used": "a", "total:<60": "a", "pages:>100": "a", "new:true": "a"})
-    check(index, {"sum:>60": "b", "attributes.Total:>60": "b"})
+    index.fill({"c": page({"sku": "L-2"}, origin="field", fields={"sku": "L-2", "attributes": {"SKU": "L-2"}})})
+    check(index, {"attributes.sku:l-2": "c", "sum:>60": "b", "attributes.Total:>60": "b"})
 
 
 def test_a_hostile_label_or_value_stays_text(index):
@@ -184,3 +186,27 @@ def test_a_page_has_few_tags_and_a_bounded_number():
     assert tags({"Level": "VP"}, attributes={"Level": "VP"}) == tags({"Level": "VP"})
     assert sum("=" in tag for tag in tags(*({"n": f"x{n}"} for n in range(MAX_CELLS + 5)))) == MAX_CELLS
     assert sum("=" in tag for tag in tags({f"c{n}": "x" for n in range(MAX_COLUMNS + 5)})) == MAX_COLUMNS
+
+
+def test_the_columns_of_a_crawled_site_filter_from_the_command_line(index, serve, crawled):
+    def recipe(n, total, weight):
+        rows = {"Total": total, "Weight": weight, "Oven Needed": ("No", "Yes")[n % 2], "SKU": f"L-{n}"}
+        record = "".join(f"<tr><th>{label}</th><td>{text}</td></tr>" for label, text in rows.items())
+        return f'<html lang="en"><title>Loaf {n}</title><h1>Loaf {n}</h1><p>{prose(n)}</p><table>{record}</table>'
+
+    facts = [("35 min", "2.5 kg"), ("1 h 10 min", "500 g"), ("2 h", "1 kg"), ("50 min", "3 kg"), ("3 h", "2 kg")]
+    talks = "".join(f"<tr><td>1{n}:00</td><td>Baking part {n}</td><td>Hall {'AB'[n % 2]}</td></tr>" for n in range(6))
+    timetable = f"<h1>Classes</h1><p>{prose(9)}</p><table><tr><th>Start</th><th>Class</th><th>Room</th></tr>{talks}"
+    site = serve({f"/loaf/{n}": recipe(n, *fact) for n, fact in enumerate(facts)} | {"/classes": timetable})
+    settings = {f"index.{name}": value for name, value in index.index_settings.items()}
+    crawl = crawled(*map(site.url, site.pages), settings=settings)
+
+    def paths(*words):
+        lines = cli("search", "--dir", crawl.folder, "--format", "trec", *words).stdout.splitlines()
+        return [line.split()[2].rpartition("/")[2] for line in lines]
+
+    assert paths("total:<1h", "--sort", "-total") == ["3", "0"]
+    assert paths("loaf", "--filter", "weight=<1", "--filter", "attributes.Oven Needed=true") == ["1"]
+    assert paths('room:"Hall B" start:>=15:00') == ["classes"]
+    assert paths("sku:l-2") == paths("attributes.SKU:l-2") == ["2"]
+    assert crawl.search("loaf", facets=["oven_needed"]).facets == {"oven_needed": {"No": 3, "Yes": 2}}

@@ -113,11 +113,10 @@ def _measure_key(unit: Unit) -> str:
 
 
 def _values(page: IndexDocument) -> Iterator[tuple[str, str, Reading]]:
-    cells = page.cells[:MAX_CELLS]
+    cells = [cell for cell in page.cells[:MAX_CELLS] if not _is_tagged_as_field(cell, page)]
     yield from _attributes(page, {cell.column_name for cell in cells if cell.row_number == OWN_ROW})
     for cell in cells:
-        if not _is_tagged_as_field(cell, page):
-            yield cell.column_name, cell.text, Reading(cell.type, cell.value, cell.unit, cell.measure, cell.scale)
+        yield cell.column_name, cell.text, Reading(cell.type, cell.value, cell.unit, cell.measure, cell.scale)
 
 
 def _is_tagged_as_field(cell: Cell, page: IndexDocument) -> bool:
