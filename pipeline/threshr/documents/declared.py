@@ -11,7 +11,7 @@ from threshr.documents.properties import properties_of
 from threshr.documents.source import MAX_VALUE, label
 from threshr.documents.written_dates import date_in
 from threshr.records import words
-from threshr.records.documents import Candidate, Declared, Document
+from threshr.records.documents import GENERAL_TYPES, Candidate, Declared, Document
 
 MAX_VALUES = 30  # categories or authors
 
@@ -46,7 +46,6 @@ _NO_SUBJECT = (
 )
 _PRODUCTS = ("Product", "ProductGroup", "Book", "Vehicle", "Car")
 _WRITINGS = ("Article", "Posting")
-_GENERAL = ("Article", "BlogPosting", "CreativeWork")
 _MICROFORMATS = {"h-recipe": "Recipe", "h-event": "Event", "h-product": "Product"}
 
 
@@ -84,10 +83,9 @@ def _main_items(document: Document, items: list[Item], subjects: list[tuple[Item
         for item, _ in subjects
         if types_of(item) and not _is(item, "Page", "List", "Blog", "Action", "Place", "Thing")
     ]
-    # Sites call any page an article, besides what it really is.
     ranked = sorted(
         [*things, *named],
-        key=lambda item: (_is(item, "VideoObject"), _is(item, *_GENERAL), not _is_named_by(item, document)),
+        key=lambda item: (_is(item, "VideoObject"), _is(item, *GENERAL_TYPES), not _is_named_by(item, document)),
     )
     return [item for item in ranked if types_of(item) == types_of(ranked[0])]
 

@@ -90,12 +90,22 @@ class Outline:
         return frozenset(at for card in self.cards if card.is_teaser for at in card.blocks)
 
     @cached_property
+    def is_about_one_thing(self) -> bool:
+        """Whether it declares the thing that it names, such as an estate above its houses for sale.
+
+        Shops declare a product on a category's page too, for the stars in search results.
+        """
+        declared = self.document.declared
+        is_named = self.heading is not None and any(name.startswith(self.title.text) for name in declared.names[:1])
+        return declared.is_specific and not declared.subject.startswith("Product") and is_named
+
+    @cached_property
     def is_catalogue(self) -> bool:
         """Whether its cards have prices and it has none, however long its sales talk."""
         start = self.heading or 0
         teasers = (card for card in self.cards if card.is_teaser and card.name > start and not self.is_aside(card.name))
         priced = {card.blocks for card in teasers if not self.priced.isdisjoint(card.blocks)}
-        if len(priced) < 2 or self.price:
+        if len(priced) < 2 or self.price or self.is_about_one_thing:
             return False
         # A product may have no price yet, and is then known by its facts.
         between = range(start, min(held.start for held in priced))

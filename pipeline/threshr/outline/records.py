@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Literal, NamedTuple
 
 from threshr.outline.parts import children_of
-from threshr.records.documents import Block, Document
+from threshr.records.documents import Block, Box, Document
 
 MAX_LABEL = 40
 MAX_VALUE = 300
@@ -78,9 +78,15 @@ def _row(document: Document, index: int) -> Row | None:
         form = "header" if boxes[cells[0]].tag == "th" else form
     elif box.stop <= index + 2 or boxes[index + 1].end == end or boxes[index + 1].tag in ("dt", "li"):
         return None  # a wrapper of a row, or a list of two
+    elif form == "pair" and _are_alike(boxes[blocks[box.start].box], boxes[last.box]):
+        return None  # two badges
     return _labelled(
         blocks, [at for at in range(box.start, end)[: MAX_VALUE_BLOCKS + 2] if blocks[at].text not in COLONS], form
     )
+
+
+def _are_alike(one: Box, other: Box) -> bool:
+    return bool(one.classes) and (one.tag, one.classes) == (other.tag, other.classes)
 
 
 def _is_colon(document: Document, cell: int) -> bool:

@@ -17,6 +17,7 @@ SpanKind = Literal[
     "language",
 ]  # fmt: skip
 ANONYMOUS = "text"  # the tag of the box around text that stands between block elements
+GENERAL_TYPES = ("Article", "BlogPosting", "CreativeWork")
 MAX_SHORT = 300  # characters of a block that may state facts, and is no running text
 TAB_LABEL = "threshr-tab"  # the class of a tab's label, once it is moved into its panel
 
@@ -125,6 +126,11 @@ class Declared(Struct, gc=False):
     offers: list[Offer] = []  # those that are asked now
     subject: str = ""  # the type of its main item, unless that is only a page
     properties: dict[str, list[str]] = {}  # of that item, but for those in `values`
+
+    @property
+    def is_specific(self) -> bool:
+        """Whether its subject is a thing of some sort. Sites call any page an article."""
+        return bool(self.subject) and not self.subject.endswith(GENERAL_TYPES)
 
     def candidates(self) -> list[Candidate]:
         return [*self.values, *(self.offers[0].candidates() if self.offers else ())]

@@ -26,6 +26,7 @@ class Table(msgspec.Struct, frozen=True, dict=True, omit_defaults=True):
     class_names: tuple[str, ...] = ()  # the common ones on and beside the way to those
     leads: tuple[str, ...] = ()  # the texts that name what follows them
     splits: dict[int, Split] = {}
+    aliases: dict[int, int] = {}  # the places that stand in for another
     lists: tuple[int, ...] = ()  # the columns that hold several values
 
     @cached_property
@@ -35,15 +36,8 @@ class Table(msgspec.Struct, frozen=True, dict=True, omit_defaults=True):
     @cached_property
     def effect(self) -> object:
         """All that a page's cells depend on."""
-        return (
-            self.name,
-            list(self.column_names.items()),
-            self.slots,
-            self.class_names,
-            self.leads,
-            self.splits,
-            self.lists,
-        )
+        finding = self.slots, self.class_names, self.leads, self.splits, self.aliases, self.lists
+        return self.name, self.column_names, finding
 
 
 class Schema(msgspec.Struct, frozen=True, dict=True, omit_defaults=True):

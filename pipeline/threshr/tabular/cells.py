@@ -15,7 +15,7 @@ from threshr.store.sql_files import public_views
 from threshr.tabular.found import Search
 from threshr.tabular.labels import Labelled
 from threshr.tabular.learning import row_column_key
-from threshr.tabular.naming import ANY_PAGE, GENERAL_TYPES, address_name, type_name, unused
+from threshr.tabular.naming import ANY_PAGE, address_name, type_name, unused
 from threshr.tabular.own_row import Column, field_columns, with_facts
 from threshr.tabular.page_types import type_keys
 from threshr.tabular.readings import Style
@@ -79,11 +79,7 @@ class PageTables:
                 # The rows beside a page's own text are that page's, even if another page has the same.
                 scope = title if one.is_main else document.url
                 self._add_rows(name, scope, self._read(one, table.column_names if table else {}))
-        return (
-            not self._type
-            and type_name(document.declared.subject) in GENERAL_TYPES
-            and any(one.is_main for one in found)
-        )
+        return not self._type and not document.declared.is_specific and any(one.is_main for one in found)
 
     def _name_of(self, rows: Rows, taken: set[str]) -> str:
         own = address_name([self.outline.document.url])

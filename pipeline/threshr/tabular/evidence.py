@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from threshr.outline import Outline
 from threshr.outline.outline import NEAR
+from threshr.records.documents import Declared
 from threshr.tabular.found import Search
 from threshr.tabular.labels import Labelled, labelled_values
 from threshr.tabular.phrases import Line, Lines, is_code
@@ -22,14 +23,13 @@ MAX_LINES = 400
 class TableEvidence:
     url: str
     language: str
-    subject: str
+    declared: Declared
     has_price: bool
     is_listing: bool
     block_boxes: list[int]
     lines: list[Line]
     teasers: Container[int]
     labelled: dict[str, Labelled]
-    properties: dict[str, list[str]]
     row_tables: list[Rows]
 
 
@@ -82,14 +82,13 @@ def table_evidence(outline: Outline) -> TableEvidence:
     return TableEvidence(
         url=document.url,
         language=document.declared_language,
-        subject=document.declared.subject,
+        declared=document.declared,
         has_price=bool(outline.price),
-        is_listing=outline.card_weight * listed > said,
+        is_listing=outline.card_weight * listed > said and not outline.is_about_one_thing,
         block_boxes=[block.box for block in document.blocks],
         lines=lines.at(at for at in possible_lines(outline, lines) if at not in far_teasers),
         teasers=outline.in_teasers,
         labelled=labelled_values(document, outline.records),
-        properties=document.declared.properties,
         row_tables=rows_within(Search(outline, Style(document.declared_language), min_size=(said + listed) // 4)),
     )
 

@@ -1,6 +1,7 @@
 """Give tables and columns names that last: each keeps the one that it had, if its values show that it is the same."""
 
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from heapq import nsmallest
@@ -46,7 +47,7 @@ def earlier_names(found: Iterable[Unnamed], earlier: Sequence[Named]) -> dict[in
     return {key: pair for key, pair in best.items() if pair[0]}
 
 
-def column_names(found: Sequence[Unnamed], earlier: Sequence[Named], reserved: Container[str] = ()) -> list[Named]:
+def column_names(found: Sequence[Unnamed], earlier: Sequence[Named]) -> list[Named]:
     """`found` has the best source of a name first. Two share a name if no page shows them to differ."""
     before, sharing = earlier_names(found, earlier), dict[str, list[Unnamed]]()
     names: dict[int, str] = {}
@@ -74,7 +75,8 @@ def _agree(one: Unnamed, other: Unnamed) -> bool:
 
 def _is_twin(one: Unnamed, other: Unnamed) -> bool:
     """Whether both show the same fact. Two labels name two facts, however alike their values."""
-    is_telling = len({one.marks[owner] for owner in _shared(one, other)}) >= MIN_SHARED
+    values = Counter(one.marks[owner] for owner in _shared(one, other))
+    is_telling = values.total() - max(values.values(), default=0) >= MIN_SHARED
     return is_telling and not (one.is_labelled and other.is_labelled) and _agree(one, other)
 
 

@@ -9,7 +9,7 @@ from threshr.outline.slots import key_of
 from threshr.records.schema import Named, Schema, Table
 from threshr.tabular.evidence import SampledPage
 from threshr.tabular.lasting import Unnamed, column_names, earlier_names
-from threshr.tabular.naming import GENERAL_TYPES, address_name, type_name, unused
+from threshr.tabular.naming import address_name, unused
 from threshr.tabular.page_types import MIN_PAGES, PageType, page_types
 from threshr.tabular.places import family_of
 from threshr.tabular.rows import Rows
@@ -52,9 +52,7 @@ def learn_schema(pages: Sequence[SampledPage], slots: Slots, previous: Schema, *
 
 
 def _is_list(page: SampledPage) -> bool:
-    is_subject = (
-        page.evidence.has_price or len(page.labelled) > 1 or type_name(page.evidence.subject) not in GENERAL_TYPES
-    )
+    is_subject = page.evidence.has_price or len(page.labelled) > 1 or page.evidence.declared.is_specific
     return not is_subject and any(rows.is_main for rows in page.row_tables)
 
 
@@ -81,7 +79,7 @@ def _page_table(
     unlabelled = sorted(learner.columns, key=lambda column: -sum(map(len, column.place.values())))[:MAX_COLUMNS]
     found = [
         *_usual(pages, lambda page: {label: one.texts for label, one in page.labelled.items()}, label_key),
-        *_usual(pages, lambda page: page.evidence.properties, property_key),
+        *_usual(pages, lambda page: page.evidence.declared.properties, property_key),
     ]
     for column in unlabelled:
         values = {some[page].title: [value.text for value in held] for page, held in column.place.items()}
@@ -94,6 +92,7 @@ def _page_table(
         class_names=tuple(sorted(slots.class_names(learner.slots))),
         leads=tuple(sorted(learner.leads)),
         splits=learner.splits,
+        aliases=learner.aliases,
         lists=tuple(sorted(column.key for column in unlabelled if column.is_list)),
     )
 

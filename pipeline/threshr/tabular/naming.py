@@ -18,7 +18,6 @@ OUTER_STEPS = 3  # of a slot, whose classes may name what it holds
 MOST = 0.8
 MAX_TRIED = 20  # values, to tell their type
 ANY_PAGE = "page"
-GENERAL_TYPES = ("", "article", "blog_posting", "creative_work")  # which sites declare of pages of any type
 
 _FAMILIES = ("Event", "Article")  # whose subtypes differ in no column
 _KINDS = {"datetime": "date", "money": "amount"}
@@ -46,10 +45,14 @@ def _element_name(element: str) -> str:
     return next(filter(None, map(_class_name, names)), _TAG_NAMES.get(tag, ""))
 
 
+def is_of_looks(class_name: str) -> bool:
+    return re.split("[-:]", class_name)[0] in words.listed("looks") or bool(re.fullmatch(r"[a-z-]+-\d+", class_name))
+
+
 def _class_name(name: str) -> str:
     """`price_current` from `product-card__price-current`. Classes of looks, and made-up ones, give nothing."""
     parts = re.split("[-_]+", snake_case(name.rpartition("__")[2].partition("--")[0]))
-    if not all(map(str.isalpha, parts)) or parts[0] in words.listed("looks"):
+    if not all(map(str.isalpha, parts)) or is_of_looks(name):
         return ""
     meant = [part for part in parts if len(part) > 2 and part not in words.listed("looks") | words.listed("boxes")]
     return "_".join(meant[-MAX_WORDS:]) if any(re.search("[aeiouy]", part) for part in meant) else ""

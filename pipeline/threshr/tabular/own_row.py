@@ -116,7 +116,7 @@ def _unlabelled(outline: Outline, labelled: dict[str, Labelled], table: Table, s
     slots = {at: slot_of(document.blocks[at].box) for at in own}
     lines = all_lines.at(sorted(at for at, slot in slots.items() if key_of(family_of(slot)) in wanted))
     places = by_place(((phrase, slots[line.at]) for line in lines for phrase in phrases_of(line)), heading, table.leads)
-    for key, values in narrowest(places, table.splits):
+    for key, values in narrowest(places, table):
         texts = list(dict.fromkeys(value.text for value in values if len(value.text) <= MAX_SHORT))
         if texts and key in table.column_names:
             yield Column.read(

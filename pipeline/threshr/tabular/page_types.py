@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from threshr.outline.slots import ROOT, key_of
 from threshr.tabular.evidence import SampledPage
-from threshr.tabular.naming import ANY_PAGE, GENERAL_TYPES, folder_name, folders_of, shared_start, type_name
+from threshr.tabular.naming import ANY_PAGE, folder_name, folders_of, shared_start, type_name
 from threshr.tabular.places import family_of
 
 MIN_PAGES = 3
@@ -31,10 +31,10 @@ def type_keys(url: str, subject: str, heading_slot: str) -> list[int]:
 def page_types(pages: Sequence[SampledPage]) -> Iterator[PageType]:
     layouts: dict[str, list[SampledPage]] = {}
     for page in pages:
-        layouts.setdefault(_layout(page.evidence.subject, page.heading_slot), []).append(page)
+        layouts.setdefault(_layout(page.evidence.declared.subject, page.heading_slot), []).append(page)
     for layout, alike in layouts.items():
-        declared = type_name(alike[0].evidence.subject)
-        parts = _by_folder(alike) if declared in GENERAL_TYPES else {(): alike}
+        declared = type_name(alike[0].evidence.declared.subject)
+        parts = {(): alike} if alike[0].evidence.declared.is_specific else _by_folder(alike)
         for folder, held in parts.items():
             by_address = folder_name(shared_start(folders_of(page.url) for page in held))
             is_priced = 2 * sum(page.evidence.has_price for page in held) > len(held)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from threshr.outline.records import COLONS, MAX_LABEL
 from threshr.outline.text import is_prose
 from threshr.records.documents import MAX_SHORT, Block, Document
 from threshr.records.prices import is_price_line
+from threshr.tabular.naming import is_of_looks
 
 PARAGRAPH = 120  # characters, from which on a block is taken for running text without being read
 MAX_UNIT_WORDS = 2
@@ -108,15 +109,13 @@ class Lines:
         return headed
 
     def _leads(self, at: int) -> tuple[Lead, ...]:
-        """The first of two unlike blocks that share a box may be a label too, with nothing to mark it."""
-        boxes, blocks = self.document.boxes, self.document.blocks
-        own, before = boxes[blocks[at].box], boxes[blocks[at - 1].box]
-        pair = boxes[before.parent]
-        is_paired = at and (pair.start, pair.end) == (at - 1, at + 1) and len(blocks[at - 1].text) <= MAX_LABEL
-        is_unlike = (
-            is_paired and (own.tag, own.classes) != (before.tag, before.classes) and not blocks[at - 1].link_size
+        """The first of two blocks that share a box may be a label too, with nothing to mark it."""
+        boxes, before = self.document.boxes, self.document.blocks[at - 1]
+        pair = boxes[boxes[before.box].parent]
+        is_paired = (
+            (pair.start, pair.end) == (at - 1, at + 1) and len(before.text) <= MAX_LABEL and not before.link_size
         )
-        return (*[Lead(label_of(blocks[at - 1].text), False)] * bool(is_unlike), *filter(None, [self._headed.get(at)]))
+        return (*[Lead(label_of(before.text), False)] * is_paired, *filter(None, [self._headed.get(at)]))
 
     @cached_property
     def _paragraphs_before(self) -> list[int]:
@@ -153,9 +152,20 @@ def is_in_link(inline: str) -> bool:
     return bool(_LINK.search(inline))
 
 
+@lru_cache(maxsize=4096)
 def element_of(inline: str) -> str:
-    """Inline elements by their tags and first classes, since later classes tend to be states."""
-    return " ".join(".".join(name.split(".")[:2]) for name in inline.split())
+    """Inline elements by their tags and first classes. Later classes tend to be states, as those of looks are."""
+    elements = (element.partition(".") for element in _first_classes(inline))
+    return " ".join(tag if is_of_looks(name) else tag + dot + name for tag, dot, name in elements)
+
+
+def _first_classes(inline: str) -> list[str]:
+    return [".".join(element.split(".")[:2]) for element in without_inner_link(inline).split()]
+
+
+def without_inner_link(inline: str) -> str:
+    """Of like values, only some may have a page."""
+    return inline.removesuffix(" a")
 
 
 def phrases_of(line: Line) -> list[Phrase]:
@@ -164,7 +174,7 @@ def phrases_of(line: Line) -> list[Phrase]:
     parts = _parts(line.block) if len(text) <= MAX_SHORT else []
     if not parts or (not parts[0].is_label and _is_running(text, parts)):
         return [Phrase(line, text, "", line.leads, is_prose=True)] * _has_words(text)
-    is_headed = bool(line.leads) and line.leads[-1].is_marked
+    is_headed = bool(line.leads) and line.leads[-1].is_marked and not all(part.inline for part in parts)
     is_lines = all(part.inline == parts[0].inline and part.gap == "\n" for part in parts[1:])
     if not any(part.is_label for part in parts) and (is_lines or (is_headed and not _is_list(parts))):
         return [
@@ -190,7 +200,7 @@ def _has_words(text: str) -> bool:
 
 
 def _is_sentence(text: str) -> bool:
-    return text.endswith((".", "。")) and is_prose(text) and not text.endswith(".m.")
+    return text.endswith((".", "。", "?", "？")) and is_prose(text) and not text.endswith(".m.")
 
 
 def _is_running(text: str, parts: list[_Part]) -> bool:
@@ -216,7 +226,7 @@ def _led(line: Line, parts: list[_Part]) -> Iterator[Phrase]:
         part, end = parts[at], at + 1
         if not part.is_label:
             before = parts[at - 1] if at else None
-            if not before or element_of(before.inline) != element_of(part.inline):
+            if not before or _first_classes(before.inline) != _first_classes(part.inline):
                 is_led = before and not part.gap and len(before.text) <= MAX_LABEL and before.text not in line.urls
                 lead = (Lead(before.text, False),) if before and is_led else ()
             yield Phrase(line, part.text, part.inline, (*lead, *line.leads))

@@ -28,7 +28,7 @@ RULES = (
     ("contents", False),
     ("heading -near", False),  # those of its sections
     ("heading list -links", False),
-    ("badge -template", True),
+    ("badge near", True),
     ("-varied", False),
     ("template above -beside", False),
     ("template labelled -links", True),
@@ -38,7 +38,7 @@ RULES = (
     ("template", False),
     ("record", True),  # its label is that of a row on other pages
     ("list -terms -regular", False),  # such as further reading
-    ("list -terms -labelled -named", False),
+    ("list -terms -labelled -named -links", False),
     ("list amid-prose -headed -near", False),
     ("deep list -headed", False),
     ("deep -regular", False),
@@ -90,11 +90,7 @@ class PlaceJudge:
             "list": is_list,
             "varied": not is_menu and self._is_varied(place, is_labelled=bool(first.lead)),
             "terms": len(texts) < MOST * len(values) and size <= MAX_TERM,
-            "badge": is_beside_columns
-            and len(texts) == 1
-            and share < MOST
-            and size <= MAX_TERM
-            and not first.phrase.url,
+            "badge": is_beside_columns and size <= MAX_TERM and not first.phrase.url and not is_list,
             "links": fmean(is_in_link(value.phrase.inline) and bool(value.phrase.line.urls) for value in values) > HALF,
             "contents": fmean(bool(line.block.link_size and not line.urls) for line in lines) > HALF and is_list,
             "other-pages": fmean(map(self._names_another, values)) > SOME,
@@ -120,10 +116,12 @@ class PlaceJudge:
         return {name for name, is_so in traits.items() if is_so}
 
     def _is_varied(self, place: Place, *, is_labelled: bool) -> bool:
-        """Within one language, since the template has other words in each."""
+        """Within one language, since the template has other words in each. It may fill in the page's name."""
         by_language: dict[str, Counter[frozenset[str]]] = {}
         for page, held in place.items():
-            by_language.setdefault(self._pages[page].language, Counter())[frozenset(one.text for one in held)] += 1
+            its = self._pages[page]
+            said = frozenset(one.text.replace(its.title, "") for one in held)
+            by_language.setdefault(its.language, Counter())[said] += 1
         others = sum(sets.total() - max(sets.values()) for sets in by_language.values())
         return others > (0 if is_labelled else min((1 - MOST) * len(place), MIN_PAGES))
 

@@ -6,8 +6,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from threshr.outline.slots import SEPARATOR, key_of
-from threshr.records.schema import Split
-from threshr.tabular.phrases import Phrase, element_of
+from threshr.records.schema import Split, Table
+from threshr.tabular.phrases import Phrase, element_of, without_inner_link
 from threshr.tabular.readings import Style, read
 
 
@@ -49,7 +49,7 @@ def split(key: int, values: list[Value], how: Split) -> dict[int, list[Value]]:
             case "element":
                 trait = element_of(value.phrase.inline)
             case "markup":
-                trait = f"{value.slot} {value.phrase.inline}"
+                trait = f"{value.slot} {without_inner_link(value.phrase.inline)}"
             case "wording":
                 trait = wording_of(value.text)[:4]  # a plural is the same
             case "type":
@@ -65,9 +65,10 @@ def wording_of(text: str) -> str:
     return " ".join(re.findall(r"[^\W\d]+", text.casefold())) if any(map(str.isdigit, text)) else ""
 
 
-def narrowest(places: Mapping[int, list[Value]], splits: Mapping[int, Split]) -> Iterator[tuple[int, list[Value]]]:
+def narrowest(places: Mapping[int, list[Value]], table: Table) -> Iterator[tuple[int, list[Value]]]:
     for key, values in places.items():
-        if key in splits:
-            yield from narrowest(split(key, values, splits[key]), splits)
+        key = table.aliases.get(key, key)
+        if key in table.splits:
+            yield from narrowest(split(key, values, table.splits[key]), table)
         else:
             yield key, values

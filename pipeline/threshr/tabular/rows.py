@@ -11,7 +11,7 @@ from threshr.records import words
 from threshr.tabular.entries import entry_lists
 from threshr.tabular.found import Found, Row, Search, Shown
 from threshr.tabular.grids import grids
-from threshr.tabular.naming import GENERAL_TYPES, type_name, unused
+from threshr.tabular.naming import unused
 from threshr.tabular.phrases import label_of
 
 MAIN_SHARE = 0.5  # of a page's text, in the rows that it is for
@@ -48,7 +48,7 @@ def rows_within(search: Search) -> list[Rows]:
     whole = sum(search.size(one.blocks) for one in found) + sum(
         len(blocks[at].text) - blocks[at].link_size for at in others if search.is_own(at)
     )
-    has_subject = bool(outline.price) or type_name(outline.document.declared.subject) not in GENERAL_TYPES
+    has_subject = bool(outline.price) or outline.document.declared.is_specific
     mains = {
         shape for shape, some in shapes.items() if sum(search.size(one.blocks) for one in some) > MAIN_SHARE * whole
     }

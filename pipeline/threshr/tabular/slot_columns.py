@@ -46,6 +46,7 @@ class SlotColumns:
             for key, values in by_place(its_phrases, page.heading, leads).items():
                 places.setdefault(key, {})[number] = values
         self.splits: dict[int, Split] = {}
+        self.aliases: dict[int, int] = {}
         self.columns = [
             column for key, place in places.items() for column in self._columns(key, place, get_args(Split))
         ]
@@ -69,13 +70,22 @@ class SlotColumns:
             for page, values in place.items():
                 for part, held in split(key, values, how).items():
                     parts.setdefault(part, {})[page] = held
+            aliases = _alternatives(place, parts) if how == "markup" else {}
+            for alias, part in aliases.items():
+                parts[part] |= parts.pop(alias)
             if _tells_apart(how, place, list(parts.values())):
-                found = [
-                    one
+                found = [one for pair in parts.items() for one in self._columns(*pair, splits[number:])]
+                # What hardly varies is a fact all the same, if it stands in one row with others.
+                rest = [
+                    pair
                     for pair in parts.items()
-                    for one in self._columns(*pair, splits[number:], is_part=how == "markup")
+                    if pair[0] not in self.splits and pair[0] not in {one.key for one in found}
                 ]
-                self.splits |= {key: how} if found else {}
+                if found and how != "element":
+                    found += [one for pair in rest for one in self._columns(*pair, (), is_part=True)]
+                if found:
+                    self.splits[key] = how
+                    self.aliases |= aliases
                 yield from found
                 return
         if self._judge.is_column(place, is_beside_columns=is_part):
@@ -84,7 +94,7 @@ class SlotColumns:
     def _name(self, place: Place) -> str:
         values = [value for held in place.values() for value in held]
         texts, urls = [value.text for value in values], [value.phrase.url for value in values if value.phrase.url]
-        if len(set(texts)) == 1:  # a badge, which some pages have
+        if len(set(texts)) == 1 and len(place) < MOST * len(self._pages):  # a badge, which some pages have
             return texts[0]
         own = shared_start(folders_of(page.url) for page in self._pages)
         linked = (
@@ -127,8 +137,21 @@ def _leads(pages: Sequence[Sequence[tuple[Phrase, str]]], labels: Container[str]
         lead.text
         for (lead, slot), count in led.items()
         if lead.text in labels or count >= max(MIN_PAGES, 0 if lead.is_marked else MOST * slots[slot])
-        if lead.text[:1].isalpha()
+        if lead.text[:1].isalpha() and not (lead.text not in labels and lead.text[-1:].isdigit())
     }
+
+
+def _alternatives(place: Place, parts: dict[int, Place]) -> dict[int, int]:
+    """Parts that stand in one position and never on one page are one, as a badge is whose colour shows its value."""
+    firsts: dict[int, tuple[int, set[int]]] = {}  # by position, the commonest part, and the pages of all
+    aliases = {}
+    for key, part in sorted(parts.items(), key=lambda pair: (-len(pair[1]), pair[0])):
+        [(position, _)] = Counter(place[page].index(held[0]) for page, held in part.items()).most_common(1)
+        first, pages = firsts.setdefault(position, (key, set()))
+        if pages.isdisjoint(part):
+            pages.update(part)
+            aliases |= {key: first} if key != first else {}
+    return aliases
 
 
 def _tells_apart(how: Split, place: Place, parts: list[Place]) -> bool:
@@ -142,8 +165,8 @@ def _tells_apart(how: Split, place: Place, parts: list[Place]) -> bool:
     if all(value.phrase.url for value in values) and len({folders_of(value.phrase.url) for value in values}) == 1:
         return False  # links to pages of one sort
     texts = [{value.text for held in part.values() for value in held} for part in regular]
-    if how == "markup":  # tags may each have a class of their own
-        return sum(len(some) == 1 for some in texts) < MIN_PAGES or sum(len(some) > 1 for some in texts) > 1
+    if how == "markup":  # unless a class only says what its value is, as those of tags and of states do
+        return sum(len(some) == 1 for some in texts) < 2 or sum(len(some) > 1 for some in texts) > 1
     if sum(map(len, regular)) < MOST * len(values) or not 1 < len(regular) <= MAX_POSITIONS:
         return False
     # The items of a list are of any number, and one word may stand in any position.
