@@ -151,5 +151,10 @@ def _rows_within(block: Block, at: int) -> Iterator[Row]:
         words = [" ".join(piece.split()) for piece in block.pieces if not piece.isspace()]
         elements = {inline for piece, inline in zip(block.pieces, block.inlines, strict=False) if piece.strip()}
         # Two like elements are two badges.
-        if len(words) == 2 and len(elements) != 1 and len(words[0]) <= MAX_LABEL and words[0][:1].isupper():
+        if (
+            len(words) == 2
+            and not (len(elements) == 1 and "." in elements.pop())
+            and len(words[0]) <= MAX_LABEL
+            and words[0][:1].isupper()
+        ):
             yield Row(words[0], words[1], "pair", range(at, at + 1), False)

@@ -21,7 +21,7 @@ from threshr.tabular.page_types import type_keys
 from threshr.tabular.readings import Style
 from threshr.tabular.rows import Rows, list_name, rows_within
 
-MAX_CELLS = 200_000  # of one page
+MAX_CELLS = 50_000  # of one page
 
 
 @dataclass
@@ -56,10 +56,10 @@ class PageTables:
         if labelled is not None:
             columns = with_facts(columns, self.outline, labelled, self._table, self.style)
         row = self._add(self._table.name, OWN_ROW, key_of(self.outline.document.url), columns)
-        # A repeat is an attribute only for its label, or for how it writes a date or a price.
+        # A repeat is an attribute only for its label, or for how it writes a date.
         labels = {one.rows[0].blocks[-1] for one in (labelled or {}).values()}
         facts = (one for one in row if one.origin != "field")
-        facts = (one for one in facts if one.origin != "repeat" or one.at in labels or one.values[0][1].value)
+        facts = (one for one in facts if one.origin != "repeat" or one.at in labels or "date" in one.values[0][1].type)
         return {one.name: one.attribute for one in facts}
 
     def add_rows_within(self, kept: Container[int] | None, title: str, labels: Container[str]) -> bool:

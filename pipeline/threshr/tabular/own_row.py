@@ -90,12 +90,12 @@ def with_facts(
 def _facts(outline: Outline, labelled: dict[str, Labelled], table: Table, style: Style) -> Iterator[Column]:
     names = table.column_names
     # Where a label has few values, cleaning may take each of them for template.
-    near = (
-        [row for row in rows if label_key(row.label) in names and row.blocks[0] in outline.near]
+    known = (
+        [row for row in rows if label_key(row.label) in names and _is_own(outline, row.blocks[0])]
         for rows in outline.records
     )
     labelled = labelled | {
-        label: one for label, one in labelled_values(outline.document, near).items() if label not in labelled
+        label: one for label, one in labelled_values(outline.document, known).items() if label not in labelled
     }
     for label, one in labelled.items():
         yield Column.read(names.get(label_key(label), label), one.texts, style, one.origin, one.rows[0].blocks[-1])
@@ -106,6 +106,10 @@ def _facts(outline: Outline, labelled: dict[str, Labelled], table: Table, style:
             yield Column(column, [(address, Reading("image", address))], "item", None)
         elif len(texts) > 1 or not is_prose(texts[0]):
             yield Column.read(column, texts, MACHINE, "item", None)
+
+
+def _is_own(outline: Outline, at: int) -> bool:
+    return at in outline.near or not (at in outline.said or outline.is_aside(at) or at < (outline.heading or 0))
 
 
 def _unlabelled(outline: Outline, labelled: dict[str, Labelled], table: Table, style: Style) -> Iterator[Column]:

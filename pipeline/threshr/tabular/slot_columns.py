@@ -144,7 +144,7 @@ def _leads(pages: Sequence[Sequence[tuple[Phrase, str]]], labels: Container[str]
 def _alternatives(place: Place, parts: dict[int, Place]) -> dict[int, int]:
     """Parts that stand in one position and never on one page are one, as a badge is whose colour shows its value."""
     firsts: dict[int, tuple[int, set[int]]] = {}  # by position, the commonest part, and the pages of all
-    aliases = {}
+    aliases: dict[int, int] = {}
     for key, part in sorted(parts.items(), key=lambda pair: (-len(pair[1]), pair[0])):
         [(position, _)] = Counter(place[page].index(held[0]) for page, held in part.items()).most_common(1)
         first, pages = firsts.setdefault(position, (key, set()))
