@@ -15,6 +15,7 @@ from threshr.store.segments import Segment
 
 BATCH_BYTES = 32 * 2**20
 _GROUP_BYTES = 2 * 2**20  # reading one body costs reading its row group
+_GROUP_CELLS = 20_000  # DuckDB holds all those of a row group at once, and several copies of them
 _CACHE_GROUP_ROWS = 8  # a sample takes a few rows from each of many files
 _CACHE_BYTES = 32 * 2**20
 _BYTES_BESIDE_BODY = 2000
@@ -31,7 +32,9 @@ def write_rows(segment: Segment, table: str, rows: Sequence[Any]) -> tuple[Store
     """Store the rows as one new file of the segment, or as none if there are no rows."""
 
     def fill(path: Path) -> None:
-        _parquet().write_table(arrow_table(SEGMENT[table], rows), path, **_options(table))
+        arrow = arrow_table(SEGMENT[table], rows)
+        with _parquet().ParquetWriter(path, arrow.schema, **_options(table)) as writer:
+            _write_group(writer, arrow)
 
     return (segment.folder.store(segment.file_prefix(table), len(SEGMENT[table]), fill),) if rows else ()
 
@@ -64,10 +67,22 @@ def write_arrow(path: Path, table: str, batches: Any) -> None:
             group.append(batch)
             size += batch.nbytes
             if size >= _GROUP_BYTES:
-                writer.write_table(pa.Table.from_batches(group))
+                _write_group(writer, pa.Table.from_batches(group))
                 group, size = [], 0
         if group:
-            writer.write_table(pa.Table.from_batches(group))
+            _write_group(writer, pa.Table.from_batches(group))
+
+
+def _write_group(writer: Any, arrow: Any) -> None:
+    """Write one row group, or of pages with many cells, several."""
+    start = cells = 0
+    if "cells" in arrow.column_names:
+        for end, of_page in enumerate(arrow["cells"], 1):
+            cells += len(of_page) if of_page.is_valid else 0
+            if cells >= _GROUP_CELLS and end < len(arrow):
+                writer.write_table(arrow[start:end])
+                start, cells = end, 0
+    writer.write_table(arrow[start:])
 
 
 def _options(table: str) -> dict[str, Any]:

@@ -16,6 +16,7 @@ from threshr.store.tables import Tables
 FETCHES_KEPT = 10  # of each URL
 MIN_SEGMENTS = 10
 _PARSE_BATCH_CHARS = 16 * 2**20
+_CHARS_PER_CELL = 500  # about what one takes in memory
 log = logging.getLogger(__name__)
 
 
@@ -71,7 +72,7 @@ def _copy_parses(tables: Tables, segment: Segment) -> tuple[StoredFile, ...]:
     chars = 0
     for row in _rows(tables, tables["kept_parses"], "true", "parses"):
         batch.append(row)
-        chars += len(row["text"]) + len(row["excluded_text"])
+        chars += len(row["text"]) + len(row["excluded_text"]) + _CHARS_PER_CELL * len(row["cells"] or ())
         if chars > _PARSE_BATCH_CHARS:
             files += write_rows(segment, "parses", batch)
             batch, chars = [], 0
