@@ -1,10 +1,11 @@
-"""Real servers from conda-forge, on loopback: S3 (SeaweedFS) and Postgres."""
+"""Real servers from conda-forge, on loopback: S3 (SeaweedFS) and Postgres. And the oldest DuckDB."""
 
 import os
 import random
 import shutil
 import socket
 import subprocess
+import sys
 import tempfile
 import uuid
 from contextlib import contextmanager, suppress
@@ -19,10 +20,20 @@ from sites import wait_until
 
 INSTALL = Path(__file__).parents[1] / "infra" / "conda-package.sh"
 BUCKET, KEY, SECRET = "crawls", "test", "testsecret"
+OLDEST_DUCKDB = "1.4.0"
 
 
 def programs_of(package):
     return Path(subprocess.run([INSTALL, package], stdout=subprocess.PIPE, text=True, check=True).stdout.strip(), "bin")
+
+
+def oldest_duckdb():
+    """The folder to put on PYTHONPATH."""
+    installed = Path(sys.prefix) / f"duckdb-{OLDEST_DUCKDB}"
+    if not (installed / "duckdb").exists():
+        uv = [Path(sys.executable).with_name("uv"), "pip", "install", "--quiet", "--python", sys.executable]
+        subprocess.run([*uv, "--target", installed, f"duckdb=={OLDEST_DUCKDB}"], check=True)
+    return installed
 
 
 def free_port(also_plus=0):

@@ -12,11 +12,11 @@ from types import SimpleNamespace
 import duckdb
 import pytest
 
+from programs import OLDEST_DUCKDB, oldest_duckdb
 from sites import Reply, Site, article, by_path, cli, path_of, redirect
 from threshr import Crawl
 from threshr.store.sql_files import public_views, ready_queries
 
-OLDEST_DUCKDB = "1.4.0"
 NAMES = ["edited", "retitled", "gone", "hidden", "forbidden", "moved", "same"]
 EXPECTED = {
     "/edited": ("edited", "content_changed"),
@@ -90,10 +90,6 @@ def test_the_manuals_recipes_run(story):
 
 
 def test_the_views_and_ready_queries_work_in_the_oldest_duckdb(story):
-    installed = Path(sys.prefix) / f"duckdb-{OLDEST_DUCKDB}"
-    if not (installed / "duckdb").exists():
-        uv = [Path(sys.executable).with_name("uv"), "pip", "install", "--quiet", "--python", sys.executable]
-        subprocess.run([*uv, "--target", installed, f"duckdb=={OLDEST_DUCKDB}"], check=True)
     sources = [
         *public_views(),
         *(f"{name.replace('-', '_')}()" for name in ready_queries()),
@@ -105,7 +101,7 @@ def test_the_views_and_ready_queries_work_in_the_oldest_duckdb(story):
         counts = [shell.execute(f'select count(row::text) from {{name}} as row').fetchone()[0] for name in {sources}]
         print(json.dumps([duckdb.__version__, counts]))"""
     printed = subprocess.check_output(
-        [sys.executable, "-c", script], cwd=story.crawl.folder, env={"PYTHONPATH": str(installed)}, timeout=200
+        [sys.executable, "-c", script], cwd=story.crawl.folder, env={"PYTHONPATH": str(oldest_duckdb())}, timeout=200
     )
     assert json.loads(printed) == [OLDEST_DUCKDB, [len(story.crawl.sql(f"from {name}")) for name in sources]]
 

@@ -21,6 +21,7 @@ from threshr.search.indexing.stage import index
 from threshr.store.compaction import compact
 from threshr.store.pause import paused_since
 from threshr.store.segments import STAGE_NAMES, RoundKind, Segment
+from threshr.store.shell_tables import write_table_views
 
 INDEX_SECONDS = 20  # rounds quicker than this share one pass of the index
 # Nothing is fetched during a pass, so one of more pages than this waits longer.
@@ -117,6 +118,12 @@ class Run:
             if pending.needs_compaction:
                 compact(pending.tables)
         self.indexed = index(self._workspace)
+        self.show_tables()
+
+    def show_tables(self) -> None:
+        """Bring the views of the crawl's tables in crawl.duckdb up to date."""
+        with self._workspace.tables() as tables:
+            write_table_views(tables)
 
     @property
     def elapsed(self) -> float:
@@ -187,6 +194,7 @@ def run_one_stage(workspace: Workspace, name: str) -> StageReport | IndexReport:
     if name == "index":
         if segment is None:
             run.catch_up()
+            run.show_tables()
         return index(workspace)
     if segment is None:
         if name != "generate":

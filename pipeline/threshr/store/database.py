@@ -25,6 +25,10 @@ def quoted(text: object) -> str:
     return "'" + str(text).replace("'", "''") + "'"
 
 
+def identifier(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
 def connect(
     scratch: Path | None = None, megabytes: int = StoreSettings().memory_megabytes, **config: Any
 ) -> duckdb.DuckDBPyConnection:

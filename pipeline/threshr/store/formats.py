@@ -62,6 +62,11 @@ def write_csv(columns: Sequence[str], rows: Iterable[Sequence[Any]], out: IO[byt
         text.detach()
 
 
+def as_readable(value: Any) -> Any:
+    """A list as a spreadsheet's cell would have it, rather than as JSON."""
+    return "; ".join(map(str, value)) if isinstance(value, list) else value
+
+
 def _cell(value: Any) -> Any:
     """Format a CSV cell. Text that starts like a formula gets an apostrophe, or a spreadsheet would run it."""
     if isinstance(value, str):

@@ -3,20 +3,26 @@
 import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import islice
 from typing import Any
 
 import duckdb
 
 from threshr.errors import DamagedCrawlError, UsageError, suggest
 from threshr.settings import StoreSettings
+from threshr.store.database import identifier
 from threshr.store.faults import damage_in, read_steadily
 from threshr.store.folder import CrawlFolder
 from threshr.store.formats import decoded_rows
+from threshr.store.layouts import MAX_VIEWS, read_layouts
 from threshr.store.shell_sql import macro_name
 from threshr.store.sql_files import public_views, ready_queries
 from threshr.store.tables import Tables
 
-_FIX = "`threshr sql --list` shows the views and the ready queries, and `describe VIEW` a view's columns."
+_FIX = (
+    "`threshr sql --list` shows the views and the ready queries, `threshr tables` the crawl's tables,"
+    " and `describe VIEW` a view's columns."
+)
 
 
 @contextmanager
@@ -57,6 +63,27 @@ def _execute(tables: Tables, sql: str, values: dict[str, Any]) -> duckdb.DuckDBP
         query = file.code
         parameters = "since := null" * ("$since" in query)
         tables.db.execute(f"create macro {macro_name(file)}({parameters}) as table {query.replace('$since', 'since')}")
+    # Or a name that is no view would be looked for among this function's variables.
+    tables.db.execute("set python_enable_replacements = false")
+    if lists_tables:
+        _define_tables(tables, sql, MAX_VIEWS)
     for statement in tables.db.extract_statements(sql):
-        tables.db.execute(statement, {name: values[name] for name in statement.named_parameters})
+        parameters_given = {name: values[name] for name in statement.named_parameters}
+        try:
+            tables.db.execute(statement, parameters_given)
+        except duckdb.CatalogException:
+            # To know the crawl's tables is to read every cell, so that waits until a name is found to be missing.
+            if lists_tables or not _define_tables(tables, sql):
+                raise
+            tables.db.execute(statement, parameters_given)
     return tables.db
+
+
+def _define_tables(tables: Tables, sql: str, largest: int = 0) -> bool:
+    """Make views of the tables that the text names, and of the `largest`. Returns whether there are any."""
+    layouts, text = read_layouts(tables), sql.lower().replace('""', '"')
+    named = (name for name in layouts if name in text and re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text))
+    wanted = {name: layouts[name] for name in (*islice(layouts, largest), *named)}
+    for name, layout in wanted.items():
+        tables.db.execute(f"create view if not exists {identifier(name)} as {layout.query(layout.typed_rows(tables))}")
+    return bool(wanted)

@@ -1,16 +1,18 @@
-"""The definitions in crawl.duckdb: the public views, and the ready queries as table macros.
+"""The definitions in crawl.duckdb: the public views, the ready queries as table macros, and the crawl's tables.
 
 Each holds its whole query as text, which `query()` reads at every use. So any DuckDB from 1.4 on parses it in its own
 way, nothing in it can resolve to another attached crawl, and creating it costs no planning: meanwhile a variable
 stands in for the text, with a query that only has the right columns.
 """
 
+from collections.abc import Mapping
 from functools import cache
 
-from threshr.store.database import quoted, schema_option
+from threshr.store.database import identifier, quoted, schema_option
 from threshr.store.folder import LATEST_COMMIT
+from threshr.store.layouts import Layout
 from threshr.store.schemas import SEGMENT, SHARD_COLUMNS, TABLES
-from threshr.store.sql_files import SqlFile, dependencies, model, public_views, ready_queries
+from threshr.store.sql_files import Relation, SqlFile, dependencies, model, public_views, ready_queries, sql_file
 
 # Relative paths follow the working directory and absolute ones break on a move,
 # but DuckDB puts its spill folder beside the open file. The folder's name is escaped, since it is no glob.
@@ -47,7 +49,16 @@ _SINCE = "coalesce('''' || replace(since::text, '''', '''''') || '''', 'null')"
 
 
 def shell_script(crawl_id: str) -> str:
-    return _definitions().replace("{tag}", crawl_id[:8])
+    return _tagged(_definitions(), crawl_id)
+
+
+def table_view(layout: Layout, crawl_id: str) -> str:
+    """The statements that define the view of a table. Its names and units are crawled, so they are put in last."""
+    rows = sql_file("tables/typed_rows")
+    query = layout.query(Relation(f"({rows.query({}, layout.parameters.__getitem__)}\n)"))
+    text = quoted(f"{_tagged(_with_sources(rows), crawl_id)} {query}")
+    columns = {column.name: column.sql_type for column in layout.table.columns}
+    return _view(identifier(layout.table.name), columns, _read_at_each_use(text))
 
 
 def macro_name(ready_query: SqlFile) -> str:
@@ -63,10 +74,8 @@ def stored_tables() -> tuple[str, ...]:
 def _definitions() -> str:
     statements = ["create schema if not exists crawl_{tag}"]
     for name, view in public_views().items():
-        stand_in = "select " + ", ".join(f'null::{kind} as "{column}"' for column, kind in view.columns.items())
         statements += [
-            f"set variable threshr_stand_in = {quoted(stand_in)}",
-            f"create or replace view {name} as {_deferred(view)}",
+            _view(name, view.columns, _deferred(view)),
             f"comment on view {name} is {quoted(view.description)}",
         ]
     for file in ready_queries().values():
@@ -75,17 +84,30 @@ def _definitions() -> str:
     return "\n;".join(statements)
 
 
+def _tagged(text: str, crawl_id: str) -> str:
+    return text.replace("{tag}", crawl_id[:8])
+
+
+def _view(name: str, columns: Mapping[str, str], query: str) -> str:
+    stand_in = "select " + ", ".join(f"null::{kind} as {identifier(column)}" for column, kind in columns.items())
+    return f"set variable threshr_stand_in = {quoted(stand_in)}\n;create or replace view {name} as {query}"
+
+
 def _deferred(file: SqlFile) -> str:
-    text = quoted(_query(file))
+    text = quoted(f"{_with_sources(file)} select * from (\n{file.code}\n)")
     if "$since" in text:
         text = f"replace({text}, '$since', {_SINCE})"
+    return _read_at_each_use(text)
+
+
+def _read_at_each_use(text: str) -> str:
     return f"select * from query(coalesce(getvariable('threshr_stand_in'), {text}))"
 
 
-def _query(file: SqlFile) -> str:
+def _with_sources(file: SqlFile) -> str:
     """All that it reads stands in one list, since DuckDB 1.4 takes exponential time to plan nested ones."""
     named = ", ".join(f"{name} as not materialized (\n{query}\n)" for name, query in _sources(file).items())
-    return f"with {_HEAD}, {named} select * from (\n{file.code}\n)"
+    return f"with {_HEAD}, {named}"
 
 
 def _sources(file: SqlFile) -> dict[str, str]:
