@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from threshr.execution.workspace import Workspace
     from threshr.operations.explain import Explanation
     from threshr.operations.focus import Focus
+    from threshr.records.catalog import Table
     from threshr.records.corpus import Changes, Chunk, Page
     from threshr.records.reports import CompactReport, CrawlReport, IndexReport, InjectReport, Progress, Status
     from threshr.search import Results, Searcher
@@ -212,11 +213,24 @@ class Crawl:
         with queried(self._folder, self._loaded.settings.store, query, **values) as (columns, rows):
             return [dict(zip(columns, row, strict=True)) for row in rows]
 
+    def tables(self, name: str | None = None) -> list[Table]:
+        """The crawl's tables with their columns, the largest first, or only the one called `name`."""
+        from threshr.operations.catalog import listed_tables
+
+        return listed_tables(self._workspace(), name)
+
+    def table(self, name: str, *, where: str | None = None, fields: Sequence[str] = ()) -> Any:
+        """One table's rows, as a `pyarrow.Table`. `where` and `fields` are as in `export`."""
+        from threshr.operations.export.table import arrow_of
+
+        return arrow_of(self._workspace(), name, where=where, fields=_names(fields))
+
     def export(
         self,
         to: StrPath | IO[bytes],
         format: str = "jsonl",
         *,
+        table: str | None = None,
         duplicates: bool = False,
         since: datetime | None = None,
         chunk_words: int | None = None,
@@ -234,16 +248,26 @@ class Crawl:
         `kind` is content, listing or utility. `fields` names the columns of a flat table, as a list or with commas.
         `where` is a condition in SQL on the view `pages`. With a `cursor`, the last line holds the next one.
         `vectors` gives each chunk its embedding.
+
+        With `table`, it writes that table's rows instead, and `where` and `fields` are about its columns.
         """
         from threshr.operations.export.files import export
         from threshr.operations.export.records import Chunking
         from threshr.operations.export.selection import Selection
+        from threshr.operations.export.table import export_table
         from threshr.store.files import opened_for_export
 
+        names = _names(fields)
+        if table is not None:
+            of_pages = {"duplicates": duplicates, "since": since, "chunks": chunk_words, "kind": kind, "cursor": cursor}
+            of_pages |= {"overlap": overlap, "no-links": not links, "no-images": not images, "vectors": vectors}
+            if given := next((name for name, value in of_pages.items() if value), None):
+                raise UsageError(f"--{given} is for pages, not for a table's rows.", f"leave out --{given} or --table.")
+            with opened_for_export(to) as out:
+                return export_table(self._workspace(), out, format, table, where=where, fields=names)
         if overlap and not chunk_words:
             raise UsageError("only chunks can overlap.", "add --chunks, or `chunk_words` in Python.")
         since = since.replace(tzinfo=UTC) if since and not since.tzinfo else since
-        names = [name.strip() for name in (fields.split(",") if isinstance(fields, str) else fields) if name.strip()]
         selection, style = Selection(duplicates, kind, where, since), Style(links, images)
         chunking = Chunking(chunk_words, overlap, style) if chunk_words else None
         with opened_for_export(to) as out:
@@ -342,6 +366,10 @@ class Crawl:
             if why := catch_up(workspace).unavailable:
                 raise IndexUnavailableError(f"the change is saved, but the index has not followed: {why}")
             return count
+
+
+def _names(fields: Sequence[str]) -> list[str]:
+    return [name.strip() for name in (fields.split(",") if isinstance(fields, str) else fields) if name.strip()]
 
 
 def _listed(items: Iterable[Any]) -> list[Any]:

@@ -26,7 +26,8 @@ COMMANDS: dict[str, dict[str, tuple[str, str]]] = {
     "Use what was crawled": {
         "search": ("search", "Search the crawl."),
         "serve": ("serve", "Show the crawl in a browser, with a search API."),
-        "export": ("exporting", "Write the pages as JSON lines, CSV, Parquet, Markdown or WARC."),
+        "tables": ("tables", "List the tables that the pages gave, with their columns."),
+        "export": ("exporting", "Write the pages or a table as JSON lines, CSV, Parquet, Markdown or WARC."),
         "sql": ("sql", "Query the crawl's views."),
         "status": ("status", "Show the crawl at a glance, or check its health."),
         "explain": ("explain", "Say why a URL is or is not in the index, block by block."),

@@ -41,11 +41,12 @@ def _output_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
 @click.command()
 @_output_options
+@click.option("--table", metavar="NAME", help="Write this table's rows. --where and --fields then name its columns.")
 @click.option("--since", metavar="TIME", help="Only what changed or was deleted since: 2031-05-17T08:00Z, or 12h, 7d.")
 @click.option("--cursor", metavar="CURSOR", help="Only what changed since the export that ended with it, or `start`.")
 @with_crawl
 def export(crawl: Crawl, since: str | None, **options: Any) -> None:
-    """Write the live, searchable pages."""
+    """Write the live, searchable pages, or one of the tables that `threshr tables` lists."""
     _write(crawl, since=moment(since) if since else None, **options)
 
 
@@ -78,4 +79,4 @@ def _write(crawl: Crawl, format: str, output: Path | None, chunks: bool, chunk_w
     count = crawl.export(output or sys.stdout.buffer, format, chunk_words=chunk_words if chunks else None, **options)
     sys.stdout.flush()
     if output:
-        say(f"Wrote {counted(count, 'page')} to {output}.")
+        say(f"Wrote {counted(count, 'row' if options.get('table') else 'page')} to {output}.")

@@ -7,6 +7,15 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def percent(share: float) -> str:
+    """A share as a percentage, never rounded to 0% or 100%."""
+    return "<1%" if 0 < share < 0.01 else ">99%" if 0.99 < share < 1 else f"{share:.0%}"
+
+
+def shortened(text: str, max_chars: int) -> str:
+    return text if len(text) <= max_chars else text[: max_chars - 1] + "…"
+
+
 def highlighted_runs(snippet: str, highlights: Iterable[tuple[int, int]]) -> Iterator[tuple[str, bool]]:
     """The whole snippet in runs, each highlighted or not."""
     at = 0

@@ -5,7 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from threshr.web.wording import number, percent
+from threshr.output.wording import percent
+from threshr.web.wording import number
 
 _MIN_SLOTS = 8  # so that a young crawl's bars are not slabs
 Round = Mapping[str, Any]

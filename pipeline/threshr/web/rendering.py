@@ -8,7 +8,7 @@ import jinja2
 from fastapi import Request
 from fastapi.responses import HTMLResponse
 
-from threshr.output.wording import counted, highlighted_runs
+from threshr.output.wording import counted, highlighted_runs, percent
 from threshr.records.reasons import in_words
 from threshr.web import wording
 
@@ -32,7 +32,7 @@ _templates.tests["web_address"] = lambda url: url.startswith(("http://", "https:
 _templates.filters |= {
     "number": wording.number,
     "counted": counted,
-    "percent": wording.percent,
+    "percent": percent,
     "from_now": wording.from_now,
     "sentence": wording.sentence,
     "short_url": wording.short_url,

@@ -6,6 +6,8 @@ from urllib.parse import unquote
 
 from babel.dates import format_timedelta
 
+from threshr.output.wording import shortened
+
 _MAX_URL_CHARS = 200
 
 
@@ -13,11 +15,6 @@ def number(value: float | None) -> str:
     if value is None:
         return "–"
     return f"{value:,.0f}" if isinstance(value, int) or abs(value) >= 100 else f"{value:.3g}"
-
-
-def percent(share: float) -> str:
-    """A share as a percentage, never rounded to 0% or 100%."""
-    return "<1%" if 0 < share < 0.01 else ">99%" if 0.99 < share < 1 else f"{share:.0%}"
 
 
 def from_now(moment: datetime) -> str:
@@ -35,5 +32,4 @@ def short_url(url: str, host: str = "") -> str:
     """The URL without its scheme, and without its host if that is `host`."""
     rest = re.sub(r"^https?://", "", url)
     rest = rest.removeprefix(host) if rest.startswith(f"{host}/") else rest
-    readable = unquote(rest) if unquote(rest).isprintable() else rest
-    return readable if len(readable) <= _MAX_URL_CHARS else readable[: _MAX_URL_CHARS - 1] + "…"
+    return shortened(unquote(rest) if unquote(rest).isprintable() else rest, _MAX_URL_CHARS)

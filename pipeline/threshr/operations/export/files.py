@@ -14,15 +14,18 @@ from threshr.operations.export.selection import Exported, Selection, Snapshot
 from threshr.output.front_matter import with_front_matter
 from threshr.output.inline import Style
 from threshr.pages.stored import address_of, locate_bodies
+from threshr.records.cells import spelt
 from threshr.records.corpus import Chunk
 from threshr.store.batches import RowReader
 from threshr.store.database import as_dicts
-from threshr.store.formats import decoded_rows, write_csv, write_json_line, write_jsonl
+from threshr.store.formats import as_readable, decoded_rows, write_csv, write_json_line, write_jsonl
 
 FORMATS = ("jsonl", "csv", "parquet", "markdown", "warc")
 # Any other name is a field's, as `kind` is where a page has such a field.
 _COLUMNS = ("url", "title", "text", "language", "type", "kind", "changed_at", "deleted")
+_CSV_FIELDS = ("published", "modified", "author", "categories", "price", "currency", "sku", "brand", "in_stock")
 _FRONT_MATTER_FIELDS = ("author", "published", "modified")
+_MAX_SUGGESTED = 50  # names, beyond which no attribute is suggested for a misspelt field
 log = logging.getLogger(__name__)
 
 
@@ -136,16 +139,24 @@ def _write_rows(exported: Exported, out: IO[bytes], format: str, *, with_deletio
     wanted = "*" if with_deletions else "* exclude (deleted)"
     if format == "parquet":
         write_parquet(exported, wanted, out)
+        return
+    result = stored_rows(exported, wanted)
+    columns = [column[0] for column in result.description or ()]
+
+    def with_fields(row: tuple[Any, ...]) -> list[Any]:
+        fields = row[columns.index("fields")] or {}
+        return [*row, *(as_readable(fields.get(name)) for name in _CSV_FIELDS)]
+
+    if format == "csv":
+        write_csv([*columns, *_CSV_FIELDS], map(with_fields, decoded_rows(result)), out)
     else:
-        result = stored_rows(exported, wanted)
-        columns = [column[0] for column in result.description or ()]
-        (write_csv if format == "csv" else write_jsonl)(columns, decoded_rows(result), out)
+        write_jsonl(columns, decoded_rows(result), out)
 
 
 def _write_fields(
     exported: Exported, out: IO[bytes], format: str, fields: Sequence[str], *, with_deletions: bool
 ) -> None:
-    """A column for each field. `attributes.Weight` is one row of a page's records."""
+    """A column for each field. `attributes.Weight`, `attributes.weight` and `weight` are one of a page's attributes."""
     names = list(dict.fromkeys(["url", *fields, *["deleted"] * with_deletions]))
     columns = [name for name in _COLUMNS if name in names]
     result = stored_rows(exported, ", ".join(["fields", *columns]))
@@ -155,9 +166,11 @@ def _write_fields(
         own = own or {}
         attributes = own["attributes"] if isinstance(own.get("attributes"), dict) else {}
         page = dict(zip(columns, values, strict=True))
-        page = page | own | {f"attributes.{label}": value for label, value in attributes.items()} | {"url": page["url"]}
+        by_column = {spelt(label): value for label, value in reversed(attributes.items())}
+        prefixed = {f"attributes.{label}": value for label, value in (by_column | attributes).items()}
+        page = by_column | page | own | prefixed | {"url": page["url"]}
         missing.difference_update(page)
-        known.update(own)
+        known.update(own, by_column if len(known) < _MAX_SUGGESTED else ())
         return [page.get(name) for name in names]
 
     (write_csv if format == "csv" else write_jsonl)(names, starmap(flat, decoded_rows(result)), out)

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -11,7 +11,7 @@ from typing import NamedTuple, get_args
 
 import duckdb
 
-from threshr.errors import DamagedCrawlError, UsageError, suggest
+from threshr.errors import DamagedCrawlError, ThreshrError, UsageError, suggest
 from threshr.execution.workspace import Workspace, fingerprint
 from threshr.pages.version import PARSER_VERSION
 from threshr.settings.patterns import PageKind
@@ -43,14 +43,24 @@ class Selection:
     def __post_init__(self) -> None:
         if self.kind is not None and self.kind not in KINDS:
             raise UsageError(f'there is no kind of page "{self.kind}".', suggest(self.kind, KINDS, "Kinds"))
-        if self.where is None:
-            return
-        if not self.where.strip():
-            raise UsageError("the condition is empty.", "write one such as \"language = 'en'\", or leave it out.")
-        if len(self.where) > MAX_CONDITION:
-            raise UsageError(f"the condition is over {MAX_CONDITION:,} characters long.", "write a shorter one.")
-        if self.kind == "utility":
+        check_condition(self.where)
+        if self.where and self.kind == "utility":
             raise UsageError("utility pages are not in the view `pages`.", "leave out --where or --kind utility.")
+
+
+def check_condition(where: str | None) -> None:
+    if where is None:
+        return
+    if not where.strip():
+        raise UsageError("the condition is empty.", "write one such as \"language = 'en'\", or leave it out.")
+    if len(where) > MAX_CONDITION:
+        raise UsageError(f"the condition is over {MAX_CONDITION:,} characters long.", "write a shorter one.")
+
+
+def unusable_condition(tables: Tables, error: duckdb.Error, columns: Sequence[str]) -> ThreshrError:
+    cause = f"the condition cannot be used: {str(error).strip().splitlines()[0]}"
+    fix = f"write SQL, with text in 'single quotes', over these columns: {', '.join(columns)}."
+    return damage_in(tables.folder, error) or UsageError(cause, fix)
 
 
 class Cursor(NamedTuple):
@@ -169,9 +179,7 @@ def _matching(tables: Tables, where: str) -> Relation:
     try:
         pages.filter(duckdb.SQLExpression(where)).select("url").create("meeting_condition")
     except (duckdb.ProgrammingError, duckdb.DataError, duckdb.NotSupportedError) as error:
-        cause = f"the condition cannot be used: {str(error).strip().splitlines()[0]}"
-        fix = f"write SQL, with text in 'single quotes', over these columns: {', '.join(pages.columns)}."
-        raise damage_in(tables.folder, error) or UsageError(cause, fix) from None
+        raise unusable_condition(tables, error, pages.columns) from None
     return Relation("main.meeting_condition")
 
 
