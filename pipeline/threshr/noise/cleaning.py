@@ -57,6 +57,7 @@ class BlockVerdict:
     region: str
     kind: str
     features: tuple[str, ...] = ()  # all that it has, from the one that decided
+    block: int = 0  # its index among the document's blocks
 
 
 def clean(document: Document, model: NoiseModel | None, settings: NoiseSettings) -> Cleaned:
@@ -137,7 +138,8 @@ def explain(document: Document, model: NoiseModel | None, settings: NoiseSetting
         reason = reason_of(features, name, block.box) if name else judgement.why_kept
         held = tuple(one for one in FEATURES if block.box in features.get(one, ()))
         text, noise = judgement.split_blocks.get(at, (block.text, "")) if kept else (block.text, "")
-        verdicts.append(BlockVerdict(text, kept, reason, region, block.kind, held))
+        verdicts.append(BlockVerdict(text, kept, reason, region, block.kind, held, at))
         if noise:
-            verdicts.append(BlockVerdict(noise, False, "stands between two tags on most pages", region, block.kind))
+            why = "stands between two tags on most pages"
+            verdicts.append(BlockVerdict(noise, False, why, region, block.kind, block=at))
     return verdicts

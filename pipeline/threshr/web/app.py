@@ -16,7 +16,7 @@ from threshr.web.failures import explain_failures
 from threshr.web.headers import ResponseHeaders
 from threshr.web.inputs import check_length
 from threshr.web.rendering import compile_templates
-from threshr.web.screens import crawls, host, overview, page, review, search, urls
+from threshr.web.screens import crawls, host, overview, page, review, search, tables, urls
 from threshr.web.shown import ShownCrawl, opened
 
 Guard = Callable[..., Any]  # a FastAPI dependency that raises HTTPException to refuse
@@ -53,7 +53,7 @@ def home_app(
 def _app(prefix: str, origins: tuple[str, ...], *, may_search: Guard, may_read: Guard, may_write: Guard) -> FastAPI:
     app = FastAPI(openapi_url=None, dependencies=[Depends(check_length)])
     app.include_router(api.router, prefix=prefix, dependencies=[Depends(may_search)])
-    for screen in (search, overview, page, host, review, urls):
+    for screen in (search, tables, overview, page, host, review, urls):
         app.include_router(screen.router, prefix=prefix, dependencies=[Depends(may_read)])
     app.include_router(metrics.of_crawl, prefix=prefix, dependencies=[Depends(may_read)])
     for changes in (review.changes, controls.always):

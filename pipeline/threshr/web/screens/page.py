@@ -1,13 +1,18 @@
 """Page: one URL's blocks with the evidence for each, its links, its inlinks and its fetches."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from typing import Annotated, Any
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Query, Request, Response
+from pydantic import Field
 
 from threshr.errors import UsageError
 from threshr.noise import BlockVerdict
+from threshr.operations.explain import Explanation
+from threshr.web.inputs import Parameters
 from threshr.web.rendering import render
 from threshr.web.shown import Shown
 
@@ -27,13 +32,20 @@ class Run:
     size: int
 
 
+class Asked(Parameters):
+    url: str = ""
+    block: int = Field(-1, ge=-1, le=10**9)  # the one to highlight
+
+
 @router.get("/page")
-def page(request: Request, shown: Shown) -> Response:
-    url = request.query_params.get("url", "").strip()
+def page(request: Request, shown: Shown, asked: Annotated[Asked, Query()]) -> Response:
+    url = asked.url.strip()
     if not url:
         raise UsageError("no page is named.", "follow a link from a search, or type a URL into the overview.")
     found = shown.read(lambda: shown.crawl.explain(url))
-    runs = _runs(found.blocks)
+    marked = next((at for at, one in enumerate(found.blocks) if one.block == asked.block), None)
+    first = marked - MAX_BLOCKS // 2 if marked and marked >= MAX_BLOCKS else 0
+    runs = _runs(found.blocks, first)
     response = render(
         request,
         "page",
@@ -42,7 +54,10 @@ def page(request: Request, shown: Shown) -> Response:
         runs=runs,
         size=sum(run.size for run in runs),
         kept_size=sum(run.size for run in runs if run.kept),
-        blocks_left_out=max(0, len(found.blocks) - MAX_BLOCKS),
+        marked=None if marked is None else found.blocks[marked],
+        blocks_before=first,
+        blocks_left_out=max(0, len(found.blocks) - first - MAX_BLOCKS),
+        values=_stored_fields(found),
         scoring=[link for link in found.links if link.use_for_scoring],
         not_scoring=[link for link in found.links if not link.use_for_scoring],
         inlinks=[(one["from_url"], one["anchor"], one["use_for_scoring"]) for one in found.facts.get("inlinks") or ()],
@@ -53,13 +68,21 @@ def page(request: Request, shown: Shown) -> Response:
     return response
 
 
-def _runs(blocks: Sequence[BlockVerdict]) -> list[Run]:
-    runs, start, room = [], 0, MAX_BLOCKS
+def _stored_fields(found: Explanation) -> dict[str, Any]:
+    """As values, where an explanation has lists and the attributes as JSON."""
+    fields = (found.facts.get("page") or {}).get("fields") or {}
+    return json.loads(fields) if isinstance(fields, str) else fields
+
+
+def _runs(blocks: Sequence[BlockVerdict], first: int) -> list[Run]:
+    """Every run, with the blocks that are shown: `MAX_BLOCKS` of them, from `first` on."""
+    runs, start, passed = [], 0, 0
     for (kept, reason), grouped in groupby(blocks, lambda block: (block.kept, block.reason)):
         members = list(grouped)
         size = sum(len(block.text) for block in members)
-        runs.append(Run(kept, reason, _shared_region(members), members[:room], start, size))
-        start, room = start + size, max(0, room - len(members))
+        shown = members[max(0, first - passed) : max(0, first + MAX_BLOCKS - passed)]
+        runs.append(Run(kept, reason, _shared_region(members), shown, start, size))
+        start, passed = start + size, passed + len(members)
     return runs
 
 

@@ -31,6 +31,13 @@ document.addEventListener("click", (event) => {
   Object.assign(outer, { href: link.href, target: "_blank", rel: "noreferrer" }).click();
 });
 
+// A wide table would open at its first column, wherever the heading stands that was just clicked.
+const sorted = document.querySelector(".grid [aria-sort]");
+if (sorted && new URLSearchParams(location.search).has("sort")) {
+  const grid = sorted.closest(".grid");
+  grid.scrollLeft = sorted.offsetLeft + sorted.offsetWidth - grid.offsetLeft - grid.clientWidth;
+}
+
 const focusable = (part) => [...part.querySelectorAll("a, summary, button, [tabindex]")];
 
 // Returns false if the reader is typing or selecting in it, and so it was left as it is.
