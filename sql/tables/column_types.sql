@@ -1,4 +1,4 @@
--- The type of each column: one that nine in ten of its filled rows fit, or else text. Any list makes it a list.
+-- The type of each column: one that four in five of its filled rows fit, or else text. Any list makes it a list.
 -- `readings` are those of the cells that fit.
 -- Grain: one row per table_name and column_name.
 -- Reads: cell_groups
@@ -14,6 +14,8 @@ totals as (
         bool_or(type = 'list') as is_list,
         bool_or(origin = 'field') as is_field,
         bool_and(is_own) as is_own,
+        bool_or(origin = 'label' and not is_own) as has_header,
+        bool_and(origin = 'line') as is_loosely_labelled,
         sum(position_sum) / sum(cell_count) as usual_position,
         2 * sum(if(origin = 'repeat', cell_count, 0)) >= sum(cell_count) as mostly_repeats,
         min(least_text) = max(greatest_text) as has_one_value,
@@ -54,7 +56,7 @@ typed as (
         (min(first_cell) filter (fits)).text as example
     from trials
     group by table_name, column_name, type, reading, unit, scale, readings
-    having 10 * sum(cell_count) filter (fits) >= 9 * sum(cell_count)
+    having 5 * sum(cell_count) filter (fits) >= 4 * sum(cell_count)
     -- One stray "3 min" must not turn a column of bare numbers into durations.
     qualify row_number() over (
         partition by table_name, column_name

@@ -38,10 +38,11 @@ useful as materialized (
         ) <= 200 as has_room
     from types
     join sizes using (table_name)
-    where is_field or not is_own or not (
+    where is_field or has_header or not (
         mostly_repeats
-        or (has_one_value and filled_rows >= 5 and 10 * filled_rows >= 9 * own_rows)
-        or filled_rows < least(3, own_rows)
+        or (has_one_value and filled_rows >= 5 and 10 * filled_rows >= 9 * if(is_own, own_rows, table_rows))
+        or (is_own and filled_rows < least(3, own_rows))
+        or (is_loosely_labelled and 10 * filled_rows < own_rows)
     )
 ),
 crowded_out as (

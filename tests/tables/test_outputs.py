@@ -94,8 +94,8 @@ COLUMNS = {
     "whole": ([bare(1), amount("-2", -2.0)], "number", "bigint", "", [1, -2], False),
     "fraction": ([bare(1), amount("2,5", 2.5)], "number", "double", "", [1, 2.5], True),
     "too_long": ([bare(2**62 + 1)], "number", "double", "", [2.0**62], True),
-    "nine_in_ten": ([*NINE, "n/a"], "number", "bigint", "", [*range(9), None], True),
-    "eight_in_nine": ([*NINE[1:], "n/a"], "text", "text", "", [*map(str, range(1, 9)), "n/a"], False),
+    "four_in_five": ([*NINE[:4], "n/a"], "number", "bigint", "", [*range(4), None], True),
+    "three_in_four": ([*NINE[:3], "n/a"], "text", "text", "", [*map(str, range(3)), "n/a"], False),
     "stray_unit": ([*NINE, grams(5)], "number", "bigint", "", [*range(9), None], True),
     "in_kilos": (
         [kilos("2,5 kg", 2.5), kilos("1 kg", 1), grams(500), bare(3), amount("2 lb", 2, "lb", "mass", 0.45359237)],

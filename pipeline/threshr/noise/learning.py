@@ -1,5 +1,6 @@
 """Learn a host's model from a sample of its pages."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
@@ -9,13 +10,14 @@ from threshr.noise.model import TEMPLATE_ROLES, NoiseModel, Role, Rule
 from threshr.noise.ratio import learn_ratio
 from threshr.noise.sample import Sample, common_names
 from threshr.noise.slot_rules import judge_slots
-from threshr.noise.slot_traits import MEASURING, Measures
+from threshr.noise.slot_traits import MEASURING, MOST, Measures
 from threshr.noise.tables import run_query
 from threshr.outline.titles import Name
 from threshr.records.documents import Document
 from threshr.settings.parsing import NoiseSettings
 from threshr.tabular.evidence import SampledPage, sampled_page
 from threshr.tabular.learning import Slots, learn_schema
+from threshr.tabular.places import family_of
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -105,7 +107,16 @@ def _sampled_pages(
     sample: Sample, headings: Sequence[Name | None], measured: dict[int, Measures], labels: set[str]
 ) -> list[SampledPage]:
     """With only the slots that may hold a column, and each page once."""
-    paths = {number: sample.paths[number] for number, slot in measured.items() if slot.constant < 1 or slot.heading}
+    # A box that always says the same may still be one of several that take turns, as "In stock" and "Sold out" do.
+    turns: Counter[tuple[int, str]] = Counter()
+    families = {number: (sample.parents[number], family_of(sample.paths[number])) for number in measured}
+    for number, slot in measured.items():
+        turns[families[number]] += slot.regularity < MOST
+    paths = {
+        number: sample.paths[number]
+        for number, slot in measured.items()
+        if slot.constant < 1 or slot.heading or (turns[families[number]] > 1 and slot.regularity < MOST)
+    }
     found = {}
     for page, slots, name in zip(sample.pages, sample.box_slots, headings, strict=True):
         title, box = (name.text, page.row_boxes[name.at]) if name else (page.title, None)

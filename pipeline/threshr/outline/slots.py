@@ -57,6 +57,13 @@ def slot_finder(boxes: Sequence[Box], common: Container[str]) -> Callable[[int],
     return slot_of
 
 
+def parted(slot: str, other: str) -> tuple[list[str], list[str]]:
+    """The steps that a slot shares with another, and the rest of its own."""
+    steps, others = slot.split(SEPARATOR), other.split(SEPARATOR)
+    shared = next((at for at, step in enumerate(steps) if others[at : at + 1] != [step]), len(steps))
+    return steps[:shared], steps[shared:]
+
+
 def edge_openings(boxes: Sequence[Box], blocks: Sequence[Block], children: Sequence[int]) -> list[tuple[int, str]]:
     """Name the first and last few children by their opening words, as in `p:last("Next:")`, or as `p:after("#text")`.
 

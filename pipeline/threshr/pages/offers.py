@@ -9,14 +9,14 @@ from threshr.records import words
 from threshr.records.documents import Candidate, Offer
 from threshr.records.prices import MAX_PRICE_LINE, prices_in
 
-_BESIDE = "the price beside its heading"
+BESIDE_HEADING = "the price beside its heading"
 
 
 def shown_offers(shown: Shown, attributes: Mapping[str, str]) -> list[Offer]:
     """The first is the price, unless it is None: the page then shows several, and any may be the one."""
     document, places, mark = shown.document, shown.outline.price, shown.habits.decimal_mark
     by_block = [list(asked_prices(document, at, shown.language, mark)) for at in places]
-    prices, origin = [price for some in by_block for price in some], _BESIDE
+    prices, origin = [price for some in by_block for price in some], BESIDE_HEADING
     first = by_block[0] if by_block else []
     if not prices:
         labelled = (

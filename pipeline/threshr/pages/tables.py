@@ -5,6 +5,7 @@ import json
 from threshr import noise
 from threshr.outline.text import without_numbers
 from threshr.pages.fields import Fields
+from threshr.pages.offers import BESIDE_HEADING
 from threshr.pages.shown import Shown
 from threshr.records.cells import OWN_ROW
 from threshr.records.schema import Schema
@@ -26,7 +27,10 @@ def add_tables(
     kept = {block.box for block in shown.cleaned.blocks} if model or document.type != "html" else None
     is_only_a_list = tables.add_rows_within(kept, title, model.known_labels if model else ())
     finds_facts &= "attributes" not in {*fields.values, *document.ruled_fields}
-    if is_only_a_list and "price" not in fields.values and not (finds_facts and len(shown.labelled) > 1):
+    if is_only_a_list and not (finds_facts and len(shown.labelled) > 1):
+        if fields.origins.get("price") == BESIDE_HEADING:  # it is the first entry's
+            for name in fields.values.keys() & {"price", "currency"} - set(document.ruled_fields):
+                del fields.values[name], fields.origins[name]
         return tables
     if attributes := tables.add_own_row(fields.values | {"title": title}, shown.labelled if finds_facts else None):
         fields.values["attributes"], fields.origins["attributes"] = attributes, "its row in the table of its type"

@@ -49,6 +49,11 @@ class Schema(msgspec.Struct, frozen=True, dict=True, omit_defaults=True):
     def by_key(self) -> dict[int, Table]:
         return {one.key: table for table in (*self.page_types, *self.row_tables) for one in table.keys}
 
+    @cached_property
+    def words(self) -> set[str]:
+        """Those that decide a page's type, or whether the rows within it may take a name."""
+        return {*self.class_names, *(table.name for table in self.page_types)}
+
     def changed_keys(self, other: "Schema") -> set[int]:
         """The keys under which the two give a page other cells."""
         effects = [{key: table.effect for key, table in one.by_key.items()} for one in (self, other)]

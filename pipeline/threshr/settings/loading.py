@@ -128,10 +128,11 @@ def _section(kind: type[Section], key: Key, table: object) -> Section:
     try:
         return msgspec.convert(table, kind, strict=False)
     except msgspec.ValidationError as error:
-        if isinstance(bad := error.__cause__, BadSetting):
-            raise _InvalidSetting((*key, bad.key), bad.cause, bad.fix, bad.value) from None
         cause, _, path = str(error).partition(" - at `$.")
         name = re.split(r"\W", path)[0]
+        if isinstance(bad := error.__cause__, BadSetting):
+            # A rule within a setting does not know which setting holds it.
+            raise _InvalidSetting((*key, name or bad.key), bad.cause, bad.fix, bad.value) from None
         raise _InvalidSetting((*key, name), f"{cause[0].lower()}{cause[1:]}.", _expected(kind, name)) from None
 
 

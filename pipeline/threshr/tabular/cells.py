@@ -8,7 +8,7 @@ from typing import Any
 from threshr.outline import Outline
 from threshr.outline.parts import boxes_around
 from threshr.outline.slots import key_of, names_of, slot_finder
-from threshr.records.cells import OWN_ROW, Cell, spelt
+from threshr.records.cells import OWN_ROW, Cell, row_key, spelt
 from threshr.records.schema import Schema, Table
 from threshr.settings.tables import TableSettings
 from threshr.store.sql_files import public_views
@@ -20,6 +20,7 @@ from threshr.tabular.own_row import Column, field_columns, with_facts
 from threshr.tabular.page_types import type_keys
 from threshr.tabular.readings import Style
 from threshr.tabular.rows import Rows, list_name, rows_within
+from threshr.urls.normalise import host_of
 
 MAX_CELLS = 50_000  # of one page
 
@@ -55,7 +56,7 @@ class PageTables:
         columns = field_columns(self.outline, fields)
         if labelled is not None:
             columns = with_facts(columns, self.outline, labelled, self._table, self.style)
-        row = self._add(self._table.name, OWN_ROW, key_of(self.outline.document.url), columns)
+        row = self._add(self._table.name, OWN_ROW, row_key(self.outline.document.url), columns)
         # A repeat is an attribute only for its label, or for how it writes a date.
         labels = {one.rows[0].blocks[-1] for one in (labelled or {}).values()}
         facts = (one for one in row if one.origin != "field")
@@ -71,15 +72,16 @@ class PageTables:
         found = [rows for rows in found if not rows.are_labelled_by(labels)]
         taken = {self._table.name, *(table.name for table in self.schema.page_types)}
         for one in found:
-            self.keys.add(one.key)
             table = self.schema.by_key.get(one.key) if one.is_main else None
             name = table.name if table else self._name_of(one, taken)
             taken.add(name)
+            self.keys |= {one.key, key_of(name), key_of(name.removesuffix("_list"))}
             if name not in document.ruled_rows:
                 # The rows beside a page's own text are that page's, even if another page has the same.
-                scope = title if one.is_main else document.url
-                self._add_rows(name, scope, self._read(one, table.column_names if table else {}))
-        return not self._type and not document.declared.is_specific and any(one.is_main for one in found)
+                self._add_rows(
+                    name, title if one.is_main else None, self._read(one, table.column_names if table else {})
+                )
+        return not self._type and any(one.is_main for one in found)
 
     def _name_of(self, rows: Rows, taken: set[str]) -> str:
         own = address_name([self.outline.document.url])
@@ -100,10 +102,9 @@ class PageTables:
                 for name, shown in row.items()
             ]
 
-    def _add_rows(self, table: str, title: str, rows: Iterable[list[Column]]) -> None:
-        """A row that one page has twice is two rows."""
-        scope, seen = title if "://" in title else list_name(title), Counter[str]()
-        host = self.outline.document.url.split("/")[2:3]
+    def _add_rows(self, table: str, title: str | None, rows: Iterable[list[Column]]) -> None:
+        """The pages of one list are known by their `title`. A row that one page has twice is two rows."""
+        url, seen = self.outline.document.url, Counter[str]()
         for columns in rows:
             if len(self.cells) + sum(len(one.values) for one in columns) > MAX_CELLS:
                 self.is_cut = True
@@ -112,22 +113,21 @@ class PageTables:
             seen[said] += 1
             self._rows += 1
             # A row that leads to a page is the same wherever it is listed.
-            its_scope = "" if columns[-1].name == "link" and scope != self.outline.document.url else scope
-            self._add(table, self._rows, key_of.__wrapped__(f"{host} {its_scope} {said} {seen[said]}"), columns)
+            scope = url if title is None else "" if columns[-1].name == "link" else f"{host_of(url)} {list_name(title)}"
+            self._add(table, self._rows, row_key(f"{scope} {said} {seen[said]}"), columns)
 
     def _add(self, table: str, number: int, key: int, columns: Sequence[Column]) -> list[Column]:
         """Return the columns as the user's settings leave them."""
-        name, shown = self.settings.name_of(table), []
+        name, shown = self.settings.name_of(table), dict[str, Column]()
         for one in columns:
-            chosen = self.settings.name_of(table, one.column or spelt(one.name))
-            if chosen:
-                shown.append(
-                    one._replace(column=chosen, name=one.name if chosen == (one.column or spelt(one.name)) else chosen)
-                )
+            own = one.column or spelt(one.name)
+            if chosen := self.settings.name_of(table, own):
+                chosen = unused(chosen, shown) if chosen in shown else chosen
+                shown[chosen] = one._replace(column=chosen, name=one.name if chosen == own else chosen)
         name = f"{name}_table" if name in public_views() else name
-        values = ((one, value) for one in shown for value in one.values) if name else ()
+        values = ((one, value) for one in shown.values() for value in one.values) if name else ()
         self.cells += [
             Cell(name, number, key, one.column, position, text, *reading, one.origin, one.at)
             for position, (one, (text, reading)) in enumerate(values)
         ]
-        return shown
+        return list(shown.values())

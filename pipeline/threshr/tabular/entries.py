@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Container, Iterator, Sequence
 from functools import lru_cache
+from heapq import nlargest
 from itertools import islice, pairwise
 from statistics import fmean
 from typing import NamedTuple
@@ -24,6 +25,7 @@ MAX_BLOCKS = 30  # of an entry
 MIN_COLUMNS = 2  # that most entries fill
 MAX_OPTIONAL = 2  # blocks of an entry that has no box
 MAX_COLUMNS = 100
+MAX_LISTS = 50  # on one page
 # A fact adds one to a list's strength, one more if markup names it, and another if it has a type or a label.
 SURE = 6  # such a list is one even beside a longer text
 MAX_POSITIONS = 4  # of like values in one entry. More are a list
@@ -45,8 +47,8 @@ class _Place(NamedTuple):
 
 def entry_lists(search: Search, tables: Sequence[Found]) -> list[Found]:
     """Of lists within each other, the outer one counts, unless its entries are only groups of the inner one's."""
-    lines = Lines(search.outline.document)
-    found = sorted(_lists(search, lines, tables), key=lambda one: -search.size(one.blocks))
+    lines = search.lines
+    found = nlargest(MAX_LISTS, _lists(search, lines, tables), key=lambda one: search.size(one.blocks))
     chosen: list[Found] = []
     used: set[int] = set()
     for one in found:

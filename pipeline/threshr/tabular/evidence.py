@@ -43,6 +43,7 @@ class SampledPage(NamedTuple):
     heading_slot: str
     lines: list[tuple[Line, str]]  # each with its slot
     labelled: dict[str, Labelled]
+    label_slots: dict[str, str]  # of the values that stand below their labels
     row_tables: list[Rows]
     evidence: TableEvidence
 
@@ -102,7 +103,22 @@ def sampled_page(
     own = own_lines((line.at for line in evidence.lines), heading, evidence.teasers, labelled)
     lines = [(line, slots[line.block.box]) for line in evidence.lines if line.at in own and slots[line.block.box]]
     heading_slot = "" if heading_box is None else slots[heading_box]
+    below = {
+        label: one.rows[0].blocks[-1]
+        for label, one in labelled.items()
+        if not one.rows[0].is_marked and len(one.rows[0].blocks) > 1
+    }
+    label_slots = {label: slot for label, at in below.items() if (slot := slots[evidence.block_boxes[at]])}
     row_tables = [rows for rows in evidence.row_tables if not rows.are_labelled_by(labels)]
     return SampledPage(
-        evidence.url, title, evidence.language, heading, heading_slot, lines, labelled, row_tables, evidence
+        evidence.url,
+        title,
+        evidence.language,
+        heading,
+        heading_slot,
+        lines,
+        labelled,
+        label_slots,
+        row_tables,
+        evidence,
     )

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from threshr.outline import Outline
 from threshr.outline.slots import key_of
 from threshr.records import words
+from threshr.tabular.phrases import Lines
 from threshr.tabular.readings import Style
 
 
@@ -52,6 +53,10 @@ class Search:
     def size(self, held: Iterable[range]) -> int:
         """Links count for half, since a menu is all links."""
         return sum(self._size_before[blocks.stop] - self._size_before[blocks.start] for blocks in held)
+
+    @cached_property
+    def lines(self) -> Lines:
+        return Lines(self.outline.document)
 
     @cached_property
     def _size_before(self) -> list[int]:

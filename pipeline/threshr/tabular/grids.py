@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from threshr.documents.written_dates import is_weekday
-from threshr.outline import Outline
 from threshr.outline.text import words_of
 from threshr.output.tables import grid_of
 from threshr.records.cells import spelt
@@ -21,6 +20,7 @@ MOST = 0.8
 DAYS = 7
 MAX_SECTIONS = 4  # like tables, which together may be what a page is for
 
+_DASHES = "-–— "  # a cell with nothing else is empty
 Cells = list[int | None]  # by column, the box of the cell that covers it
 
 
@@ -34,19 +34,15 @@ def grids(search: Search) -> Iterator[Found]:
         inner = document.boxes[index + 1 : box.stop]
         if any(one.tag == "table" or (one.tag == "td" and one.end - one.start > MAX_CELL_BLOCKS) for one in inner):
             continue
-        found = _Table(search.outline, index, search.style).read()
+        found = _Table(search, index).read()
         if found and (len(found.rows) > 1 or search.may_be_few(found.shape)):
             yield found
 
 
 class _Table:
-    def __init__(self, outline: Outline, index: int, style: Style) -> None:
-        document = self.document = outline.document
-        self.controls, self.index, self.style = outline.controls, index, style
-        self.lines = _lines(document, index)
-        self.urls = {
-            link.box: link.url for link in reversed(document.links) if index < link.box < document.boxes[index].stop
-        }
+    def __init__(self, search: Search, index: int) -> None:
+        self.document, self.controls, self.style = search.outline.document, search.outline.controls, search.style
+        self.index, self.lines, self.urls = index, _lines(self.document, index), search.lines.urls
 
     def read(self) -> Found | None:
         boxes = self.document.boxes
@@ -128,20 +124,24 @@ class _Table:
         link, repeated = unused("link", map(spelt, names)), [list(map(self._text, cells)) for cells in headers]
         for cells in lines:
             texts = list(map(self._text, cells))
-            if texts in repeated:
+            if texts in repeated or not "".join(texts).strip(_DASHES):
                 continue
             held = {
                 cell: name
                 for name, cell, text in reversed(list(zip(names, cells, texts, strict=True)))
-                if cell and text
+                if cell and text.strip(_DASHES)
             }
             row = {name: self._shown(cell) for cell, name in reversed(held.items())}
             if len(set(cells)) == 1:
                 group = {unused("group", map(spelt, names)): row[names[0]]}
                 continue
             linked = (at for cell in sorted(held) for at in range(cell, boxes[cell].stop) if at in self.urls)
-            first = next(linked, None) if self.urls else None
-            yield group | row | ({link: Shown([self.urls[first]], boxes[first].start)} if first else {})
+            first = next(linked, None)
+            yield (
+                group
+                | row
+                | ({link: Shown([next(iter(self.urls[first].values()))], boxes[first].start)} if first else {})
+            )
 
 
 def _lines(document: Document, table: int) -> list[Cells]:

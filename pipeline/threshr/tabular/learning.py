@@ -52,8 +52,7 @@ def learn_schema(pages: Sequence[SampledPage], slots: Slots, previous: Schema, *
 
 
 def _is_list(page: SampledPage) -> bool:
-    is_subject = page.evidence.has_price or len(page.labelled) > 1 or page.evidence.declared.is_specific
-    return not is_subject and any(rows.is_main for rows in page.row_tables)
+    return len(page.labelled) < 2 and any(rows.is_main for rows in page.row_tables)
 
 
 def _by_name(found: Sequence[Unnamed], earlier: Sequence[Table]) -> dict[str, list[Named]]:

@@ -122,9 +122,16 @@ def _unlabelled(outline: Outline, labelled: dict[str, Labelled], table: Table, s
     places = by_place(((phrase, slots[line.at]) for line in lines for phrase in phrases_of(line)), heading, table.leads)
     for key, values in narrowest(places, table):
         texts = list(dict.fromkeys(value.text for value in values if len(value.text) <= MAX_SHORT))
-        if texts and key in table.column_names:
+        first = values[0]
+        by_label = None if first.phrase.is_prose else table.column_names.get(label_key(first.lead))
+        if texts and (name := table.column_names.get(key) or by_label):
             yield Column.read(
-                table.column_names[key], texts, style, "slot", values[0].phrase.line.at, key in table.lists
+                name,
+                texts,
+                style,
+                "slot" if key in table.column_names else "line",
+                first.phrase.line.at,
+                key in table.lists,
             )
 
 

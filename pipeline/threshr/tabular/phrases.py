@@ -69,7 +69,7 @@ class Lines:
                 at,
                 blocks[at],
                 self._leads(at),
-                self._urls.get(blocks[at].box, {}),
+                self.urls.get(blocks[at].box, {}),
                 self.is_amid_prose(at),
                 self.is_deep(at),
             )
@@ -77,7 +77,8 @@ class Lines:
         ]
 
     @cached_property
-    def _urls(self) -> dict[int, dict[str, str]]:
+    def urls(self) -> dict[int, dict[str, str]]:
+        """By box, and by the text of each link."""
         by_box: dict[int, dict[str, str]] = {}
         for link in self.document.links:
             by_box.setdefault(link.box, {}).setdefault(link.anchor, link.url)
@@ -174,7 +175,9 @@ def phrases_of(line: Line) -> list[Phrase]:
     parts = _parts(line.block) if len(text) <= MAX_SHORT else []
     if not parts or (not parts[0].is_label and _is_running(text, parts)):
         return [Phrase(line, text, "", line.leads, is_prose=True)] * _has_words(text)
-    is_headed = bool(line.leads) and line.leads[-1].is_marked and not all(part.inline for part in parts)
+    # Below a heading, a block is one value such as an address, unless it opens with an element or has separators.
+    is_plain = not parts[0].inline and not any(part.gap == "|" for part in parts)
+    is_headed = is_plain and bool(line.leads) and line.leads[-1].is_marked
     is_lines = all(part.inline == parts[0].inline and part.gap == "\n" for part in parts[1:])
     if not any(part.is_label for part in parts) and (is_lines or (is_headed and not _is_list(parts))):
         return [

@@ -6,7 +6,7 @@ from statistics import fmean
 
 from threshr.outline.outline import NEAR
 from threshr.outline.parts import parts_named
-from threshr.outline.slots import SEPARATOR
+from threshr.outline.slots import SEPARATOR, parted
 from threshr.outline.traits import fits
 from threshr.tabular.evidence import SampledPage
 from threshr.tabular.naming import folders_of
@@ -27,6 +27,7 @@ RULES = (
     ("other-pages", False),
     ("contents", False),
     ("heading -near", False),  # those of its sections
+    ("heading amid-prose", False),
     ("heading list -links", False),
     ("badge near", True),
     ("-varied", False),
@@ -36,7 +37,6 @@ RULES = (
     ("template near", True),
     ("template terms links", True),
     ("template", False),
-    ("record", True),  # its label is that of a row on other pages
     ("list -terms -regular", False),  # such as further reading
     ("list -terms -labelled -named -links", False),
     ("list amid-prose -headed -near", False),
@@ -61,7 +61,6 @@ class PlaceJudge:
     def __init__(self, pages: Sequence[SampledPage], template: Container[str]) -> None:
         self._pages, self._template = pages, template
         self._titles, self._urls = {page.title.casefold() for page in pages}, {page.url for page in pages}
-        self.labels = {label for page in pages for label in page.labelled}
         self._folders = set(map(folders_of, self._urls)) - {()}
 
     def is_column(self, place: Place, *, is_beside_columns: bool) -> bool:
@@ -77,9 +76,8 @@ class PlaceJudge:
         # A menu, or a list of the latest posts, is nearly the same on each page.
         is_menu = is_list and sum(count for count in texts.values() if count > HALF * len(place)) > HALF * len(values)
         page = self._pages[next(iter(place))]
-        steps, others = first.slot.split(SEPARATOR), page.heading_slot.split(SEPARATOR)
-        shared = next((at for at, step in enumerate(steps) if others[at : at + 1] != [step]), len(steps))
-        parts = _parts_apart(steps[:shared], steps[shared:])
+        shared, own = parted(first.slot, page.heading_slot)
+        parts = _parts_apart(shared, own)
         distances = (abs(held[0].phrase.line.at - self._pages[page].heading) for page, held in place.items())
         lines = [value.phrase.line for value in values]
         traits = {
@@ -103,12 +101,11 @@ class PlaceJudge:
             "amid-prose": fmean(line.is_amid_prose for line in lines) > SOME,
             "deep": fmean(line.is_deep for line in lines) > SOME,
             "above": lines[0].at < page.heading,
-            "beside": shared >= max(2, page.heading_slot.count(SEPARATOR) - 1),
+            "beside": len(shared) >= max(2, page.heading_slot.count(SEPARATOR) - 1),
             "regular": share > HALF,
             "always": share > MOST,
             # What its markup says.
             "labelled": bool(first.lead),
-            "record": first.lead in self.labels,
             "headed": any(lead.text == first.lead for lead in lines[0].leads),
             "heading": lines[0].block.level > 0,
             "named": "." in f"{first.slot.rpartition(SEPARATOR)[2]} {first.phrase.inline}",

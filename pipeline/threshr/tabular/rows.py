@@ -3,6 +3,7 @@
 import re
 from collections.abc import Container
 from dataclasses import dataclass
+from functools import lru_cache
 
 from threshr.outline import Outline
 from threshr.outline.comments import is_forum
@@ -23,7 +24,7 @@ class Rows:
     key: int  # the same for rows of one shape, on any page
     name: str
     rows: list[Row]
-    is_main: bool
+    is_main: bool  # whether they are most of the page's text, on a page that has no other subject
 
     def are_labelled_by(self, labels: Container[str]) -> bool:
         """Whether they are the page's own facts, each opening with one of the labels that its host's pages share."""
@@ -48,17 +49,20 @@ def rows_within(search: Search) -> list[Rows]:
     whole = sum(search.size(one.blocks) for one in found) + sum(
         len(blocks[at].text) - blocks[at].link_size for at in others if search.is_own(at)
     )
-    has_subject = bool(outline.price) or outline.document.declared.is_specific
+    has_subject = outline.document.declared.is_specific or not inside.issuperset(outline.price[:1])
     mains = {
-        shape for shape, some in shapes.items() if sum(search.size(one.blocks) for one in some) > MAIN_SHARE * whole
+        shape
+        for shape, some in shapes.items()
+        if not has_subject and sum(search.size(one.blocks) for one in some) > MAIN_SHARE * whole
     }
     return [
         Rows(key_of(shape), some[0].name, _with_sections(outline, some, inside), shape in mains)
         for shape, some in shapes.items()
-        if (shape in mains and not has_subject) or any(one.is_sure for one in some)
+        if shape in mains or any(one.is_sure for one in some)
     ]
 
 
+@lru_cache(maxsize=16)
 def list_name(title: str) -> str:
     """What the titles of all the pages of one list have in common."""
     counted = rf"(?:{words.pattern('page').pattern})\W*\d+(?:\D{{1,6}}\d+)?|\d+ ?[-–/] ?\d+(?:\D{{1,6}}\d+)?|\(\d+\)"

@@ -6,6 +6,7 @@ from collections.abc import Container, Iterator, Sequence
 from statistics import fmean
 from typing import NamedTuple, get_args
 
+from threshr.outline.slots import SEPARATOR, parted
 from threshr.records.documents import MAX_SHORT
 from threshr.records.prices import is_price_line
 from threshr.records.schema import Split
@@ -34,8 +35,8 @@ class SlotColumns:
 
     def __init__(self, pages: Sequence[SampledPage], template: Container[str], before: Container[int]) -> None:
         self._pages, self._before, self._judge = pages, before, PlaceJudge(pages, template)
-        self._labels = self._judge.labels
-        usable = _usable_slots(pages, self._labels)
+        self._labels = {label for page in pages for label in page.labelled}
+        usable = _usable_slots(pages)
         phrases = [
             [(phrase, slot) for line, slot in page.lines if slot in usable for phrase in phrases_of(line)]
             for page in pages
@@ -44,28 +45,28 @@ class SlotColumns:
         places: dict[int, Place] = {}
         for number, (page, its_phrases) in enumerate(zip(pages, phrases, strict=True)):
             for key, values in by_place(its_phrases, page.heading, leads).items():
-                places.setdefault(key, {})[number] = values
+                if values[0].lead not in self._labels:  # which has its column already
+                    places.setdefault(key, {})[number] = values
         self.splits: dict[int, Split] = {}
         self.aliases: dict[int, int] = {}
         self.columns = [
             column for key, place in places.items() for column in self._columns(key, place, get_args(Split))
         ]
         self.slots = {value.slot for column in self.columns for held in column.place.values() for value in held}
+        # Where a label has several values, or a long one, it makes no row, and is found in its slot instead.
+        self.slots.update(slot for page in pages for slot in page.label_slots.values())
         families = set(map(family_of, self.slots))
         near = (phrase for page in phrases for phrase, slot in page if family_of(slot) in families)
         self.leads = leads & {text for phrase in near for text in (phrase.text, *(lead.text for lead in phrase.leads))}
+        self.leads.update(label for page in pages for label in page.label_slots)
 
     def _columns(
         self, key: int, place: Place, splits: Sequence[Split], *, is_part: bool = False
     ) -> Iterator[SlotColumn]:
-        lead = next(iter(place.values()))[0].lead
-        # A label that is a row's on other pages has too many values here, or too long a one, to look like a row.
-        if lead not in self._labels and len(place) < max(
-            MIN_PAGES, FEW * len(self._pages) / (1 + (key in self._before))
-        ):
+        if len(place) < max(MIN_PAGES, FEW * len(self._pages) / (1 + (key in self._before))):
             return
         several = fmean(len({value.text for value in values}) > 1 for values in place.values())
-        for number, how in enumerate(splits if several > FEW and lead not in self._labels else (), 1):
+        for number, how in enumerate(splits if several > FEW else (), 1):
             parts: dict[int, Place] = {}
             for page, values in place.items():
                 for part, held in split(key, values, how).items():
@@ -89,6 +90,7 @@ class SlotColumns:
                 yield from found
                 return
         if self._judge.is_column(place, is_beside_columns=is_part):
+            lead = next(iter(place.values()))[0].lead
             yield SlotColumn(key, place, lead or self._name(place), bool(lead), several > SOME)
 
     def _name(self, place: Place) -> str:
@@ -102,16 +104,22 @@ class SlotColumns:
             if len(urls) > HALF * len(values)
             else []
         )
+        heading_slot = self._pages[next(iter(place))].heading_slot
         kind = kind_name(texts, Style(self._pages[0].language))
         return (
-            usual([markup_name(value.slot, value.phrase.inline) for value in values], SOME)
+            usual([markup_name(_own_steps(value.slot, heading_slot), value.phrase.inline) for value in values], SOME)
             or folder_name(linked[::-1])
             or (usual(list(map(wording_of, texts))) if kind == "number" else "")
             or kind
         )
 
 
-def _usable_slots(pages: Sequence[SampledPage], labels: Container[str]) -> set[str]:
+def _own_steps(slot: str, heading_slot: str) -> str:
+    """The boxes that hold the heading too are named for the whole page."""
+    return SEPARATOR.join(parted(slot, heading_slot)[1])
+
+
+def _usable_slots(pages: Sequence[SampledPage]) -> set[str]:
     """Cutting blocks into phrases is costly, so slots that are rare, or mostly prose, are set aside first."""
     lines: dict[str, list[tuple[int, Line, str]]] = {}
     for number, page in enumerate(pages):
@@ -121,8 +129,7 @@ def _usable_slots(pages: Sequence[SampledPage], labels: Container[str]) -> set[s
     for held in lines.values():
         short = [(number, line) for number, line, _ in held if len(line.block.text) <= MAX_SHORT]
         least = HALF if sum(line.is_deep for _, line in short) > HALF * len(short) else FEW / 2
-        is_labelled = any(lead.text in labels for _, line in short for lead in line.leads)
-        if is_labelled or len({number for number, _ in short}) >= max(MIN_PAGES, least * len(pages)):
+        if len({number for number, _ in short}) >= max(MIN_PAGES, least * len(pages)):
             usable.update(slot for _, _, slot in held)
     return usable
 

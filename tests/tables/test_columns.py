@@ -1,0 +1,204 @@
+"""The table of each type of page, and which of its slots are columns."""
+
+import json
+
+import pytest
+
+from job_board import LEVELS, facts, job, jobs
+from learnt_tables import learnt
+from templated import cards, fields, html, name, prose, story
+from threshr.noise import changed_keys
+
+
+def by_number(make, count=12, folder="jobs"):
+    return {f"/{folder}/{n}": make(n) for n in range(count)}
+
+
+def test_slots_with_no_label_are_columns_named_by_class_or_type():
+    site = learnt(jobs())
+    assert site.rows("jobs")[7] == {"title": name(7), "firm": "Cobalt", "text": "Turku", "level": "Senior"}
+    assert fields(site.pages["/jobs/7"])["attributes"] == {"firm": "Cobalt", "text": "Turku", "level": "Senior"}
+    cell = site.pages["/jobs/7"].parsed.cells[1]
+    assert site.pages["/jobs/7"].document.blocks[cell.block].text.startswith("Cobalt")
+
+
+@pytest.mark.parametrize(
+    ("meta", "row"),
+    [
+        ("<h3>Venue</h3><div><p class='hall'>{firm}</p></div>", {"venue": "Cobalt"}),
+        ("<p><span itemprop='jobLocation'>{town}</span></p>", {"job_location": "Turku"}),
+        ("<p>Posted in <a href='/towns/{town}'>{town}</a></p>", {"posted_in": "Turku"}),
+        ("<h4><a href='/firms/profile/{firm}'>{firm}</a></h4>", {"firms": "Cobalt"}),
+        ("<ul><li>{firm}</li><li>{town}</li></ul>", {"text": "Cobalt", "text_2": "Turku"}),
+        ("<ul><li><b>{n}</b> desks</li><li><b>1{n}</b> windows</li></ul>", {"desks": "7 desks", "windows": "17 windows"}),
+        ("<p class='px-2 text-sm css-1x2y'>Monday {n}:30–19:00</p>", {"time": "Monday 7:30–19:00"}),
+        ("<p class='stock {level}'>{level}</p>", {"stock": "Senior"}),
+        (
+            "<p><span class='badge {level}'>{level}</span><span class='badge'>{town}</span></p>",
+            {"badge": "Senior", "badge_2": "Turku"},
+        ),
+        ("<h3>Office:</h3><p>{n} High Street, in the old town<br><span class='town'>{town}</span> T5 9XY</p>",
+         {"office": "7 High Street, in the old town, Turku T5 9XY"}),
+    ],
+)  # fmt: skip
+def test_a_slot_is_cut_and_named_by_what_its_pages_show(meta, row):
+    assert learnt(jobs(meta=meta)).rows("jobs")[7] == {"title": name(7), **row}
+
+
+def test_tags_are_a_list_though_cleaning_takes_them_out():
+    def tags(n):
+        return [f"topic {(n + step) % 7}" for step in range(1 + n % 3)]
+
+    def page(n):
+        links = "".join(f'<li><a href="/t/{tag}">{tag}</a></li>' for tag in tags(n))
+        return story(n, after=f'<ul class="post-tags">{links}</ul>')
+
+    site = learnt(by_number(page, folder="notes"))
+    assert [row["tags"] for row in site.rows("notes")] == [tags(n) for n in range(12)]
+    assert "topic" not in site.pages["/notes/2"].parsed.text
+
+
+def test_a_label_with_several_values_keeps_them_all():
+    def page(n):
+        values = "".join(f"<div class='value'>Painter {n}{letter}</div>" for letter in "ab"[: 1 + (n == 7)])
+        return job(
+            n,
+            meta=f"<div class='f'><h3>Creator</h3>{values}</div><div class='f'><h3>Size</h3><div class='value'>{n}</div></div>",
+        )
+
+    assert [row["creator"] for row in learnt(by_number(page)).rows("jobs")[6:8]] == [
+        "Painter 6a",
+        ["Painter 7a", "Painter 7b"],
+    ]
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [
+        lambda n: f"<p class='lead'>{prose((n, 9), 20)}</p>",
+        lambda n: "<p class='note'>Apply by post</p>",
+        lambda n: f"<p class='appeal'>Interested in {name(n)} then</p>",
+        lambda n: f"<p class='next'><a href='/jobs/{n + 1}'>{name(n + 1)}</a></p>",
+        lambda n: f"<div class='more'><h2>Like it</h2>{cards(range(20 + n, 23 + n))}</div>",
+        lambda n: f"<h2>{prose((n, 3), 2)}</h2><p>{prose((n, 4))}</p><h2>{prose((n, 5), 2)}</h2><p>{prose((n, 6))}</p>",
+        lambda n: f"<p>File: part{n}.rs</p><p>{prose((n, 4))}</p>" * (n % 2),
+        lambda n: f"<p>Call <code>run_{n}</code></p>",
+        lambda n: (
+            f"<p>We would like <b>{LEVELS[n % 3]}</b> people to come and see us at <em>{n}</em> on any day of the week</p>"
+        ),
+    ],
+    ids="prose constant echo next teasers sections caption code stress".split(),
+)
+def test_prose_template_and_other_pages_give_no_column(extra):
+    assert learnt(by_number(lambda n: job(n, after=extra(n)))).columns("jobs") == {"title", "firm", "text", "level"}
+
+
+def test_two_badges_are_no_label_and_value():
+    line = "<p><span class='badge'>{}</span><span class='badge'>{}</span></p>"
+    site = learnt(jobs(30, meta=line.format("{level}", "{town}") + line.format("{firm}", "{pay}")))
+    assert site.columns("jobs") == {"title", "badge", "badge_2", "badge_3", "badge_4"}
+
+
+def test_the_template_in_two_languages_is_no_column():
+    def page(n):
+        language, word = [("en", "Apply now"), ("de", "Jetzt bewerben")][n % 2]
+        return job(n, after=f"<p class='call'>{word}</p>").replace('lang="en"', f'lang="{language}"')
+
+    assert "call" not in learnt(by_number(page)).columns("jobs")
+
+
+def _recipe(n):
+    return {
+        "json_ld": '<script type="application/ld+json">'
+        + json.dumps(
+            {"@type": "Recipe", "name": name(n), "totalTime": f"PT{n + 20}M", "recipeIngredient": ["rye", f"{n} eggs"]}
+        )
+        + "</script>",
+        "microdata": f'<div itemscope itemtype="https://schema.org/Recipe"><meta itemprop="totalTime" content="PT{n + 20}M">'
+        f'<meta itemprop="recipeIngredient" content="rye"><meta itemprop="recipeIngredient" content="{n} eggs"></div>',
+        "rdfa": f'<div vocab="https://schema.org/" typeof="Recipe"><meta property="totalTime" content="PT{n + 20}M">'
+        f'<meta property="recipeIngredient" content="rye"><meta property="recipeIngredient" content="{n} eggs"></div>',
+        "microformats": f'<div class="h-recipe"><data class="p-total-time" value="PT{n + 20}M"></data>'
+        f'<data class="p-recipe-ingredient" value="rye"></data><data class="p-recipe-ingredient" value="{n} eggs"></data></div>',
+    }
+
+
+@pytest.mark.parametrize("syntax", _recipe(0))
+def test_the_main_item_names_the_table_and_gives_columns_in_any_syntax(syntax):
+    site = learnt(by_number(lambda n: story(n, after=_recipe(n)[syntax])))
+    assert site.rows("recipe")[7] == {"title": name(7), "total_time": "PT27M", "recipe_ingredient": ["rye", "7 eggs"]}
+
+
+def test_an_inner_item_gives_its_name_and_a_fact_that_is_shown_too_comes_once():
+    def page(n):
+        firm, town, level, _ = facts(n)
+        item = {
+            "@type": "JobPosting",
+            "hiringOrganization": {"@type": "Organization", "name": firm, "foundingDate": "1990"},
+            "jobLocation": {"@type": "Place", "address": {"addressLocality": town}},
+            "baseSalary": {"currency": "GBP", "value": {"minValue": n, "unitText": "HOUR"}},
+            "additionalProperty": [{"name": "Grade", "value": level}],
+        }
+        return job(n, head=f'<script type="application/ld+json">{json.dumps(item)}</script>')
+
+    assert learnt(by_number(page)).rows("job_posting")[7] == {
+        "title": name(7),
+        "hiring_organization": "Cobalt",
+        "address_locality": "Turku",
+        "grade": "Senior",
+        "base_salary_currency": "GBP",
+        "base_salary_min_value": "7 HOUR",
+    }
+
+
+def test_folders_of_one_layout_are_tables_of_their_own_only_if_their_facts_differ():
+    people = by_number(
+        lambda n: job(n + 50, meta="<p class='role'>{level}</p><p class='desk'>Desk {n}</p>"), folder="people"
+    )
+    assert learnt(jobs() | people).tables == {"jobs", "people"}
+    assert learnt(jobs() | by_number(lambda n: job(n + 50), folder="archive")).tables == {"page"}
+
+
+def test_a_page_that_declares_the_thing_it_names_is_a_row_though_it_lists_offers():
+    def page(n):
+        item = f'<script type="application/ld+json">{json.dumps({"@type": "Residence", "name": name(n)})}</script>'
+        return job(n, head=item, after=cards(range(100 + 3 * n, 103 + 3 * n)))
+
+    site = learnt(by_number(page))
+    assert site.pages["/jobs/7"].parsed.page_kind == "content" and site.rows("residence")[7]["firm"] == "Cobalt"
+
+
+def test_a_label_takes_no_name_that_is_in_use():
+    rows = "<table><tr><th>URL</th><td>http://{n}.test/</td></tr><tr><th>Title</th><td>{level}</td></tr></table>"
+    site = learnt(by_number(lambda n: job(n, meta=rows), folder="links"))
+    assert site.rows("links_table")[7] == {"title": name(7), "url_2": "http://7.test/", "title_2": "Senior"}
+
+
+def test_a_counter_in_the_template_is_no_change():
+    def pages(reads):
+        tools = "<a href='/print'>Print this page</a> <a href='/mail'>Send it to a friend</a>"
+        return by_number(lambda n: job(n, meta=f"<div class='bar'>{tools} <i class='reads'>{reads + n}</i></div>"))
+
+    before = learnt(pages(10))
+    after = learnt(pages(500), before)
+    assert after.rows("jobs")[7]["reads"] == "507" and "507" not in after.pages["/jobs/7"].parsed.text
+    assert before.pages["/jobs/7"].parsed.content_hash == after.pages["/jobs/7"].parsed.content_hash
+
+
+def test_a_new_column_sends_only_the_pages_of_its_type_to_be_parsed_again():
+    notes = by_number(lambda n: story(n + 50), folder="notes")
+    before = learnt(notes | jobs())
+    after = learnt(notes | by_number(lambda n: job(n, after=f"<p class='ref'>R{n}x</p>")), before)
+    changed = changed_keys(before.model, after.model)
+    assert "ref" in after.columns("jobs")
+    assert {path for path, page in before.pages.items() if changed & {*page.parsed.depends_on}} == set(jobs())
+
+
+def test_a_host_with_thousands_of_labels_has_a_small_model():
+    def page(n):
+        rows = "".join(f"<tr><th>Measure {(n * 31 + k) % 3000}x</th><td>{n + k}</td></tr>" for k in range(150))
+        return html(name(n), f"<h1>{name(n)}</h1><table>{rows}</table><p>{prose(n)}</p>")
+
+    site = learnt(by_number(page, 100))
+    [table] = site.model.schema.page_types
+    assert len(table.columns) == 200 and len(fields(site.pages["/jobs/7"])["attributes"]) == 100
