@@ -174,15 +174,14 @@ def test_a_label_takes_no_name_that_is_in_use():
     assert site.rows("links_table")[7] == {"title": name(7), "url_2": "http://7.test/", "title_2": "Senior"}
 
 
-def test_a_counter_in_the_template_is_no_change():
-    def pages(reads):
-        tools = "<a href='/print'>Print this page</a> <a href='/mail'>Send it to a friend</a>"
-        return by_number(lambda n: job(n, meta=f"<div class='bar'>{tools} <i class='reads'>{reads + n}</i></div>"))
+def test_a_clock_in_the_template_is_no_column():
+    def page(n):
+        clock = f"<div class='clock'>It is now 12:{10 + n}</div>"
+        return (
+            job(n).replace("Help</a>", f"Help</a>{clock}").replace("Society.", f"Society. <p>Served: 0.{n + 10} s</p>")
+        )
 
-    before = learnt(pages(10))
-    after = learnt(pages(500), before)
-    assert after.rows("jobs")[7]["reads"] == "507" and "507" not in after.pages["/jobs/7"].parsed.text
-    assert before.pages["/jobs/7"].parsed.content_hash == after.pages["/jobs/7"].parsed.content_hash
+    assert learnt(by_number(page)).columns("jobs") == {"title", "firm", "text", "level"}
 
 
 def test_a_new_column_sends_only_the_pages_of_its_type_to_be_parsed_again():

@@ -26,7 +26,7 @@ from threshr.pages.problems import overruled, problem_of
 from threshr.pages.sentences import sentences_of
 from threshr.pages.shown import Shown
 from threshr.pages.signatures import signatures, text_hash
-from threshr.pages.tables import TOO_MANY_CELLS, add_tables, steady_fields
+from threshr.pages.tables import TOO_MANY_CELLS, add_tables, indexed_cells
 from threshr.records.documents import Document
 from threshr.records.headers import Headers
 from threshr.records.pages import Outlink, Parse, ParsedPage
@@ -206,7 +206,7 @@ def _page(
         skeleton=hashes.hash_without_digits,
         # Without excluded_text, so that a clock in the footer is no change.
         content_hash=text_hash(
-            "\0".join([title, cleaned.text, steady_fields(fields, tables, cleaned), str(language), *cleaned.headings])
+            "\0".join([title, cleaned.text, fields_json, indexed_cells(tables), str(language), *cleaned.headings])
         ),
         page_kind=page_kind,
         is_kind_ruled=users_kind is not None,

@@ -3,11 +3,9 @@
 import json
 
 from threshr import noise
-from threshr.outline.text import without_numbers
 from threshr.pages.fields import Fields
 from threshr.pages.offers import BESIDE_HEADING
 from threshr.pages.shown import Shown
-from threshr.records.cells import OWN_ROW
 from threshr.records.schema import Schema
 from threshr.settings import Settings
 from threshr.tabular.cells import MAX_CELLS, PageTables
@@ -37,18 +35,7 @@ def add_tables(
     return tables
 
 
-def steady_fields(fields: Fields, tables: PageTables, cleaned: noise.Cleaned) -> str:
-    """The fields and the columns' names, as a text in which a counter or a clock in the template is no change."""
-    blocks, kept = cleaned.document.blocks, {block.box for block in cleaned.blocks}
-    own = (cell for cell in tables.cells if cell.row_number == OWN_ROW and cell.block is not None)
-    unsteady = [cell.text for cell in own if cell.origin == "slot" and blocks[cell.block or 0].box not in kept]
-    values = dict(fields.values)
-    if unsteady:
-        values["attributes"] = {
-            name: without_numbers(value) if value in unsteady else value for name, value in values["attributes"].items()
-        }
-    within = {f"{cell.table_name}.{cell.column_name}" for cell in tables.cells if cell.row_number != OWN_ROW}
-    ruled = [cleaned.document.ruled_rows] if cleaned.document.ruled_rows else []
-    return json.dumps(
-        [values, sorted(within), *ruled] if within else values, ensure_ascii=False, sort_keys=True, default=str
-    )
+def indexed_cells(tables: PageTables) -> str:
+    """What the index takes from a page's cells that neither its text nor its fields show."""
+    names = sorted({cell.column_name for cell in tables.cells})
+    return json.dumps([names, tables.outline.document.ruled_rows], default=str)
