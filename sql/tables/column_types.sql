@@ -15,9 +15,9 @@ totals as (
         bool_or(origin = 'field') as is_field,
         bool_and(is_own) as is_own,
         bool_or(origin = 'label' and not is_own) as has_header,
-        bool_and(origin = 'line') as is_loosely_labelled,
+        bool_and(origin != 'label') and bool_or(origin = 'line') as is_loosely_labelled,
         sum(position_sum) / sum(cell_count) as usual_position,
-        2 * sum(if(origin = 'repeat', cell_count, 0)) >= sum(cell_count) as mostly_repeats,
+        2 * sum(if(origin in ('repeat', 'prose'), cell_count, 0)) >= sum(cell_count) as is_repeat_or_prose,
         min(least_text) = max(greatest_text) as has_one_value,
         min(first_cell).text as example
     from groups

@@ -29,7 +29,7 @@ types as materialized (
     from column_types
     left join lists using (table_name, column_name)
 ),
--- Of what pages say of themselves, some repeats a field, belongs to the template, or is too rare to compare.
+-- Of what pages say of themselves, some repeats a field, is prose, belongs to the template, or is too rare to compare.
 useful as materialized (
     select
         types.*,
@@ -39,7 +39,7 @@ useful as materialized (
     from types
     join sizes using (table_name)
     where is_field or has_header or not (
-        mostly_repeats
+        is_repeat_or_prose
         or (has_one_value and filled_rows >= 5 and 10 * filled_rows >= 9 * if(is_own, own_rows, table_rows))
         or (is_own and filled_rows < least(3, own_rows))
         or (is_loosely_labelled and 10 * filled_rows < own_rows)

@@ -32,6 +32,7 @@ def test_slots_with_no_label_are_columns_named_by_class_or_type():
         ("<ul><li>{firm}</li><li>{town}</li></ul>", {"text": "Cobalt", "text_2": "Turku"}),
         ("<ul><li><b>{n}</b> desks</li><li><b>1{n}</b> windows</li></ul>", {"desks": "7 desks", "windows": "17 windows"}),
         ("<p class='px-2 text-sm css-1x2y'>Monday {n}:30–19:00</p>", {"time": "Monday 7:30–19:00"}),
+        ("<div><p class='k'>Base</p><p class='v'>{town}</p><p class='n'>Floor {n}</p></div>", {"base": "Turku", "base_2": "Floor 7"}),
         ("<p class='stock {level}'>{level}</p>", {"stock": "Senior"}),
         (
             "<p><span class='badge {level}'>{level}</span><span class='badge'>{town}</span></p>",
@@ -137,6 +138,7 @@ def test_an_inner_item_gives_its_name_and_a_fact_that_is_shown_too_comes_once():
             "hiringOrganization": {"@type": "Organization", "name": firm, "foundingDate": "1990"},
             "jobLocation": {"@type": "Place", "address": {"addressLocality": town}},
             "baseSalary": {"currency": "GBP", "value": {"minValue": n, "unitText": "HOUR"}},
+            "aggregateRating": {"ratingValue": 0, "reviewCount": 0},
             "additionalProperty": [{"name": "Grade", "value": level}],
         }
         return job(n, head=f'<script type="application/ld+json">{json.dumps(item)}</script>')
@@ -201,3 +203,14 @@ def test_a_host_with_thousands_of_labels_has_a_small_model():
     site = learnt(by_number(page, 100))
     [table] = site.model.schema.page_types
     assert len(table.columns) == 200 and len(fields(site.pages["/jobs/7"])["attributes"]) == 100
+
+
+def test_a_table_leaves_out_prose_and_rare_remarks_which_stay_attributes(serve, crawled):
+    def page(n):
+        record = f"<table><tr><th>Room</th><td>{n}</td></tr><tr><th>About</th><td>{prose((n, 7), 30)}</td></tr></table>"
+        return job(n, meta=record + "<p>Mind: step {n}</p><p>Hint: door {n}</p>" * (n < 3))
+
+    site = serve(by_number(page, 40))
+    crawl = crawled(*map(site.url, site.pages))
+    assert crawl.table("jobs").column_names == ["url", "title", "room"]
+    assert next(crawl.pages(markdown=False)).fields["attributes"].keys() == {"Room", "About", "Mind", "Hint"}

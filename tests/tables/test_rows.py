@@ -78,6 +78,11 @@ def test_a_table_as_people_make_it_gives_the_rows_of_a_clean_one():
     ]
 
 
+def test_years_above_an_empty_corner_are_a_header():
+    rows = page_of(table(("", 2030, 2031), ("Guests", 90, 120), ("Talks", 12, 20), header="td")).rows("programme")
+    assert rows[0] == {"text": "Guests", "2030": "90", "2031": "120"}
+
+
 @pytest.mark.parametrize(
     "body",
     [

@@ -53,6 +53,8 @@ def _properties(item: Item, by_id: Mapping[str, Item], outer: str, depth: int) -
 
 def _inner(name: str, item: Item, by_id: Mapping[str, Item], depth: int) -> Iterator[tuple[str, str]]:
     own = item.get("url") or item.get("contentUrl") if name == "image" else item.get("name") or item.get("@value")
+    if "0" in (str(item.get("reviewCount")), str(item.get("ratingCount"))):
+        return  # with no votes, its 0 is no rating
     if isinstance(own, str) and "value" in item:  # a PropertyValue
         yield from ((name if name == "identifier" else own, text) for text in _texts("value", item["value"], item))
     elif own or name == "image":

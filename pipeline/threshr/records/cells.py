@@ -13,7 +13,8 @@ CellType = Literal[
 ]  # fmt: skip
 # A `field` is a usual one, a rule's or a seed's. A `repeat` says what such a field of its page says already.
 # A `label` is marked as one by its elements, and a `line` is labelled only by a colon or by its style.
-CellOrigin = Literal["field", "label", "line", "item", "slot", "repeat"]
+# `prose` is a label's value that is a sentence or more.
+CellOrigin = Literal["field", "label", "line", "item", "slot", "repeat", "prose"]
 
 
 class Reading(NamedTuple):

@@ -68,7 +68,9 @@ class PageTables:
         document = self.outline.document
         for name, rows in document.ruled_rows.items():
             self._add_rows(name, title, ([Column.of_field(*pair) for pair in row.items()] for row in rows))
-        found = rows_within(Search(self.outline, self.style, kept, self.schema.by_key, self.keys))
+        # On a page of a known type, a table of one row is the page's own record.
+        known = () if self._type else self.schema.by_key
+        found = rows_within(Search(self.outline, self.style, kept, known, self.keys))
         found = [rows for rows in found if not rows.are_labelled_by(labels)]
         taken = {self._table.name, *(table.name for table in self.schema.page_types)}
         for one in found:

@@ -93,6 +93,8 @@ class _Table:
         if count or len(texts) < MIN_UNHEADED or not all(0 < len(text) <= MAX_HEADER for text in texts[1:]):
             return count
         is_words = all(read(text, self.style).type == "text" for text in texts)
+        if not texts[0] and all(self._text(cells[0]) for cells in lines[1:]):
+            return 1  # the corner above the rows' own names
         return int(is_words and ((is_bold(lines[0]) and not is_bold(lines[1])) or any(self._types(lines[1:]))))
 
     def _types(self, lines: list[Cells]) -> list[str]:

@@ -31,6 +31,10 @@ class Unnamed:
     def marks(self) -> dict[int, int]:
         return {_hash(owner): _hash(_comparable(texts, self.language)) for owner, texts in self.values.items()}
 
+    @cached_property
+    def is_worded(self) -> bool:
+        return all(read(text, Style(self.language)).type == "text" for texts in self.values.values() for text in texts)
+
     def named(self, name: str) -> Named:
         return Named(self.key, name, tuple(owner << 24 | self.marks[owner] for owner in nsmallest(MARKS, self.marks)))
 
@@ -76,7 +80,8 @@ def _agree(one: Unnamed, other: Unnamed) -> bool:
 def _is_twin(one: Unnamed, other: Unnamed) -> bool:
     """Whether both show the same fact. Two labels name two facts, however alike their values."""
     values = Counter(one.marks[owner] for owner in _shared(one, other))
-    is_telling = values.total() - max(values.values(), default=0) >= MIN_SHARED
+    # Numbers and booleans may well agree by chance, unless they vary.
+    is_telling = values.total() - (0 if one.is_worded else max(values.values(), default=0)) >= MIN_SHARED
     return is_telling and not (one.is_labelled and other.is_labelled) and _agree(one, other)
 
 

@@ -15,6 +15,7 @@ from threshr.tabular.naming import is_of_looks
 
 PARAGRAPH = 120  # characters, from which on a block is taken for running text without being read
 MAX_UNIT_WORDS = 2
+MAX_GROUP = 3  # blocks of a label and its values
 DEEP, LONG_PAGE = 3, 400  # paragraphs, or blocks, on each side of a block that is deep in a text
 
 _LABEL_TAGS = ("dt", "th")
@@ -110,13 +111,16 @@ class Lines:
         return headed
 
     def _leads(self, at: int) -> tuple[Lead, ...]:
-        """The first of two blocks that share a box may be a label too, with nothing to mark it."""
-        boxes, before = self.document.boxes, self.document.blocks[at - 1]
-        pair = boxes[boxes[before.box].parent]
-        is_paired = (
-            (pair.start, pair.end) == (at - 1, at + 1) and len(before.text) <= MAX_LABEL and not before.link_size
+        """The first of a few blocks that share a box may be a label too, with nothing to mark it."""
+        boxes, blocks = self.document.boxes, self.document.blocks
+        box = boxes[blocks[at].box]
+        while box.start == at and box.parent >= 0 and box.end - at < MAX_GROUP:
+            box = boxes[box.parent]
+        first = blocks[box.start]
+        is_led = (
+            box.start < at and box.end - box.start <= MAX_GROUP and len(first.text) <= MAX_LABEL and not first.link_size
         )
-        return (*[Lead(label_of(before.text), False)] * is_paired, *filter(None, [self._headed.get(at)]))
+        return (*[Lead(label_of(first.text), False)] * is_led, *filter(None, [self._headed.get(at)]))
 
     @cached_property
     def _paragraphs_before(self) -> list[int]:

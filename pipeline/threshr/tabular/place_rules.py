@@ -9,10 +9,11 @@ from threshr.outline.parts import parts_named
 from threshr.outline.slots import SEPARATOR, parted
 from threshr.outline.traits import fits
 from threshr.tabular.evidence import SampledPage
-from threshr.tabular.naming import folders_of
+from threshr.tabular.naming import folders_of, kind_name
 from threshr.tabular.page_types import MIN_PAGES
 from threshr.tabular.phrases import is_in_link
 from threshr.tabular.places import Place, Value
+from threshr.tabular.readings import Style
 
 FEW, SOME, HALF, MOST = 0.1, 0.25, 0.5, 0.85  # shares of a place's pages, or of its values
 MAX_ITEMS = 30  # of a list, on the average page
@@ -32,6 +33,7 @@ RULES = (
     ("badge near", True),
     ("-varied", False),
     ("template above -beside", False),
+    ("template moments -near", False),  # a clock, or how long the page took to make
     ("template labelled -links", True),
     ("template framing", False),
     ("template near", True),
@@ -87,6 +89,7 @@ class PlaceJudge:
             or len(values) > MAX_ITEMS * len(place),
             "list": is_list,
             "varied": not is_menu and self._is_varied(place, is_labelled=bool(first.lead)),
+            "moments": kind_name(list(texts), Style(page.language)) in ("date", "time", "duration"),
             "terms": len(texts) < MOST * len(values) and size <= MAX_TERM,
             "badge": is_beside_columns and size <= MAX_TERM and not first.phrase.url and not is_list,
             "links": fmean(is_in_link(value.phrase.inline) and bool(value.phrase.line.urls) for value in values) > HALF,
