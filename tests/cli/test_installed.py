@@ -28,5 +28,5 @@ def test_the_demo_runs_when_installed_from(tmp_path, source):
     command = [environment / "bin" / "threshr", "demo", "--dir", "demo"]
     demo = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert demo.returncode == 0, demo.stderr
-    assert "8 searchable pages" in demo.stderr and "Winnowing" in demo.stdout and "We use cookies" in demo.stdout
+    assert "13 searchable pages" in demo.stderr and "Winnowing" in demo.stdout and "We use cookies" in demo.stdout
     assert (packages / "threshr" / "sql" / "views" / "urls.sql").exists()

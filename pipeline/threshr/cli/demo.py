@@ -1,4 +1,4 @@
-"""A crawl and a search of a small site that is served on loopback for the purpose."""
+"""A crawl, a search and a table of a small site that is served on loopback for the purpose."""
 
 import tempfile
 import threading
@@ -40,10 +40,25 @@ _PAGES = {
         "Steep [barley] until it sprouts, then stop it with heat. By then its starch is turning sweet.",
     ),
 }
+# Each loaf's flour, time in the oven, weight and text.
+_LOAVES = {
+    "Bannock": ("Barley", "20 min", "400 g", "A flat round from the griddle, which needs neither yeast nor an oven."),
+    "Cob": ("Wheat", "35 min", "800 g", "Shape the dough into a ball, cut a cross in it, and bake it on the stone."),
+    "Maslin": ("Rye", "1 h 10 min", "1.2 kg", "Two grains that were sown in one field go into one dense, grey loaf."),
+    "Oatcake": ("Oats", "15 min", "250 g", "Roll the meal thin with a little fat, and dry it beside the fire."),
+    "Vollkorn": ("Rye", "2 h", "900 g", "Soak the cracked grain overnight, and wait a day before you slice it."),
+}
+_LOAF = """<p><b class="flour">{}</b> · <span class="baking">{}</span> · <span class="weight">{}</span></p><p>{}</p>"""
 _LAYOUT = """<!doctype html><html lang="en"><title>{heading}</title>
-<div><a href="/">Home</a> <a href="/barley">Barley</a> <a href="/rye">Rye</a> <a href="/shop">Shop</a></div>
-<div><h1>{heading}</h1><p>{text}</p></div>
+<div><a href="/">Home</a> <a href="/barley">Barley</a> <a href="/rye">Rye</a> <a href="/shop">Shop</a>
+{loaves}</div>
+<div><h1>{heading}</h1>{text}</div>
 <div><p>The Grain Almanac separates the wheat from the chaff. We use cookies, and bake them too.</p></div>"""
+
+
+def _page(heading: str, text: str) -> str:
+    loaves = " ".join(f'<a href="/loaves/{name.lower()}">{name}</a>' for name in _LOAVES)
+    return _LAYOUT.format(heading=heading, text=text, loaves=loaves)
 
 
 class _Almanac(BaseHTTPRequestHandler):
@@ -55,7 +70,9 @@ class _Almanac(BaseHTTPRequestHandler):
             heading, text = map(escape, _PAGES[self.path[1:]])
             for name in _PAGES:
                 text = text.replace(f"[{name}]", f'<a href="/{name}">{name}</a>')
-            status, body = 200, _LAYOUT.format(heading=heading, text=text)
+            status, body = 200, _page(heading, f"<p>{text}</p>")
+        elif (loaf := self.path.removeprefix("/loaves/").title()) in _LOAVES:
+            status, body = 200, _page(loaf, _LOAF.format(*_LOAVES[loaf]))
         self.send_response(status)
         self.send_header("Content-Type", "text/html; charset=utf-8")
         self.end_headers()
@@ -75,6 +92,7 @@ def demo(folder: Path | None) -> None:
         _show("crawl", f"http://127.0.0.1:{server.server_port}/", "--delay", "0", *where)
         server.shutdown()
     _show("search", "chaff", "--limit", "2", *where)
+    _show("export", "--table", "loaves", "--format", "csv", *where)
     _show("sql", "select example, pages from noise", *where)
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from threshr.outline.slots import ROOT, key_of
 from threshr.tabular.evidence import SampledPage
 from threshr.tabular.naming import ANY_PAGE, folder_name, folders_of, shared_start, type_name
+from threshr.tabular.phrases import element_of
 from threshr.tabular.places import family_of
 
 MIN_PAGES = 3
@@ -51,9 +52,15 @@ def _key(layout: str, folder: Sequence[str]) -> int:
     return key_of("/".join([layout, *folder]))
 
 
+def _traits(page: SampledPage) -> set[str]:
+    """Its labels, its slots, and the inline elements that have a class. Any text may have a link or a stressed word."""
+    inlines = {inline for line, _ in page.lines for inline in line.block.inlines if "." in inline}
+    return {*page.labelled, *(family_of(slot) for _, slot in page.lines), *map(element_of, inlines)}
+
+
 def _by_folder(pages: list[SampledPage]) -> dict[tuple[str, ...], list[SampledPage]]:
     """The empty folder has the pages that no other sets apart."""
-    traits = {page.url: {*page.labelled, *(family_of(slot) for _, slot in page.lines)} for page in pages}
+    traits = {page.url: _traits(page) for page in pages}
     paths = {page.url: folders_of(page.url) for page in pages}
     sizes = Counter(path[:depth] for path in paths.values() for depth in range(1, min(len(path), MAX_DEPTH) + 1))
     parts: dict[tuple[str, ...], list[SampledPage]] = {}

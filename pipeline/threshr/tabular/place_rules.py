@@ -33,7 +33,8 @@ RULES = (
     ("badge near", True),
     ("-varied", False),
     ("template above -beside", False),
-    ("template moments -near", False),  # a clock, or how long the page took to make
+    ("template counts -labelled", False),  # of views, which would make each fetch a change
+    ("template moments -beside", False),  # a clock, or how long the page took to make
     ("template labelled -links", True),
     ("template framing", False),
     ("template near", True),
@@ -82,6 +83,7 @@ class PlaceJudge:
         parts = _parts_apart(shared, own)
         distances = (abs(held[0].phrase.line.at - self._pages[page].heading) for page, held in place.items())
         lines = [value.phrase.line for value in values]
+        kind = kind_name(list(texts), Style(page.language))
         traits = {
             # What it holds.
             "prose": fmean(value.phrase.is_prose for value in values) > SOME
@@ -89,7 +91,8 @@ class PlaceJudge:
             or len(values) > MAX_ITEMS * len(place),
             "list": is_list,
             "varied": not is_menu and self._is_varied(place, is_labelled=bool(first.lead)),
-            "moments": kind_name(list(texts), Style(page.language)) in ("date", "time", "duration"),
+            "moments": kind in ("date", "time", "duration"),
+            "counts": kind == "number" and len(texts) > HALF * len(values),
             "terms": len(texts) < MOST * len(values) and size <= MAX_TERM,
             "badge": is_beside_columns and size <= MAX_TERM and not first.phrase.url and not is_list,
             "links": fmean(is_in_link(value.phrase.inline) and bool(value.phrase.line.urls) for value in values) > HALF,
