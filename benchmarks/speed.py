@@ -1,12 +1,15 @@
 """threshr's speed and memory, beside its peers. docs/benchmarks.md has the method and the results.
 
 python benchmarks/speed.py whole --site blog=FOLDER
+python benchmarks/speed.py beside --checkout FOLDER
 python benchmarks/speed.py broad | small | refresh | growth | workers | frontier | small_rounds | chain
 """
 
 import argparse
 import json
+import os
 import shutil
+import subprocess
 import sys
 import tempfile
 from itertools import pairwise
@@ -101,6 +104,33 @@ def small(args, scratch):
         show(command=name, **medians(usages)._asdict())
 
 
+def beside(args, scratch):
+    """The CPU of whole crawls, as a share of another checkout's. Both run at once, so the machine's drift cancels."""
+    if not args.checkout:
+        raise SystemExit("name the other version's folder with --checkout")
+    own, other = os.environ, os.environ | {"PYTHONPATH": str(args.checkout.absolute() / "pipeline")}
+    for name, folder in real_sites(args).items():
+        shares = []
+        with nginx(folder, scratch) as [origin]:
+            for repeat in range(args.repeats):
+                command = [THRESHR, "crawl", f"{origin}/index.html", "--delay", "0", "--dir"]
+                crawls = [
+                    subprocess.Popen(
+                        [*command, scratch / f"{name}{repeat}{at}"],
+                        env=env,
+                        stdout=subprocess.DEVNULL,
+                        stderr=subprocess.DEVNULL,
+                    )
+                    for at, env in enumerate((own, other))
+                ]
+                ended = [os.wait4(one.pid, 0) for one in crawls]
+                if any(status for _, status, _ in ended):
+                    raise SystemExit(f"a crawl of {name} failed")
+                first, second = (usage.ru_utime + usage.ru_stime for *_, usage in ended)
+                shares.append(first / second)
+        show(site=name, share_of_cpu=median(shares), least=min(shares), most=max(shares))
+
+
 def broad(args, scratch):
     """200 hosts at 0.1 s of latency and 1 s of delay. With --slow-host, one more answers after 8 s."""
     folder, hosts, latency = debian_site(*MANUALS["postgres"], args.cache), 200, 0.1
@@ -130,13 +160,14 @@ def broad(args, scratch):
 
 
 def main():
-    benchmarks = [whole, refresh, small, broad, speed_scale.growth, speed_scale.workers]
+    benchmarks = [whole, beside, refresh, small, broad, speed_scale.growth, speed_scale.workers]
     benchmarks += [speed_frontier.frontier, speed_frontier.small_rounds, speed_frontier.chain]
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("names", nargs="+", choices=[benchmark.__name__ for benchmark in benchmarks])
     parser.add_argument("--site", action="append", default=[], metavar="NAME=FOLDER", help="one more site to crawl")
     parser.add_argument("--only", action="append", metavar="NAME", help="crawl only these sites")
     parser.add_argument("--cache", type=Path, default=Path.home() / ".cache/threshr/sites")
+    parser.add_argument("--checkout", type=Path, help="the other version, for `beside`")
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--seconds", type=int, default=300, help="how long `broad` fetches")
     parser.add_argument("--round-seconds", type=int, help="how long a round of `broad` fetches")

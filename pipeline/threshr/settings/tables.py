@@ -51,6 +51,8 @@ class TableSettings(Section, frozen=True, dict=True):
 
         A column's table may be given by either of its names.
         """
+        if not self._chosen:
+            return column or table
         renamed = self._chosen.get((table,), table)
         if not column:
             return "" if self._chosen.get((renamed,)) == "" else renamed

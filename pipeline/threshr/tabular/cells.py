@@ -125,11 +125,11 @@ class PageTables:
             own = one.column or spelt(one.name)
             if chosen := self.settings.name_of(table, own):
                 chosen = unused(chosen, shown) if chosen in shown else chosen
-                shown[chosen] = one._replace(column=chosen, name=one.name if chosen == own else chosen)
+                shown[chosen] = one if chosen == own else one._replace(name=chosen)
         name = f"{name}_table" if name in public_views() else name
-        values = ((one, value) for one in shown.values() for value in one.values) if name else ()
+        values = ((column, one, value) for column, one in shown.items() for value in one.values) if name else ()
         self.cells += [
-            Cell(name, number, key, one.column, position, text, *reading, one.origin, one.at)
-            for position, (one, (text, reading)) in enumerate(values)
+            Cell(name, number, key, column, position, text, *reading, one.origin, one.at)
+            for position, (column, one, (text, reading)) in enumerate(values)
         ]
         return list(shown.values())

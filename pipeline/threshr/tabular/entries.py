@@ -13,7 +13,7 @@ from threshr.outline import Outline
 from threshr.outline.slots import SEPARATOR
 from threshr.outline.text import is_link, without_numbers
 from threshr.records.cells import spelt
-from threshr.records.documents import Box, Document
+from threshr.records.documents import MAX_SHORT, Box, Document
 from threshr.tabular.found import Found, Row, Search, Shown
 from threshr.tabular.naming import kind_name, markup_name, unused
 from threshr.tabular.phrases import Lines, Phrase, element_of, is_code, phrases_of
@@ -34,6 +34,7 @@ HALF, MOST = 0.5, 0.8
 
 _NO_ENTRY = {"table", "thead", "tbody", "tr", "td", "th", "ul", "ol", "dd", "text", "pre", "option", "form"}
 _OPENING = {"dt", "h2", "h3", "h4", "h5", "h6"}
+_FIGURE_OR_COLON = re.compile(r"[\d:：]")
 _IN_ITEM = re.compile(r"(?:^| )li\b")
 _LABEL = re.compile(r"(?:^| )(?:b|strong|dt)$|label|key", re.I)
 
@@ -70,6 +71,8 @@ def _lists(search: Search, lines: Lines, tables: Sequence[Found]) -> Iterator[Fo
         is_enough = len(entries) >= MIN_ENTRIES or (not outline.in_teasers and search.may_be_few(shape))
         if not is_enough or search.size(entries) < search.min_size:
             continue
+        if search.size(entries) < search.main_size and not _may_be_sure(outline.document, entries):
+            continue
         entries = [held for held in entries if search.is_own(held[0]) or search.is_own(held[-1])]
         facts = _shared_facts(lines, entries[:: 1 + len(entries) // TRIED_ENTRIES]) if entries else {}
         named = sum(bool(place.lead or markup_name(place.slot, place.inline)) for place in facts)
@@ -80,6 +83,14 @@ def _lists(search: Search, lines: Lines, tables: Sequence[Found]) -> Iterator[Fo
         if len(facts) >= MIN_COLUMNS and (strength := len(facts) + named + typed) > MIN_COLUMNS:
             is_sure = strength >= SURE and typed > 0 and len(entries) >= MIN_ENTRIES
             yield Found(shape, markup_name(shape, "") or "entries", [], entries, is_sure)
+
+
+def _may_be_sure(document: Document, entries: Sequence[range]) -> bool:
+    """A quick test for several entries with a typed or a labelled fact."""
+    texts = ([block.text for block in document.blocks[held.start : held.stop]] for held in entries[:MIN_ENTRIES])
+    return len(entries) >= MIN_ENTRIES and all(
+        any(len(text) <= MAX_SHORT and _FIGURE_OR_COLON.search(text) for text in some) for some in texts
+    )
 
 
 def _like_boxes(outline: Outline, taken: Container[int]) -> Iterator[tuple[str, list[range]]]:

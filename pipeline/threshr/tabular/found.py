@@ -10,7 +10,7 @@ from typing import NamedTuple
 from threshr.outline import Outline
 from threshr.outline.slots import key_of
 from threshr.records import words
-from threshr.tabular.phrases import Lines
+from threshr.tabular.phrases import PARAGRAPH, Lines
 from threshr.tabular.readings import Style
 
 
@@ -53,6 +53,19 @@ class Search:
     def size(self, held: Iterable[range]) -> int:
         """Links count for half, since a menu is all links."""
         return sum(self._size_before[blocks.stop] - self._size_before[blocks.start] for blocks in held)
+
+    @cached_property
+    def main_size(self) -> int:
+        """Smaller rows are not what the page is for, since its prose is far longer."""
+        blocks = self.outline.document.blocks
+        return (
+            sum(
+                size
+                for at, one in enumerate(blocks)
+                if (size := len(one.text) - one.link_size) > PARAGRAPH and self.is_own(at)
+            )
+            // 2
+        )
 
     @cached_property
     def lines(self) -> Lines:

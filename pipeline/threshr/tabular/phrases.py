@@ -176,7 +176,11 @@ def without_inner_link(inline: str) -> str:
 def phrases_of(line: Line) -> list[Phrase]:
     """A block is one value, unless its markup or its punctuation parts it."""
     text = line.block.text
-    parts = _parts(line.block) if len(text) <= MAX_SHORT else []
+    parts = (
+        _parts(text, line.block.pieces if line.block.inlines else (), line.block.inlines)
+        if len(text) <= MAX_SHORT
+        else []
+    )
     if not parts or (not parts[0].is_label and _is_running(text, parts)):
         return [Phrase(line, text, "", line.leads, is_prose=True)] * _has_words(text)
     # Below a heading, a block is one value such as an address, unless it opens with an element or has separators.
@@ -249,10 +253,12 @@ def _led(line: Line, parts: list[_Part]) -> Iterator[Phrase]:
         at = end
 
 
-def _parts(block: Block) -> list[_Part]:
+@lru_cache(maxsize=8192)
+def _parts(text: str, pieces: tuple[str, ...], inlines: tuple[str, ...]) -> list[_Part]:
+    """Cached, since a page is cut for each sample and each parse, and many of its lines are other pages' too."""
     parts: list[_Part] = []
     gap = ""
-    for written, inline in _pieces(block):
+    for written, inline in _pieces(text, pieces, inlines):
         last = parts[-1] if parts else None
         if inline in ("br", "|"):
             gap = "\n" if inline == "br" else gap or "|"
@@ -270,12 +276,10 @@ def _parts(block: Block) -> list[_Part]:
     return [part for part in parts if _has_words(part.text)]
 
 
-def _pieces(block: Block) -> Iterator[tuple[str, str]]:
+def _pieces(text: str, pieces: tuple[str, ...], inlines: tuple[str, ...]) -> Iterator[tuple[str, str]]:
     """With their inline elements, or `br` for the end of a line, or `|` for a separator."""
-    pieces: Iterable[tuple[str, str]] = zip(block.pieces, block.inlines, strict=False)
-    if not block.inlines:
-        pieces = [piece for text in block.text.split("\n") for piece in (("", "br"), (text, ""))][1:]
-    for piece, inline in pieces:
+    plain = [piece for line in text.split("\n") for piece in (("", "br"), (line, ""))][1:]
+    for piece, inline in zip(pieces, inlines, strict=False) if inlines else plain:
         for number, written in enumerate(_SEPARATOR.split(piece)):
             if number:
                 yield "", "|"
