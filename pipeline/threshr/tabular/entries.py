@@ -184,7 +184,10 @@ def _facts(rows: list[dict[_Place, list[Phrase]]]) -> dict[_Place, list[Phrase]]
 def _shared_facts(lines: Lines, entries: Sequence[range]) -> dict[_Place, list[Phrase]]:
     """The places in which most entries have a value of their own. A manual's sections, a menu and teasers have none."""
     blocks = [lines.document.blocks[at] for held in entries for at in held]
-    if any(map(is_code, blocks)) or all(map(is_link, blocks)):
+    boxes = lines.document.boxes
+    steps = Counter(step for held in entries for step in {_step(boxes[lines.document.blocks[at].box]) for at in held})
+    is_alike = sum(count for count in steps.values() if count >= MOST * len(entries)) > HALF * steps.total()
+    if not is_alike or any(map(is_code, blocks)) or all(map(is_link, blocks)):
         return {}
     rows, host = _values(lines, entries), host_of(lines.document.url)
     filled = Counter(place for row in rows for place in row)

@@ -43,6 +43,11 @@ class _Table:
     def __init__(self, search: Search, index: int) -> None:
         self.document, self.controls, self.style = search.outline.document, search.outline.controls, search.style
         self.index, self.lines, self.urls = index, _lines(self.document, index), search.lines.urls
+        boxes, blocks = self.document.boxes, self.document.blocks
+        self._texts: dict[int | None, str] = {
+            cell: "\n".join([block.text for block in blocks[boxes[cell].start : boxes[cell].end]])
+            for cell in {index + 1, *(cell for cells in self.lines for cell in cells if cell)}
+        }
 
     def read(self) -> Found | None:
         boxes = self.document.boxes
@@ -63,8 +68,7 @@ class _Table:
         return Found(f"table {shape}", name, rows, [range(box.start, box.end)]) if rows else None
 
     def _text(self, cell: int | None) -> str:
-        box = self.document.boxes[cell or 0]
-        return "" if cell is None else "\n".join([block.text for block in self.document.blocks[box.start : box.end]])
+        return self._texts.get(cell, "")
 
     def _shown(self, cell: int) -> Shown:
         block = self.document.blocks[at := self.document.boxes[cell].start]
@@ -107,7 +111,8 @@ class _Table:
 
     def _names(self, headers: list[Cells], lines: list[Cells]) -> list[str]:
         """With no header, it must have a column of figures, since a layout has none."""
-        types = self._types(lines)
+        is_named = bool(headers) and all(map(self._text, headers[-1]))
+        types = [""] * len(lines[0]) if is_named else self._types(lines)
         if not headers and not (len(types) >= MIN_UNHEADED and len(lines) >= MIN_UNHEADED and any(types)):
             return []
         names: list[str] = []
