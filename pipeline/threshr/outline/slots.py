@@ -5,7 +5,7 @@ so that names which belong to one page drop out.
 """
 
 import re
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Container, Sequence
 from functools import lru_cache
 from hashlib import blake2b
 
@@ -38,23 +38,8 @@ def step_names(names: Sequence[str], common: Container[str]) -> list[str]:
     return known[: STEP_CLASSES + (bool(known) and known[0][0] == "#")]
 
 
-def slot_finder(boxes: Sequence[Box], common: Container[str]) -> Callable[[int], str]:
-    """A function from a box to its slot."""
-    slots = {0: ROOT}
-
-    def slot_of(index: int) -> str:
-        unknown = []
-        while index not in slots:
-            unknown.append(index)
-            index = boxes[index].parent
-        for index in reversed(unknown):
-            box = boxes[index]
-            slots[index] = (
-                slots[box.parent] + SEPARATOR + box.tag + "".join(step_names(names_of(box.classes, box.id), common))
-            )
-        return slots[index]
-
-    return slot_of
+def slot_below(parent: str, box: Box, common: Container[str]) -> str:
+    return parent + SEPARATOR + box.tag + "".join(step_names(names_of(box.classes, box.id), common))
 
 
 def parted(slot: str, other: str) -> tuple[list[str], list[str]]:

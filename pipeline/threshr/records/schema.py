@@ -22,8 +22,8 @@ class Table(msgspec.Struct, frozen=True, dict=True, omit_defaults=True):
     keys: tuple[Named, ...]  # a layout and a folder of its pages, or the shape of its rows within pages
     columns: tuple[Named, ...] = ()
     # What it takes to find the columns that have no label.
-    slots: tuple[int, ...] = ()
-    class_names: tuple[str, ...] = ()  # the common ones on and beside the way to those
+    slots: tuple[int, ...] = ()  # with those around them
+    class_names: tuple[str, ...] = ()  # the common ones on and beside the way to them
     leads: tuple[str, ...] = ()  # the texts that name what follows them
     splits: dict[int, Split] = {}
     aliases: dict[int, int] = {}  # the places that stand in for another
@@ -32,6 +32,10 @@ class Table(msgspec.Struct, frozen=True, dict=True, omit_defaults=True):
     @cached_property
     def column_names(self) -> dict[int, str]:
         return {column.key: column.name for column in self.columns}
+
+    @cached_property
+    def common_names(self) -> frozenset[str]:
+        return frozenset(self.class_names)
 
     @cached_property
     def effect(self) -> object:

@@ -7,7 +7,7 @@ from typing import Any
 
 from threshr.outline import Outline
 from threshr.outline.parts import boxes_around
-from threshr.outline.slots import key_of, names_of, slot_finder
+from threshr.outline.slots import ROOT, key_of, names_of, slot_below
 from threshr.records.cells import OWN_ROW, Cell, row_key, spelt
 from threshr.records.schema import Schema, Table
 from threshr.settings.tables import TableSettings
@@ -40,10 +40,9 @@ class PageTables:
 
     def __post_init__(self) -> None:
         document, heading = self.outline.document, self.outline.heading
-        slot = ""
-        if heading is not None and self.schema.page_types:
-            slot = slot_finder(document.boxes, frozenset(self.schema.class_names))(document.blocks[heading].box)
-        for box in boxes_around(document, heading) if heading is not None else ():
+        slot = ROOT
+        for box in reversed(list(boxes_around(document, heading))) if heading is not None else ():
+            slot = slot_below(slot, box, self.schema.words)
             self.keys.update(map(key_of, names_of(box.classes, box.id)))
         keys = type_keys(document.url, document.declared.subject, slot)
         self.keys.update(keys)

@@ -1,13 +1,16 @@
 """Reduce a sampled page to what the learning of tables needs of it."""
 
 from collections import Counter
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
 from threshr.outline import Outline
 from threshr.outline.outline import NEAR
-from threshr.records.documents import Declared
+from threshr.outline.parts import boxes_around, holds, parts_of
+from threshr.outline.text import is_link
+from threshr.records.documents import Box, Declared
 from threshr.tabular.found import Search
 from threshr.tabular.labels import Labelled, labelled_values
 from threshr.tabular.phrases import Line, Lines, is_code
@@ -48,50 +51,58 @@ class SampledPage(NamedTuple):
     evidence: TableEvidence
 
 
-def possible_lines(outline: Outline, lines: Lines) -> list[int]:
-    """The blocks that may state a fact. Where one sort of box comes again and again, it is a text's or a menu's."""
-    boxes, blocks, start = outline.document.boxes, outline.document.blocks, (outline.heading or 0) - ABOVE
-    others = outline.controls | outline.said
-    sorts = [(box.tag, box.classes, boxes[box.parent].classes) for box in (boxes[block.box] for block in blocks)]
-    counts = Counter(sorts)
-    return [
-        at
-        for at in range(max(start, 0), len(blocks))
-        if (count := counts[sorts[at]]) <= MAX_ALIKE_IN_TEXT
-        or (at < start + ABOVE + NEAR or (count <= MAX_ALIKE and not lines.is_deep(at)))
-        if at not in others and not is_code(blocks[at])
-    ][:MAX_LINES]
-
-
 def own_lines(places: Iterable[int], heading: int, teasers: Container[int], labelled: dict[str, Labelled]) -> set[int]:
     """Not the heading, the labelled rows or the teasers. A byline may look like one, as a heading that is a link."""
     taken = {heading, *(at for value in labelled.values() for row in value.rows for at in row.blocks)}
     return {at for at in places if at not in taken and (at not in teasers or abs(at - heading) <= NEAR // 2)}
 
 
+def may_state_fact(outline: Outline, at: int) -> bool:
+    return at not in outline.controls and at not in outline.said and not is_code(outline.document.blocks[at])
+
+
 def table_evidence(outline: Outline) -> TableEvidence:
-    document, lines = outline.document, Lines(outline.document)
-    own = [at for at in range(outline.heading or 0, len(document.blocks)) if not document.blocks[at].level]
-    listed = sum(len(document.blocks[at].text) for at in own if at in outline.in_teasers)
-    said = sum(
-        len(block.text) - block.link_size
-        for at in own
-        if at not in outline.in_teasers
-        for block in [document.blocks[at]]
-    )
-    far_teasers = outline.in_teasers.difference(outline.near)
+    document, teasers = outline.document, outline.in_teasers
+    below = [
+        (at, block) for at, block in enumerate(document.blocks) if at >= (outline.heading or 0) and not block.level
+    ]
+    listed = sum([len(block.text) for at, block in below if at in teasers])
+    said = sum([len(block.text) - block.link_size for at, block in below if at not in teasers])
+    is_listing = outline.card_weight * listed > said and not outline.is_about_one_thing
+    search = Search(outline, Style(document.declared_language), min_size=(said + listed) // 4)
     return TableEvidence(
         url=document.url,
         language=document.declared_language,
         declared=document.declared,
         has_price=bool(outline.price),
-        is_listing=outline.card_weight * listed > said and not outline.is_about_one_thing,
+        is_listing=is_listing,
         block_boxes=[block.box for block in document.blocks],
-        lines=lines.at(at for at in possible_lines(outline, lines) if at not in far_teasers),
-        teasers=outline.in_teasers,
+        lines=[] if is_listing else search.lines.at(islice(_possible_lines(outline, search.lines), MAX_LINES)),
+        teasers=teasers,
         labelled=labelled_values(document, outline.records),
-        row_tables=rows_within(Search(outline, Style(document.declared_language), min_size=(said + listed) // 4)),
+        row_tables=[] if document.declared.is_specific else rows_within(search),
     )
+
+
+def _possible_lines(outline: Outline, lines: Lines) -> Iterator[int]:
+    """Where one sort of box comes again and again, it is a text's or a menu's."""
+    boxes, blocks, heading = outline.document.boxes, outline.document.blocks, outline.heading or 0
+    sorts = [(box.tag, box.classes, boxes[box.parent].classes) for box in [boxes[block.box] for block in blocks]]
+    counts, end = Counter(sorts), max(heading - ABOVE, 0)
+    for at in range(end, len(blocks)):
+        block, count, is_near = blocks[at], counts[sorts[at]], abs(at - heading) <= NEAR
+        is_repeated = count > (MAX_ALIKE_IN_TEXT if lines.is_deep(at) else MAX_ALIKE)
+        if at < end or (not is_near and (is_repeated or at in outline.in_teasers)):
+            continue
+        menus = (box for box in boxes_around(outline.document, at) if _is_menu(box, heading)) if is_link(block) else ()
+        if (menu := next(iter(menus), None)) and not is_near:
+            end = menu.end
+        elif may_state_fact(outline, at):
+            yield at
+
+
+def _is_menu(box: Box, heading: int) -> bool:
+    return not holds(box, heading) and "navigation" in parts_of(box)
 
 
 def sampled_page(

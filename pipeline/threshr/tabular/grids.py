@@ -31,6 +31,8 @@ def grids(search: Search) -> Iterator[Found]:
             continue
         if search.size([range(box.start, box.end)]) * MAX_SECTIONS < search.min_size:
             continue
+        if box.end <= (search.outline.heading or 0):
+            continue
         inner = document.boxes[index + 1 : box.stop]
         if any(one.tag == "table" or (one.tag == "td" and one.end - one.start > MAX_CELL_BLOCKS) for one in inner):
             continue

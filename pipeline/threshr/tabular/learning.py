@@ -11,13 +11,13 @@ from threshr.tabular.evidence import SampledPage
 from threshr.tabular.lasting import Unnamed, column_names, earlier_names
 from threshr.tabular.naming import address_name, unused
 from threshr.tabular.page_types import MIN_PAGES, PageType, page_types
-from threshr.tabular.places import family_of
+from threshr.tabular.places import way_to
 from threshr.tabular.rows import Rows
 from threshr.tabular.slot_columns import SlotColumns
 
 MAX_COLUMNS = 200  # of each sort and type. Any other labelled row is a column all the same, under its label
 MAX_ROW_TABLES = 30
-MAX_PAGES = 80  # of one type, whose slots are read
+MAX_PAGES = 50  # of one type, whose slots are read
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,7 @@ def _page_table(
         name,
         tuple(keys),
         tuple(column_names(found, _columns_of(name, earlier.page_types))),
-        slots=tuple(sorted({key_of(family_of(slot)) for slot in learner.slots})),
+        slots=tuple(sorted(way_to(learner.slots))),
         class_names=tuple(sorted(slots.class_names(learner.slots))),
         leads=tuple(sorted(learner.leads)),
         splits=learner.splits,

@@ -1,22 +1,24 @@
 """A page's own row in the table of its type: its usual fields, labelled rows, main item and unlabelled slots."""
 
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from threshr.documents.marks import join_address
 from threshr.outline import Outline
-from threshr.outline.slots import key_of, slot_finder
 from threshr.outline.text import is_prose, words_of
 from threshr.records.cells import CellOrigin, Reading, spelt
 from threshr.records.documents import MAX_SHORT
 from threshr.records.schema import Table
-from threshr.tabular.evidence import own_lines, possible_lines
+from threshr.tabular.evidence import MAX_LINES, may_state_fact, own_lines
 from threshr.tabular.labels import Labelled, labelled_values
 from threshr.tabular.learning import label_key, property_key
 from threshr.tabular.naming import unused
 from threshr.tabular.phrases import Lines, phrases_of
-from threshr.tabular.places import by_place, family_of, narrowest
+from threshr.tabular.places import blocks_in_slots, by_place, narrowest
 from threshr.tabular.readings import MACHINE, TEXT, Style, as_value, read
+
+MAX_ITEMS = 100  # of a list
 
 _FIRST = ("title", "published", "modified", "author", "categories", "price", "currency", "sku", "brand", "in_stock")
 _NO_COLUMNS = ("structured", "attributes", "description", "html_title", "truncated")
@@ -80,10 +82,12 @@ def with_facts(
     for one in _facts(outline, labelled, table, style):
         facts.setdefault(spelt(one.name), one)
     for name, one in facts.items():
-        repeated = next((key for key, field in list(row.items())[: len(fields)] if _repeats(one, field)), None)
+        repeated = next((spelt(field.name) for field in fields if _repeats(one, field)), None)
         if repeated and row[repeated].at is None:
             row[repeated] = row[repeated]._replace(at=one.at)
-        row[unused(name, {"url", *row})] = one._replace(origin="repeat") if repeated else one
+        row[unused(name, {"url", *row}) if name == "url" or name in row else name] = (
+            one._replace(origin="repeat") if repeated else one
+        )
     return [one._replace(column=name) for name, one in row.items() if name]
 
 
@@ -91,12 +95,14 @@ def _facts(outline: Outline, labelled: dict[str, Labelled], table: Table, style:
     names = table.column_names
     # Where a label has few values, cleaning may take each of them for template.
     known = (
-        [row for row in rows if label_key(row.label) in names and _is_own(outline, row.blocks[0])]
+        [
+            row
+            for row in rows
+            if label_key(row.label) in names and row.label not in labelled and _is_own(outline, row.blocks[0])
+        ]
         for rows in outline.records
     )
-    labelled = labelled | {
-        label: one for label, one in labelled_values(outline.document, known).items() if label not in labelled
-    }
+    labelled = labelled | labelled_values(outline.document, known)
     for label, one in labelled.items():
         yield Column.read(names.get(label_key(label), label), one.texts, style, one.origin, one.rows[0].blocks[-1])
     yield from _unlabelled(outline, labelled, table, style) if table.slots else ()
@@ -114,14 +120,12 @@ def _is_own(outline: Outline, at: int) -> bool:
 
 def _unlabelled(outline: Outline, labelled: dict[str, Labelled], table: Table, style: Style) -> Iterator[Column]:
     document, heading = outline.document, -1 if outline.heading is None else outline.heading
-    slot_of, wanted = slot_finder(document.boxes, frozenset(table.class_names)), set(table.slots)
-    all_lines = Lines(document)
-    own = own_lines(possible_lines(outline, all_lines), heading, outline.in_teasers, labelled)
-    slots = {at: slot_of(document.blocks[at].box) for at in own}
-    lines = all_lines.at(sorted(at for at, slot in slots.items() if key_of(family_of(slot)) in wanted))
+    slots = dict(blocks_in_slots(document, table))
+    own = own_lines((at for at in slots if may_state_fact(outline, at)), heading, outline.in_teasers, labelled)
+    lines = Lines(document).at(sorted(own)[:MAX_LINES])
     places = by_place(((phrase, slots[line.at]) for line in lines for phrase in phrases_of(line)), heading, table.leads)
     for key, values in narrowest(places, table):
-        texts = list(dict.fromkeys(value.text for value in values if len(value.text) <= MAX_SHORT))
+        texts = list(dict.fromkeys(value.text for value in values if len(value.text) <= MAX_SHORT))[:MAX_ITEMS]
         first = values[0]
         by_label = None if first.phrase.is_prose else table.column_names.get(label_key(first.lead))
         if texts and (name := table.column_names.get(key) or by_label):
@@ -141,11 +145,14 @@ def _repeats(fact: Column, field: Column) -> bool:
         return str(known.value)[:10] == str(reading.value)[:10]
     if known.type == "money":
         return reading.type in ("money", "number") and reading.value == known.value
-    if field.name == "author" and len(fact.texts) == 1:  # as in "Started by Ann"
-        return fact.texts[0].casefold().endswith(f" {field.texts[0].casefold()}") or words_of(
-            fact.texts[0]
-        ) == words_of(field.texts[0])
-    said = [words_of(one) for one in (*field.texts, " ".join(field.texts))]
+    texts, known_texts = [_plain(text) for text in fact.texts], [_plain(text) for text in field.texts]
+    if field.name == "author" and texts[0].endswith(f" {known_texts[0]}"):  # as in "Started by Ann"
+        return len(texts) == 1
     return known.type in ("text", "list") and (
-        words_of(" ".join(fact.texts)) in said or all(words_of(one) in said for one in fact.texts)
+        " ".join(texts) == " ".join(known_texts) or set(texts) <= set(known_texts)
     )
+
+
+@lru_cache(maxsize=1024)
+def _plain(text: str) -> str:
+    return " ".join(words_of(text))

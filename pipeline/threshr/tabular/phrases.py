@@ -70,7 +70,7 @@ class Lines:
                 at,
                 blocks[at],
                 self._leads(at),
-                self.urls.get(blocks[at].box, {}),
+                self.urls.get(blocks[at].box, {}) if blocks[at].link_size else {},
                 self.is_amid_prose(at),
                 self.is_deep(at),
             )
@@ -139,6 +139,8 @@ class Lines:
     def is_amid_prose(self, at: int) -> bool:
         """Whether the nearest box that has any prose has some on both sides of the block."""
         boxes, before = self.document.boxes, self._paragraphs_before
+        if not before[at] or before[at + 1] == before[-1]:
+            return False
         box = boxes[self.document.blocks[at].box]
         while box.parent >= 0 and before[box.end] - before[box.start] <= before[at + 1] - before[at]:
             box = boxes[box.parent]

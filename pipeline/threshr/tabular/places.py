@@ -5,7 +5,9 @@ from collections.abc import Container, Iterable, Iterator, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from threshr.outline.slots import SEPARATOR, key_of
+from threshr.outline.parts import children_of
+from threshr.outline.slots import ROOT, SEPARATOR, key_of, slot_below
+from threshr.records.documents import Document
 from threshr.records.schema import Split, Table
 from threshr.tabular.phrases import Phrase, element_of, without_inner_link
 from threshr.tabular.readings import Style, read
@@ -28,6 +30,29 @@ Place = dict[int, list[Value]]  # by the number of the page
 def family_of(slot: str) -> str:
     """A slot with one name at each step, so that `p.stock.in-stock` and `p.stock.sold-out` are one."""
     return SEPARATOR.join(re.sub(r"([.#][^.#]*)[.#].*", r"\1", step) for step in slot.split(SEPARATOR))
+
+
+def way_to(slots: Iterable[str]) -> set[int]:
+    """The keys of these slots' families, and of those around them."""
+    paths = [family_of(slot).split(SEPARATOR) for slot in slots]
+    return {key_of(SEPARATOR.join(path[:end])) for path in paths for end in range(2, len(path) + 1)}
+
+
+def blocks_in_slots(document: Document, table: Table) -> Iterator[tuple[int, str]]:
+    """The blocks on the way to a table's columns, each with its slot. No other part of the page is looked into."""
+    boxes, wanted, to_open = document.boxes, set(table.slots), [(0, ROOT)]
+    while to_open:
+        parent, parent_slot = to_open.pop()
+        slots: dict[tuple[str, str, str], str] = {}
+        for index in children_of(boxes, parent):
+            box = boxes[index]
+            if (signature := (box.tag, box.classes, box.id)) not in slots:
+                slot = slot_below(parent_slot, box, table.common_names)
+                slots[signature] = slot if key_of(family_of(slot)) in wanted else ""
+            if (slot := slots[signature]) and box.stop > index + 1:
+                to_open.append((index, slot))
+            elif slot and box.start < box.end:
+                yield box.start, slot
 
 
 def by_place(phrases: Iterable[tuple[Phrase, str]], heading: int, leads: Container[str]) -> dict[int, list[Value]]:
