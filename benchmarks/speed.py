@@ -105,15 +105,16 @@ def small(args, scratch):
 
 
 def beside(args, scratch):
-    """The CPU of whole crawls, as a share of another checkout's. Both run at once, so the machine's drift cancels."""
+    """The CPU of whole crawls, as a share of another checkout's. Both share one core at once, so its drift cancels."""
     if not args.checkout:
         raise SystemExit("name the other version's folder with --checkout")
+    core = str(min(os.sched_getaffinity(0)))
     own, other = os.environ, os.environ | {"PYTHONPATH": str(args.checkout.absolute() / "pipeline")}
     for name, folder in real_sites(args).items():
         shares = []
         with nginx(folder, scratch) as [origin]:
             for repeat in range(args.repeats):
-                command = [THRESHR, "crawl", f"{origin}/index.html", "--delay", "0", "--dir"]
+                command = ["taskset", "-c", core, THRESHR, "crawl", f"{origin}/index.html", "--delay", "0", "--dir"]
                 crawls = [
                     subprocess.Popen(
                         [*command, scratch / f"{name}{repeat}{at}"],

@@ -13,7 +13,7 @@ from threshr.outline import Outline
 from threshr.outline.slots import SEPARATOR
 from threshr.outline.text import is_link, without_numbers
 from threshr.records.cells import spelt
-from threshr.records.documents import MAX_SHORT, Box, Document
+from threshr.records.documents import MAX_SHORT, Block, Box, Document
 from threshr.tabular.found import Found, Row, Search, Shown
 from threshr.tabular.naming import kind_name, markup_name, unused
 from threshr.tabular.phrases import Lines, Phrase, element_of, is_code, phrases_of
@@ -69,9 +69,9 @@ def _lists(search: Search, lines: Lines, tables: Sequence[Found]) -> Iterator[Fo
     taken |= {at for table in tables for held in table.blocks for at in held}
     for shape, entries in _like_boxes(outline, taken):
         is_enough = len(entries) >= MIN_ENTRIES or (not outline.in_teasers and search.may_be_few(shape))
-        if not is_enough or search.size(entries) < search.min_size:
+        if not is_enough or (size := search.size(entries)) < search.min_size:
             continue
-        if search.size(entries) < search.main_size and not _may_be_sure(outline.document, entries):
+        if size < search.main_size and not _may_be_sure(outline.document, entries):
             continue
         entries = [held for held in entries if search.is_own(held[0]) or search.is_own(held[-1])]
         facts = _shared_facts(lines, entries[:: 1 + len(entries) // TRIED_ENTRIES]) if entries else {}
@@ -109,7 +109,7 @@ def _like_boxes(outline: Outline, taken: Container[int]) -> Iterator[tuple[str, 
         first = blocks[box.start]
         if box.tag in _OPENING:
             opening.setdefault((box.parent, _step(box)), []).append(box.start)
-        elif box.end - box.start > 1 or len(set(first.inlines)) > 2 or " · " in first.text:
+        elif box.end - box.start > 1 or (len(first.text) <= MAX_SHORT and _has_parts(first)):
             alike.setdefault((_step(boxes[box.parent]), _step(box)), []).append(range(box.start, box.end))
     for (parent, step), starts in opening.items():
         runs = [range(start, end) for start, end in pairwise([*starts, boxes[parent].end])]
@@ -120,13 +120,17 @@ def _like_boxes(outline: Outline, taken: Container[int]) -> Iterator[tuple[str, 
     return ((step, held) for (_, step), held in alike.items() if all(a.stop <= b.start for a, b in pairwise(held)))
 
 
+def _has_parts(block: Block) -> bool:
+    return (len(set(block.inlines)) > 2 or " · " in block.text) and not is_code(block)
+
+
 def _step(box: Box) -> str:
-    return f"{box.tag}.{_first_class(box.classes)}" if box.classes.strip() else box.tag
+    return box.tag + _first_class(box.classes) if box.classes else box.tag
 
 
 @lru_cache(maxsize=4096)
 def _first_class(classes: str) -> str:
-    return without_numbers(classes.split()[0])
+    return "".join(f".{without_numbers(name)}" for name in classes.split()[:1])
 
 
 def _slot(document: Document, at: int, entry: range) -> str:

@@ -26,15 +26,21 @@ Cells = list[int | None]  # by column, the box of the cell that covers it
 
 def grids(search: Search) -> Iterator[Found]:
     document = search.outline.document
-    for index, box in enumerate(document.boxes):
-        if box.tag != "table" or box.end - box.start < 4 or not search.is_own((box.start + box.end) // 2):
+    boxes, heading = document.boxes, search.outline.heading or 0
+    for index in [index for index, box in enumerate(boxes) if box.tag == "table" and box.end > heading]:
+        box = boxes[index]
+        if box.end - box.start < 4 or not search.is_own((box.start + box.end) // 2):
             continue
-        if search.size([range(box.start, box.end)]) * MAX_SECTIONS < search.min_size:
+        if search.min_size and search.size([range(box.start, box.end)]) * MAX_SECTIONS < search.min_size:
             continue
-        if box.end <= (search.outline.heading or 0):
-            continue
-        inner = document.boxes[index + 1 : box.stop]
-        if any(one.tag == "table" or (one.tag == "td" and one.end - one.start > MAX_CELL_BLOCKS) for one in inner):
+        inner = boxes[index + 1 : box.stop]
+        tags = Counter([one.tag for one in inner])
+        is_wide = tags["td"] + tags["th"] > tags["tr"]
+        if (
+            not is_wide
+            or tags["table"]
+            or any(one.tag == "td" and one.end - one.start > MAX_CELL_BLOCKS for one in inner)
+        ):
             continue
         found = _Table(search, index).read()
         if found and (len(found.rows) > 1 or search.may_be_few(found.shape)):

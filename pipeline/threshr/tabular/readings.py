@@ -31,6 +31,7 @@ _ISO_DURATION = re.compile(r"P(?:0Y0M)?(?:(\d+)D)?(?:T(?:(\d+(?:\.\d+)?)H)?(?:(\
 _TIME = re.compile(
     r"(?<![\d:.])(\d\d?)(?::([0-5]\d)(?::([0-5]\d)(?:\.\d+)?)?|(?= ?[ap]\.?m))(?: ?([ap])\.?m\b\.?)?", re.I
 )
+_DIGIT = re.compile(r"\d")
 _ZONE = re.compile(r"(?:Z| ?[+-]\d\d:?\d\d)$")
 _ADDRESS = re.compile(r"https?://[^\s/]+\S*")
 _IMAGE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif|svg)(?:$|[?#])", re.I)
@@ -46,7 +47,9 @@ class Style(NamedTuple):
 
     def within(self, column: Iterable[str]) -> "Style":
         """The other values of a column show best how to read 1,234 or 01/02/2031."""
-        texts = [text for text in column if len(text) <= MAX_TYPED]
+        texts = [text for text in column if len(text) <= MAX_TYPED and _DIGIT.search(text)]
+        if not texts:
+            return self
         amounts = (found["amount"] for text in texts if (found := _QUANTITY.fullmatch(text)))
         marks, orders = set(map(mark_shown, amounts)) - {""}, set(orders_shown("\n".join(texts)))
         return Style(
@@ -66,14 +69,14 @@ def read(text: str, style: Style) -> Reading:
         return Reading("image" if _IMAGE.search(text) else "link", text)
     if len(text) > MAX_TYPED:
         return TEXT
-    if not any(map(str.isdigit, text)):
+    if not _DIGIT.search(text):
         return _boolean(text, style)
     return _moment(text, style) or _duration(text, style) or _money(text, style) or _quantity(text, style) or TEXT
 
 
 def _boolean(text: str, style: Style) -> Reading:
     word, language = text.casefold(), style.language[:2]
-    if word in _TICKS or word in words.listed("yes", language) | words.listed("no", language):
+    if word in _TICKS or word in words.listed("yes", language) or word in words.listed("no", language):
         return Reading("boolean", str(_TICKS.get(word, word in words.listed("yes", language))).lower())
     return TEXT
 
