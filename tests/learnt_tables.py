@@ -37,7 +37,7 @@ class Learnt:
         return {cell.table_name for page in self.pages.values() for cell in page.parsed.cells}
 
 
-def learnt(pages, previous=None, **settings):
+def learnt(pages, previous=None, model=None, **settings):
     """A setting is given as `tables__hide`."""
     chosen = {key.replace("__", "."): value for key, value in settings.items()}
     settings = load_settings(None, chosen, environment=False) if chosen else Settings()
@@ -48,7 +48,7 @@ def learnt(pages, previous=None, **settings):
     documents = {
         path: processor.document(f"http://farm.test{path}", page.encode(), headers) for path, page in pages.items()
     }
-    model = learn(documents.values(), settings.noise, previous and previous.model, DB)
+    model = model or learn(documents.values(), settings.noise, previous and previous.model, DB)
     pages = {path: processor.page(document, model) for path, document in documents.items()}
     assert not [page.parsed.error for page in pages.values() if page.parsed.error]
     return Learnt(model, pages)

@@ -1,6 +1,7 @@
 """The table of each type of page, and which of its slots are columns."""
 
 import json
+import random
 
 import pytest
 
@@ -186,13 +187,14 @@ def test_a_clock_in_the_template_is_no_column():
     assert learnt(by_number(page)).columns("jobs") == {"title", "firm", "text", "level"}
 
 
-def test_a_new_column_sends_only_the_pages_of_its_type_to_be_parsed_again():
-    notes = by_number(lambda n: story(n + 50), folder="notes")
-    before = learnt(notes | jobs())
-    after = learnt(notes | by_number(lambda n: job(n, after=f"<p class='ref'>R{n}x</p>")), before)
-    changed = changed_keys(before.model, after.model)
+def test_a_new_column_sends_only_the_pages_that_have_it_to_be_parsed_again():
+    with_ref = {f"/jobs/{n}": job(n, after=f"<p class='ref'>R{n}x</p>") for n in range(12, 28)}
+    pages = by_number(lambda n: story(n + 50), folder="notes") | jobs() | with_ref
+    before = learnt({path: page for path, page in pages.items() if path not in with_ref})
+    after = learnt(pages, before)
+    changed, stored = changed_keys(before.model, after.model), learnt(pages, model=before.model).pages
     assert "ref" in after.columns("jobs")
-    assert {path for path, page in before.pages.items() if changed & {*page.parsed.depends_on}} == set(jobs())
+    assert {path for path, page in stored.items() if changed & {*page.parsed.depends_on}} == set(with_ref)
 
 
 def test_a_host_with_thousands_of_labels_has_a_small_model():
@@ -214,3 +216,27 @@ def test_a_table_leaves_out_prose_and_rare_remarks_which_stay_attributes(serve, 
     crawl = crawled(*map(site.url, site.pages))
     assert crawl.table("jobs").column_names == ["url", "title", "room"]
     assert next(crawl.pages(markdown=False)).fields["attributes"].keys() == {"Room", "About", "Mind", "Hint"}
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_page_that_a_new_model_does_not_send_to_be_parsed_again_has_the_same_cells(seed):
+    chance = random.Random(seed)
+    parts = [
+        "<p class='firm'>{firm}</p>",
+        "<p><span class='badge {level}'>{level}</span><span class='badge'>{town}</span></p>",
+        "<h3>Venue</h3><div><p>{town}</p><p>Floor {n}</p></div>",
+        "<p>Posted in <a href='/towns/{town}'>{town}</a></p>",
+        "<dl><dt>Pay</dt><dd>{pay}</dd><dt>Rank</dt><dd>{level}</dd></dl>",
+        "<div class='box'><div class='inner'><ul><li>{firm}</li><li>{n}</li></ul></div></div>",
+    ]
+    shares = [chance.random() ** 2 for _ in parts]
+    metas = [
+        "".join(part for part, share in zip(parts, shares, strict=True) if chance.random() < share) for _ in range(40)
+    ]
+    pages = {f"/{chance.choice(['jobs', 'posts'])}/{n}": job(n, meta=meta) for n, meta in enumerate(metas)}
+    some = [dict(chance.sample(sorted(pages.items()), count)) for count in (25, 35)]
+    models = [(before := learnt(some[0])).model, learnt(some[1], before).model]
+    old, new = (learnt(pages, model=model).pages for model in models)
+    changed = changed_keys(*models)
+    differing = {path for path in pages if old[path].parsed.cells != new[path].parsed.cells}
+    assert differing <= {path for path, page in old.items() if changed is None or changed & {*page.parsed.depends_on}}

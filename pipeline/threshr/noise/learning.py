@@ -1,23 +1,20 @@
 """Learn a host's model from a sample of its pages."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from threshr.noise import shared
 from threshr.noise.evidence import EXAMPLE_SIZE, PageEvidence, Signature, page_evidence
+from threshr.noise.for_tables import SampledSlots, sampled_pages
 from threshr.noise.model import TEMPLATE_ROLES, NoiseModel, Role, Rule
 from threshr.noise.ratio import learn_ratio
 from threshr.noise.sample import Sample, common_names
 from threshr.noise.slot_rules import judge_slots
-from threshr.noise.slot_traits import MEASURING, MOST, Measures
+from threshr.noise.slot_traits import MEASURING, Measures
 from threshr.noise.tables import run_query
-from threshr.outline.titles import Name
 from threshr.records.documents import Document
 from threshr.settings.parsing import NoiseSettings
-from threshr.tabular.evidence import SampledPage, sampled_page
-from threshr.tabular.learning import Slots, learn_schema
-from threshr.tabular.places import family_of
+from threshr.tabular.learning import learn_schema
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -70,10 +67,6 @@ def learn(
     rules = [
         _rule(sample.paths[slot], measured[slot], measured[0].pages, examples, *roles[slot], previous) for slot in roles
     ]
-    slots = Slots(
-        {sample.paths[slot] for slot in template},
-        lambda paths: _names_on_the_way(sample, map(sample.numbers.__getitem__, paths)),
-    )
     return NoiseModel(
         "site",
         measured[0].pages,
@@ -85,7 +78,10 @@ def learn(
         usual_texts=tuple(shared.usual_texts(sample, template, previous)),
         habits=shared.habits(pages, previous),
         schema=learn_schema(
-            _sampled_pages(sample, headings, measured, set(labels)), slots, previous.schema, keeps_names=keeps_names
+            sampled_pages(sample, headings, measured, set(labels)),
+            SampledSlots(sample, template),
+            previous.schema,
+            keeps_names=keeps_names,
         ),
     )
 
@@ -101,28 +97,6 @@ def _evidence(documents: Iterable[Document], min_pages: int) -> list[PageEvidenc
     max_unlisted = max(len(pages) // 4, min_pages) if len(pages) >= min_pages else None
     pages += sorted(unlisted, key=lambda page: page.order)[:max_unlisted]
     return sorted(pages, key=lambda page: page.order)
-
-
-def _sampled_pages(
-    sample: Sample, headings: Sequence[Name | None], measured: dict[int, Measures], labels: set[str]
-) -> list[SampledPage]:
-    """With only the slots that may hold a column, and each page once."""
-    # A box that always says the same may still be one of several that take turns, as "In stock" and "Sold out" do.
-    turns: Counter[tuple[int, str]] = Counter()
-    families = {number: (sample.parents[number], family_of(sample.paths[number])) for number in measured}
-    for number, slot in measured.items():
-        turns[families[number]] += slot.regularity < MOST
-    paths = {
-        number: sample.paths[number]
-        for number, slot in measured.items()
-        if slot.constant < 1 or slot.heading or (turns[families[number]] > 1 and slot.regularity < MOST)
-    }
-    found = {}
-    for page, slots, name in zip(sample.pages, sample.box_slots, headings, strict=True):
-        title, box = (name.text, page.row_boxes[name.at]) if name else (page.title, None)
-        key = title, *(line.block.text for line in page.tables.lines[:: 1 + len(page.tables.lines) // 20])
-        found[key] = sampled_page(page.tables, title, box, [paths.get(slot, "") for slot in slots], labels)
-    return list(found.values())
 
 
 def _within(sample: Sample, outermost: set[int]) -> set[int]:

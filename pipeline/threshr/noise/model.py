@@ -134,7 +134,6 @@ def changed_keys(old: NoiseModel | None, new: NoiseModel | None) -> set[int] | N
     slots = {without_opening(slot) for slot, *_ in limits[0] ^ limits[1]}
     names, texts = old.common_names ^ new.common_names, old.known_texts ^ new.known_texts
     words = {*old.labels, *old.affixes, *old.constants} ^ {*new.labels, *new.affixes, *new.constants}
-    words |= old.schema.words ^ new.schema.words
     keys = {*map(key_of, slots | names | words | (old.ancestors ^ new.ancestors)), *texts}
-    keys |= old.schema.changed_keys(new.schema)
+    keys.update(key_of(key) if isinstance(key, str) else key for key in old.schema.changes(new.schema))
     return keys.union([ANY_NAME] if names else [], [ANY_TEXT] if texts else [])

@@ -15,6 +15,7 @@ class Named(msgspec.Struct, frozen=True, array_like=True):
     key: int
     name: str
     marks: tuple[int, ...] = ()  # hashes of some of its values, by which it is known after a redesign
+    is_as_written: bool = False  # a label or a property has that name without being known
 
 
 class Table(msgspec.Struct, frozen=True, dict=True, omit_defaults=True):
@@ -23,7 +24,7 @@ class Table(msgspec.Struct, frozen=True, dict=True, omit_defaults=True):
     columns: tuple[Named, ...] = ()
     # What it takes to find the columns that have no label.
     slots: tuple[int, ...] = ()  # with those around them
-    class_names: tuple[str, ...] = ()  # the common ones on and beside the way to them
+    class_names: tuple[str, ...] = ()  # those by which they are found
     leads: tuple[str, ...] = ()  # the texts that name what follows them
     splits: dict[int, Split] = {}
     aliases: dict[int, int] = {}  # the places that stand in for another
@@ -37,28 +38,38 @@ class Table(msgspec.Struct, frozen=True, dict=True, omit_defaults=True):
     def common_names(self) -> frozenset[str]:
         return frozenset(self.class_names)
 
-    @cached_property
-    def effect(self) -> object:
-        """All that a page's cells depend on."""
-        finding = self.slots, self.class_names, self.leads, self.splits, self.aliases, self.lists
-        return self.name, self.column_names, finding
+    @property
+    def verdicts(self) -> set[tuple[str, int | str, object]]:
+        """All that a page's cells may depend on: the table's name, a key or a text that a page looks up, and its answer."""
+        by_key: list[tuple[int | str, object]] = [
+            *((key, "leads on") for key in self.slots),
+            *((text, "counts") for text in (*self.class_names, *self.leads)),
+            *((one.key, "names it") for one in self.keys),
+            *((~one.key if one.is_as_written else one.key, one.name) for one in self.columns),
+            *((key, "is a list") for key in self.lists),
+            *self.splits.items(),
+            *self.aliases.items(),
+        ]
+        return {(self.name, *pair) for pair in by_key}
 
 
 class Schema(msgspec.Struct, frozen=True, dict=True, omit_defaults=True):
     page_types: tuple[Table, ...] = ()
     row_tables: tuple[Table, ...] = ()
-    class_names: tuple[str, ...] = ()  # the common ones on and beside the way to the types' headings
+    class_names: tuple[str, ...] = ()  # those by which the slots of the types' headings are found
 
     @cached_property
     def by_key(self) -> dict[int, Table]:
         return {one.key: table for table in (*self.page_types, *self.row_tables) for one in table.keys}
 
     @cached_property
-    def words(self) -> set[str]:
-        """Those that decide a page's type, or whether the rows within it may take a name."""
-        return {*self.class_names, *(table.name for table in self.page_types)}
+    def common_names(self) -> frozenset[str]:
+        return frozenset(self.class_names)
 
-    def changed_keys(self, other: "Schema") -> set[int]:
-        """The keys under which the two give a page other cells."""
-        effects = [{key: table.effect for key, table in one.by_key.items()} for one in (self, other)]
-        return {key for key in effects[0].keys() | effects[1].keys() if effects[0].get(key) != effects[1].get(key)}
+    def changes(self, other: "Schema") -> set[int | str]:
+        """The keys and the texts for which the two have other answers. Rows may not take the name of a type."""
+        verdicts = [
+            {one for table in (*it.page_types, *it.row_tables) for one in table.verdicts} for it in (self, other)
+        ]
+        words = [{*it.class_names, *(table.name for table in it.page_types)} for it in (self, other)]
+        return {key for _, key, _ in verdicts[0] ^ verdicts[1]} | (words[0] ^ words[1])

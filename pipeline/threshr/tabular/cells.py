@@ -12,6 +12,7 @@ from threshr.records.cells import OWN_ROW, Cell, row_key, spelt
 from threshr.records.schema import Schema, Table
 from threshr.settings.tables import TableSettings
 from threshr.store.sql_files import public_views
+from threshr.tabular.facts import Facts
 from threshr.tabular.found import Search
 from threshr.tabular.labels import Labelled
 from threshr.tabular.learning import row_column_key
@@ -42,7 +43,7 @@ class PageTables:
         document, heading = self.outline.document, self.outline.heading
         slot = ROOT
         for box in reversed(list(boxes_around(document, heading))) if heading is not None else ():
-            slot = slot_below(slot, box, self.schema.words)
+            slot = slot_below(slot, box, self.schema.common_names)
             self.keys.update(map(key_of, names_of(box.classes, box.id)))
         keys = type_keys(document.url, document.declared.subject, slot)
         self.keys.update(keys)
@@ -54,7 +55,7 @@ class PageTables:
         """Return its `attributes`. With no `labelled` rows, not even none, the row has only the fields."""
         columns = field_columns(self.outline, fields)
         if labelled is not None:
-            columns = with_facts(columns, self.outline, labelled, self._table, self.style)
+            columns = with_facts(columns, Facts(self.outline, self._table, self.style, self.keys).of(labelled))
         row = self._add(self._table.name, OWN_ROW, row_key(self.outline.document.url), columns)
         # A repeat is an attribute only for its label, or for how it writes a date.
         labels = {one.rows[0].blocks[-1] for one in (labelled or {}).values()}
@@ -96,6 +97,7 @@ class PageTables:
         for name, shown in (pair for row in found.rows for pair in row.items()):
             texts.setdefault(name, []).extend(shown.texts)
         styles = {name: self.style.within(some) for name, some in texts.items()}
+        self.keys.update(row_column_key(found.key, name) for name in texts)
         kept = {name: names.get(row_column_key(found.key, name), name) for name in texts}
         for row in found.rows:
             yield [

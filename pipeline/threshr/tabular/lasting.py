@@ -26,6 +26,7 @@ class Unnamed:
     values: Mapping[str, Sequence[str]]  # by what stays the same in a redesign, such as the title of their page
     is_labelled: bool = False
     language: str = ""
+    needs_model: bool = True  # to be found at all, as a slot does
 
     @cached_property
     def marks(self) -> dict[int, int]:
@@ -36,7 +37,8 @@ class Unnamed:
         return all(read(text, Style(self.language)).type == "text" for texts in self.values.values() for text in texts)
 
     def named(self, name: str) -> Named:
-        return Named(self.key, name, tuple(owner << 24 | self.marks[owner] for owner in nsmallest(MARKS, self.marks)))
+        marks = tuple(owner << 24 | self.marks[owner] for owner in nsmallest(MARKS, self.marks))
+        return Named(self.key, name, marks, name == self.name and not self.needs_model)
 
     def likeness(self, earlier: Named) -> float:
         """How many of the earlier one's values it has, if that is most of those that can be compared."""

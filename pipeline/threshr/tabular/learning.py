@@ -1,9 +1,9 @@
 """Learn a host's tables from its sampled pages."""
 
 from collections import Counter
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from heapq import nsmallest
+from typing import Protocol
 
 from threshr.outline.slots import key_of
 from threshr.records.schema import Named, Schema, Table
@@ -20,12 +20,13 @@ MAX_ROW_TABLES = 30
 MAX_PAGES = 50  # of one type, whose slots are read
 
 
-@dataclass(frozen=True)
-class Slots:
+class Slots(Protocol):
     """What the learning of the template has found out."""
 
-    template: Container[str]
-    class_names: Callable[[Iterable[str]], set[str]]  # the common ones on and beside the way to some slots
+    template: set[str]
+
+    def class_names(self, slots: Iterable[str]) -> set[str]:
+        """The common ones that it takes to find these slots on a page."""
 
 
 def label_key(label: str) -> int:
@@ -105,7 +106,7 @@ def _usual(
             by_name.setdefault(name, {})[page.title] = texts
     for name in sorted(by_name, key=lambda name: (-len(by_name[name]), name))[:MAX_COLUMNS]:
         if len(by_name[name]) >= MIN_PAGES:
-            yield Unnamed(key(name), name, by_name[name], key is label_key, pages[0].language)
+            yield Unnamed(key(name), name, by_name[name], key is label_key, pages[0].language, needs_model=False)
 
 
 def _row_tables(pages: Sequence[SampledPage], earlier: Schema, taken: set[str]) -> Iterator[Table]:
@@ -139,4 +140,6 @@ def _row_columns(shape: int, tables: list[Rows]) -> Iterator[Unnamed]:
         owner = max((text for name, one in row.items() if name != "link" for text in one.texts), key=len, default="")
         for name, one in row.items():
             columns.setdefault(name, {})[owner] = one.texts
-    return (Unnamed(row_column_key(shape, name), name, values, True) for name, values in columns.items())
+    return (
+        Unnamed(row_column_key(shape, name), name, values, True, needs_model=False) for name, values in columns.items()
+    )

@@ -1,24 +1,14 @@
-"""A page's own row in the table of its type: its usual fields, labelled rows, main item and unlabelled slots."""
+"""A page's own row in the table of its type: its usual fields, and then its other facts."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from threshr.documents.marks import join_address
 from threshr.outline import Outline
-from threshr.outline.text import is_prose, words_of
+from threshr.outline.text import words_of
 from threshr.records.cells import CellOrigin, Reading, spelt
-from threshr.records.documents import MAX_SHORT
-from threshr.records.schema import Table
-from threshr.tabular.evidence import MAX_LINES, may_state_fact, own_lines
-from threshr.tabular.labels import Labelled, labelled_values
-from threshr.tabular.learning import label_key, property_key
 from threshr.tabular.naming import unused
-from threshr.tabular.phrases import Lines, phrases_of
-from threshr.tabular.places import blocks_in_slots, by_place, narrowest
 from threshr.tabular.readings import MACHINE, TEXT, Style, as_value, read
-
-MAX_ITEMS = 100  # of a list
 
 _FIRST = ("title", "published", "modified", "author", "categories", "price", "currency", "sku", "brand", "in_stock")
 _NO_COLUMNS = ("structured", "attributes", "description", "html_title", "truncated")
@@ -73,13 +63,11 @@ def field_columns(outline: Outline, fields: Mapping[str, Any]) -> list[Column]:
     return [Column.of_field(name, fields[name], places.get(name)) for name in plain]
 
 
-def with_facts(
-    fields: list[Column], outline: Outline, labelled: dict[str, Labelled], table: Table, style: Style
-) -> list[Column]:
+def with_facts(fields: list[Column], found: Iterable[Column]) -> list[Column]:
     """Of two that have one name, the first stands. One that says what a field does shows where that field is."""
     row = {spelt(field.name): field for field in fields}
     facts: dict[str, Column] = {}
-    for one in _facts(outline, labelled, table, style):
+    for one in found:
         facts.setdefault(spelt(one.name), one)
     for name, one in facts.items():
         repeated = next((spelt(field.name) for field in fields if _repeats(one, field)), None)
@@ -89,54 +77,6 @@ def with_facts(
             one._replace(origin="repeat") if repeated else one
         )
     return [one._replace(column=name) for name, one in row.items() if name]
-
-
-def _facts(outline: Outline, labelled: dict[str, Labelled], table: Table, style: Style) -> Iterator[Column]:
-    names = table.column_names
-    # Where a label has few values, cleaning may take each of them for template.
-    known = (
-        [
-            row
-            for row in rows
-            if label_key(row.label) in names and row.label not in labelled and _is_own(outline, row.blocks[0])
-        ]
-        for rows in outline.records
-    )
-    labelled = labelled | labelled_values(outline.document, known)
-    for label, one in labelled.items():
-        yield Column.read(names.get(label_key(label), label), one.texts, style, one.origin, one.rows[0].blocks[-1])
-    yield from _unlabelled(outline, labelled, table, style) if table.slots else ()
-    for name, texts in outline.document.declared.properties.items():
-        column = names.get(property_key(name), name)
-        if name == "image" and (address := join_address(outline.document.url, texts[0]) or "").startswith("http"):
-            yield Column(column, [(address, Reading("image", address))], "item", None)
-        elif len(texts) > 1 or not is_prose(texts[0]):
-            yield Column.read(column, texts, MACHINE, "item", None)
-
-
-def _is_own(outline: Outline, at: int) -> bool:
-    return at in outline.near or not (at in outline.said or outline.is_aside(at) or at < (outline.heading or 0))
-
-
-def _unlabelled(outline: Outline, labelled: dict[str, Labelled], table: Table, style: Style) -> Iterator[Column]:
-    document, heading = outline.document, -1 if outline.heading is None else outline.heading
-    slots = dict(blocks_in_slots(document, table))
-    own = own_lines((at for at in slots if may_state_fact(outline, at)), heading, outline.in_teasers, labelled)
-    lines = Lines(document).at(sorted(own)[:MAX_LINES])
-    places = by_place(((phrase, slots[line.at]) for line in lines for phrase in phrases_of(line)), heading, table.leads)
-    for key, values in narrowest(places, table):
-        texts = list(dict.fromkeys(value.text for value in values if len(value.text) <= MAX_SHORT))[:MAX_ITEMS]
-        first = values[0]
-        by_label = None if first.phrase.is_prose else table.column_names.get(label_key(first.lead))
-        if texts and (name := table.column_names.get(key) or by_label):
-            yield Column.read(
-                name,
-                texts,
-                style,
-                "slot" if key in table.column_names else "line",
-                first.phrase.line.at,
-                key in table.lists,
-            )
 
 
 def _repeats(fact: Column, field: Column) -> bool:

@@ -23,7 +23,7 @@ _SEPARATOR = re.compile(r"(?:^|\s)[·•|](?:\s|$)")
 _LABELLED = re.compile(r"\s*([^\W\d][^:：.!?]{1,39}(?::(?=\s)|：))(.*\S.*)", re.S)
 _EDGES = re.compile(r"^(?:[\s,;:：·•|/»›>]|[-–—](?!\d))+|[\s,;·•|/»›>–—-]+$")
 _LINK = re.compile(r"(?:^| )a(?![\w-])")
-_CODE = re.compile(r"(?:^| )(?:code|tt|kbd|var|samp)\b")
+_CODE = re.compile(r"(?:^| )(?:code|tt|kbd|var|samp|span\.pre)\b")
 _NUMBER = re.compile(r"\s*\d[\d.,]*\s*")
 
 

@@ -1,14 +1,12 @@
 """The place of each phrase on a page, by which it is recognised on the other pages of its type."""
 
 import re
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from threshr.outline.parts import children_of
-from threshr.outline.slots import ROOT, SEPARATOR, key_of, slot_below
-from threshr.records.documents import Document
-from threshr.records.schema import Split, Table
+from threshr.outline.slots import SEPARATOR, key_of
+from threshr.records.schema import Split
 from threshr.tabular.phrases import Phrase, element_of, without_inner_link
 from threshr.tabular.readings import Style, read
 
@@ -36,23 +34,6 @@ def way_to(slots: Iterable[str]) -> set[int]:
     """The keys of these slots' families, and of those around them."""
     paths = [family_of(slot).split(SEPARATOR) for slot in slots]
     return {key_of(SEPARATOR.join(path[:end])) for path in paths for end in range(2, len(path) + 1)}
-
-
-def blocks_in_slots(document: Document, table: Table) -> Iterator[tuple[int, str]]:
-    """The blocks on the way to a table's columns, each with its slot. No other part of the page is looked into."""
-    boxes, wanted, to_open = document.boxes, set(table.slots), [(0, ROOT)]
-    while to_open:
-        parent, parent_slot = to_open.pop()
-        slots: dict[tuple[str, str, str], str] = {}
-        for index in children_of(boxes, parent):
-            box = boxes[index]
-            if (signature := (box.tag, box.classes, box.id)) not in slots:
-                slot = slot_below(parent_slot, box, table.common_names)
-                slots[signature] = slot if key_of(family_of(slot)) in wanted else ""
-            if (slot := slots[signature]) and box.stop > index + 1:
-                to_open.append((index, slot))
-            elif slot and box.start < box.end:
-                yield box.start, slot
 
 
 def by_place(phrases: Iterable[tuple[Phrase, str]], heading: int, leads: Container[str]) -> dict[int, list[Value]]:
@@ -88,12 +69,3 @@ def split(key: int, values: list[Value], how: Split) -> dict[int, list[Value]]:
 def wording_of(text: str) -> str:
     """The words beside a number, as "bedrooms" in "3 bedrooms"."""
     return " ".join(re.findall(r"[^\W\d]+", text.casefold())) if any(map(str.isdigit, text)) else ""
-
-
-def narrowest(places: Mapping[int, list[Value]], table: Table) -> Iterator[tuple[int, list[Value]]]:
-    for key, values in places.items():
-        key = table.aliases.get(key, key)
-        if key in table.splits:
-            yield from narrowest(split(key, values, table.splits[key]), table)
-        else:
-            yield key, values
