@@ -1,12 +1,13 @@
 """What was learnt of a host, and which pages a change to it affects."""
 
 from functools import cached_property
+from itertools import starmap
 from typing import Any, Literal
 from zlib import crc32
 
 import msgspec
 
-from threshr.outline.slots import ROOT, SEPARATOR, key_of, without_opening
+from threshr.outline.slots import ROOT, SEPARATOR, key_of, key_within, without_opening
 from threshr.records.schema import Schema
 
 BUCKETS = 256
@@ -135,5 +136,5 @@ def changed_keys(old: NoiseModel | None, new: NoiseModel | None) -> set[int] | N
     names, texts = old.common_names ^ new.common_names, old.known_texts ^ new.known_texts
     words = {*old.labels, *old.affixes, *old.constants} ^ {*new.labels, *new.affixes, *new.constants}
     keys = {*map(key_of, slots | names | words | (old.ancestors ^ new.ancestors)), *texts}
-    keys.update(key_of(key) if isinstance(key, str) else key for key in old.schema.changes(new.schema))
+    keys.update(starmap(key_within, old.schema.changes(new.schema)))
     return keys.union([ANY_NAME] if names else [], [ANY_TEXT] if texts else [])

@@ -27,6 +27,11 @@ def key_of(text: str) -> int:
     return int.from_bytes(blake2b(text.encode(errors="replace"), digest_size=8).digest(), signed=True)
 
 
+def key_within(scope: str, key: int | str) -> int:
+    """A key or a text as one table has it, so that a change to that table touches no other's pages."""
+    return (key_of(scope) if scope else 0) ^ (key_of(key) if isinstance(key, str) else key)
+
+
 @lru_cache(maxsize=8192)
 def names_of(classes: str, element_id: str) -> tuple[str, ...]:
     names = tuple(f".{name}" for name in classes.split())

@@ -44,7 +44,6 @@ class Table(msgspec.Struct, frozen=True, dict=True, omit_defaults=True):
         by_key: list[tuple[int | str, object]] = [
             *((key, "leads on") for key in self.slots),
             *((text, "counts") for text in (*self.class_names, *self.leads)),
-            *((one.key, "names it") for one in self.keys),
             *((~one.key if one.is_as_written else one.key, one.name) for one in self.columns),
             *((key, "is a list") for key in self.lists),
             *self.splits.items(),
@@ -66,10 +65,15 @@ class Schema(msgspec.Struct, frozen=True, dict=True, omit_defaults=True):
     def common_names(self) -> frozenset[str]:
         return frozenset(self.class_names)
 
-    def changes(self, other: "Schema") -> set[int | str]:
-        """The keys and the texts for which the two have other answers. Rows may not take the name of a type."""
-        verdicts = [
-            {one for table in (*it.page_types, *it.row_tables) for one in table.verdicts} for it in (self, other)
-        ]
-        words = [{*it.class_names, *(table.name for table in it.page_types)} for it in (self, other)]
-        return {key for _, key, _ in verdicts[0] ^ verdicts[1]} | (words[0] ^ words[1])
+    def changes(self, other: "Schema") -> set[tuple[str, int | str]]:
+        """The keys and the texts for which the two have other answers, each with its table's name if it has one."""
+        return {(table, key) for table, key, _ in self._verdicts ^ other._verdicts}
+
+    @property
+    def _verdicts(self) -> set[tuple[str, int | str, object]]:
+        return {
+            *(verdict for table in (*self.page_types, *self.row_tables) for verdict in table.verdicts),
+            *(("", key, table.name) for key, table in self.by_key.items()),
+            *(("", name, "is common") for name in self.class_names),
+            *(("", table.name, "is taken") for table in self.page_types),
+        }

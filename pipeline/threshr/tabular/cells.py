@@ -7,7 +7,7 @@ from typing import Any
 
 from threshr.outline import Outline
 from threshr.outline.parts import boxes_around
-from threshr.outline.slots import ROOT, key_of, names_of, slot_below
+from threshr.outline.slots import ROOT, key_of, key_within, names_of, slot_below
 from threshr.records.cells import OWN_ROW, Cell, row_key, spelt
 from threshr.records.schema import Schema, Table
 from threshr.settings.tables import TableSettings
@@ -55,13 +55,17 @@ class PageTables:
         """Return its `attributes`. With no `labelled` rows, not even none, the row has only the fields."""
         columns = field_columns(self.outline, fields)
         if labelled is not None:
-            columns = with_facts(columns, Facts(self.outline, self._table, self.style, self.keys).of(labelled))
+            facts = Facts(self.outline, self._table, self.style)
+            columns = with_facts(columns, facts.of(labelled))
+            self.keys.update(key_within(self._table.name, key) for key in facts.asked)
         row = self._add(self._table.name, OWN_ROW, row_key(self.outline.document.url), columns)
         # A repeat is an attribute only for its label, or for how it writes a date.
         labels = {one.rows[0].blocks[-1] for one in (labelled or {}).values()}
-        facts = (one for one in row if one.origin != "field")
-        facts = (one for one in facts if one.origin != "repeat" or one.at in labels or "date" in one.values[0][1].type)
-        return {one.name: one.attribute for one in facts}
+        others = (one for one in row if one.origin != "field")
+        others = (
+            one for one in others if one.origin != "repeat" or one.at in labels or "date" in one.values[0][1].type
+        )
+        return {one.name: one.attribute for one in others}
 
     def add_rows_within(self, kept: Container[int] | None, title: str, labels: Container[str]) -> bool:
         """Return whether the page is nothing but a list of them."""
@@ -80,9 +84,7 @@ class PageTables:
             self.keys |= {one.key, key_of(name), key_of(name.removesuffix("_list"))}
             if name not in document.ruled_rows:
                 # The rows beside a page's own text are that page's, even if another page has the same.
-                self._add_rows(
-                    name, title if one.is_main else None, self._read(one, table.column_names if table else {})
-                )
+                self._add_rows(name, title if one.is_main else None, self._read(one, table or Table(name, ())))
         return not self._type and any(one.is_main for one in found)
 
     def _name_of(self, rows: Rows, taken: set[str]) -> str:
@@ -92,13 +94,13 @@ class PageTables:
             return unused(f"{name}_list" if name in taken else name, taken)
         return unused(spelt(f"{self._table.name if self._type else own} {rows.name}"), taken)
 
-    def _read(self, found: Rows, names: Mapping[int, str]) -> Iterator[list[Column]]:
+    def _read(self, found: Rows, table: Table) -> Iterator[list[Column]]:
         texts: dict[str, list[str]] = {}
         for name, shown in (pair for row in found.rows for pair in row.items()):
             texts.setdefault(name, []).extend(shown.texts)
         styles = {name: self.style.within(some) for name, some in texts.items()}
-        self.keys.update(row_column_key(found.key, name) for name in texts)
-        kept = {name: names.get(row_column_key(found.key, name), name) for name in texts}
+        self.keys.update(key_within(table.name, row_column_key(found.key, name)) for name in texts)
+        kept = {name: table.column_names.get(row_column_key(found.key, name), name) for name in texts}
         for row in found.rows:
             yield [
                 Column.read(kept[name], shown.texts, styles[name], "label" if shown.is_labelled else "slot", shown.at)

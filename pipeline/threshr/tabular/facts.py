@@ -1,7 +1,7 @@
 """Read a page's facts by what was learnt of its type: its labelled rows, its other slots and its main item."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from threshr.documents.marks import join_address
 from threshr.outline import Outline
@@ -28,7 +28,7 @@ class Facts:
     outline: Outline
     table: Table
     style: Style
-    asked: set[int]  # each key that is looked up in the table is added, as `Table.verdicts` has it
+    asked: set[int] = field(default_factory=set)  # each key that was looked up, as `Table.verdicts` has it
 
     def of(self, labelled: dict[str, Labelled]) -> Iterator[Column]:
         document = self.outline.document
