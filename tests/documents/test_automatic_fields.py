@@ -52,7 +52,8 @@ def fields(page):
 
 def test_structured_data_comes_before_what_is_shown(parse):
     page = parse(f"{json_ld(LAMP)}<p>£9.99</p><p>By Tom Weir, 2 May 2020</p>{TEXT}")
-    assert fields(page) == {"price": 1234.5, "currency": "EUR", "sku": "17", "brand": "Heron & Sons", "in_stock": False}
+    usual = {"price": 1234.5, "currency": "EUR", "sku": "17", "brand": "Heron & Sons", "in_stock": False}
+    assert fields(page) == usual | {"attributes": {"weight": "2.5"}}
     assert page.origins["price"] == "JSON-LD: Product.offers"
 
 

@@ -31,9 +31,11 @@ def test_slots_with_no_label_are_columns_named_by_class_or_type():
         ("<p>Posted in <a href='/towns/{town}'>{town}</a></p>", {"posted_in": "Turku"}),
         ("<h4><a href='/firms/profile/{firm}'>{firm}</a></h4>", {"firms": "Cobalt"}),
         ("<ul><li>{firm}</li><li>{town}</li></ul>", {"text": "Cobalt", "text_2": "Turku"}),
-        ("<ul><li><b>{n}</b> desks</li><li><b>1{n}</b> windows</li></ul>", {"desks": "7 desks", "windows": "17 windows"}),
+        ("<ul><li><b>{n}</b> desks</li><li><b>1{n}</b> windows</li></ul>",
+         {"desks": "7 desks", "windows": "17 windows"}),
         ("<p class='px-2 text-sm css-1x2y'>Monday {n}:30–19:00</p>", {"time": "Monday 7:30–19:00"}),
-        ("<div><p class='k'>Base</p><p class='v'>{town}</p><p class='n'>Floor {n}</p></div>", {"base": "Turku", "base_2": "Floor 7"}),
+        ("<div><p class='k'>Base</p><p class='v'>{town}</p><p class='n'>Floor {n}</p></div>",
+         {"base": "Turku", "base_2": "Floor 7"}),
         ("<p class='stock {level}'>{level}</p>", {"stock": "Senior"}),
         (
             "<p><span class='badge {level}'>{level}</span><span class='badge'>{town}</span></p>",
@@ -65,7 +67,8 @@ def test_a_label_with_several_values_keeps_them_all():
         values = "".join(f"<div class='value'>Painter {n}{letter}</div>" for letter in "ab"[: 1 + (n == 7)])
         return job(
             n,
-            meta=f"<div class='f'><h3>Creator</h3>{values}</div><div class='f'><h3>Size</h3><div class='value'>{n}</div></div>",
+            meta=f"<div class='f'><h3>Creator</h3>{values}</div>"
+            f"<div class='f'><h3>Size</h3><div class='value'>{n}</div></div>",
         )
 
     assert [row["creator"] for row in learnt(by_number(page)).rows("jobs")[6:8]] == [
@@ -86,10 +89,10 @@ def test_a_label_with_several_values_keeps_them_all():
         lambda n: f"<p>File: part{n}.rs</p><p>{prose((n, 4))}</p>" * (n % 2),
         lambda n: f"<p>Call <code>run_{n}</code></p>",
         lambda n: (
-            f"<p>We would like <b>{LEVELS[n % 3]}</b> people to come and see us at <em>{n}</em> on any day of the week</p>"
+            f"<p>We would like <b>{LEVELS[n % 3]}</b> people to come and see us at <em>{n}</em> on any fine day</p>"
         ),
     ],
-    ids="prose constant echo next teasers sections caption code stress".split(),
+    ids=["prose", "constant", "echo", "next", "teasers", "sections", "caption", "code", "stress"],
 )
 def test_prose_template_and_other_pages_give_no_column(extra):
     assert learnt(by_number(lambda n: job(n, after=extra(n)))).columns("jobs") == {"title", "firm", "text", "level"}
@@ -116,12 +119,14 @@ def _recipe(n):
             {"@type": "Recipe", "name": name(n), "totalTime": f"PT{n + 20}M", "recipeIngredient": ["rye", f"{n} eggs"]}
         )
         + "</script>",
-        "microdata": f'<div itemscope itemtype="https://schema.org/Recipe"><meta itemprop="totalTime" content="PT{n + 20}M">'
+        "microdata": f'<div itemscope itemtype="https://schema.org/Recipe">'
+        f'<meta itemprop="totalTime" content="PT{n + 20}M">'
         f'<meta itemprop="recipeIngredient" content="rye"><meta itemprop="recipeIngredient" content="{n} eggs"></div>',
         "rdfa": f'<div vocab="https://schema.org/" typeof="Recipe"><meta property="totalTime" content="PT{n + 20}M">'
         f'<meta property="recipeIngredient" content="rye"><meta property="recipeIngredient" content="{n} eggs"></div>',
         "microformats": f'<div class="h-recipe"><data class="p-total-time" value="PT{n + 20}M"></data>'
-        f'<data class="p-recipe-ingredient" value="rye"></data><data class="p-recipe-ingredient" value="{n} eggs"></data></div>',
+        f'<data class="p-recipe-ingredient" value="rye"></data>'
+        f'<data class="p-recipe-ingredient" value="{n} eggs"></data></div>',
     }
 
 
@@ -139,6 +144,7 @@ def test_an_inner_item_gives_its_name_and_a_fact_that_is_shown_too_comes_once():
             "hiringOrganization": {"@type": "Organization", "name": firm, "foundingDate": "1990"},
             "jobLocation": {"@type": "Place", "address": {"addressLocality": town}},
             "baseSalary": {"currency": "GBP", "value": {"minValue": n, "unitText": "HOUR"}},
+            "height": {"value": n, "unitCode": "CMT"},
             "aggregateRating": {"ratingValue": 0, "reviewCount": 0},
             "additionalProperty": [{"name": "Grade", "value": level}],
         }
@@ -149,6 +155,7 @@ def test_an_inner_item_gives_its_name_and_a_fact_that_is_shown_too_comes_once():
         "hiring_organization": "Cobalt",
         "address_locality": "Turku",
         "grade": "Senior",
+        "height": "7 cm",
         "base_salary_currency": "GBP",
         "base_salary_min_value": "7 HOUR",
     }

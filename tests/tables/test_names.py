@@ -41,7 +41,8 @@ def test_a_column_with_other_values_gets_a_name_of_its_own():
 def test_the_rows_of_a_paged_list_keep_their_names_too():
     def as_cells(n):
         firm, town, _, pay = facts(n)
-        return f"<li class='row'><h2 class='role'>{name(n)}</h2><p class='salary'>{pay}</p><p class='employer'>{firm}</p><p class='city'>{town}</p></li>"
+        lines = f"<p class='salary'>{pay}</p><p class='employer'>{firm}</p><p class='city'>{town}</p>"
+        return f"<li class='row'><h2 class='role'>{name(n)}</h2>{lines}</li>"
 
     before = learnt(paged_list(24, 4))
     assert learnt(paged_list(24, 4, as_cells), before).rows("vacancies") == before.rows("vacancies") != []

@@ -50,8 +50,11 @@ def test_in_a_grid_of_times_each_cell_is_a_row(headers, across):
         <tr><td>11:00</td><td>Chess</td><td>Choir</td></tr></table>"""
     rows = page_of(grid).rows("programme")
     assert [(row["time"], row[across], row["entry"]) for row in rows] == [
-        ("9:00", headers[0], "Yoga"), ("9:00", headers[1], "Judo"), ("11:00", headers[0], "Chess"), ("11:00", headers[1], "Choir"),
-    ]  # fmt: skip
+        ("9:00", headers[0], "Yoga"),
+        ("9:00", headers[1], "Judo"),
+        ("11:00", headers[0], "Chess"),
+        ("11:00", headers[1], "Choir"),
+    ]
 
 
 def test_a_timetable_of_boxes_has_rows_and_not_days():
@@ -96,7 +99,7 @@ def test_years_above_an_empty_corner_are_a_header():
             for n in range(6)
         ),
     ],
-    ids="record calendar layout teasers sections reference".split(),
+    ids=["record", "calendar", "layout", "teasers", "sections", "reference"],
 )
 def test_what_is_no_list_of_entries_gives_no_rows(body):
     assert not [cell for cell in page_of(body).pages["/programme"].parsed.cells if cell.row_number]

@@ -91,8 +91,8 @@ def demo(folder: Path | None) -> None:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         _show("crawl", f"http://127.0.0.1:{server.server_port}/", "--delay", "0", *where)
         server.shutdown()
-    _show("search", "chaff", "--limit", "2", *where)
     _show("export", "--table", "loaves", "--format", "csv", *where)
+    _show("search", "chaff", "--limit", "2", *where)
     _show("sql", "select example, pages from noise", *where)
 
 

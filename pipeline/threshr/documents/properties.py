@@ -20,6 +20,9 @@ _NO_COLUMN = {
     "recipeCategory", "recipeInstructions", "review", "reviews", "sku", "speakable", "step", "suggestedAnswer", "text",
     "thumbnail", "thumbnailUrl", "unitCode", "unitText", "uploadDate", "url", "wordCount", "worstRating",
 }  # fmt: skip
+# The usual ones of UN/CEFACT's.
+_UNIT_CODES = {"KGM": "kg", "GRM": "g", "LBR": "lb", "ONZ": "oz", "MTR": "m", "CMT": "cm", "MMT": "mm", "INH": "in"}
+_UNIT_CODES |= {"MTK": "m²", "FTK": "sq ft", "LTR": "l", "MLT": "ml", "KMT": "km"}
 _PARTS = ("address", "geo")  # of an item that has a name, and is otherwise only that
 
 
@@ -70,7 +73,8 @@ def _texts(key: str, value: Any, item: Item) -> list[str]:
     text = str(value).lower() if isinstance(value, bool) else " ".join(html.unescape(str(value)).split())
     if "schema.org/" in text:
         text = term(text)
-    if key.lower().endswith("value") and isinstance(unit := item.get("unitText"), str):
+    unit = item.get("unitText") or _UNIT_CODES.get(str(item.get("unitCode")))
+    if key.lower().endswith("value") and isinstance(unit, str):
         text = f"{text} {unit}"
     parts = map(str.strip, text.split(",")) if key == "keywords" else [text]
     return [part for part in parts if 0 < len(part) <= MAX_CHARS]

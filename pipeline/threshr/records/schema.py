@@ -40,7 +40,7 @@ class Table(msgspec.Struct, frozen=True, dict=True, omit_defaults=True):
 
     @property
     def verdicts(self) -> set[tuple[str, int | str, object]]:
-        """All that a page's cells may depend on: the table's name, a key or a text that a page looks up, and its answer."""
+        """All that a page's cells may depend on: its name, each key or text that a page looks up, and the answer."""
         by_key: list[tuple[int | str, object]] = [
             *((key, "leads on") for key in self.slots),
             *((text, "counts") for text in (*self.class_names, *self.leads)),

@@ -79,7 +79,7 @@ class Facts:
                 yield Column.read(name, texts, self.style, origin, first.phrase.line.at, key in self.table.lists)
 
     def _blocks(self) -> Iterator[tuple[int, str]]:
-        """The blocks on the way to the table's columns, each with its slot. No other part of the page is looked into."""
+        """The blocks on the way to the table's columns, each with its slot. The rest is not looked into."""
         boxes, wanted, to_open = self.outline.document.boxes, set(self.table.slots), [(0, ROOT)]
         while to_open:
             parent, parent_slot = to_open.pop()
