@@ -7,7 +7,7 @@ from itertools import islice, pairwise
 from typing import NamedTuple
 
 from threshr.outline.records import Row
-from threshr.outline.text import is_prose
+from threshr.outline.text import ENDINGS, is_prose
 from threshr.records.cells import CellOrigin
 from threshr.records.documents import Document
 from threshr.tabular.phrases import Lines, element_of, is_in_link
@@ -40,8 +40,8 @@ def labelled_values(document: Document, records: Iterable[list[Row]]) -> dict[st
             texts, first = list(dict.fromkeys(text for row in rows for text in _items(document, row))), rows[0]
             is_marked = first.is_marked or (first.form == "colon" and len(first.blocks) > 1)
             is_sure = first.form == "header" or (is_marked and not lines.is_deep(first.blocks[0]))
-            is_long = len(first.value) > MAX_PLAIN_VALUE and len(texts) == 1 and is_prose(first.value)
-            found[label] = Labelled(texts, rows, "prose" if is_long else "label" if is_sure else "line")
+            is_text = len(texts) == 1 and is_prose(first.value) and first.value.endswith(ENDINGS)
+            found[label] = Labelled(texts, rows, "prose" if is_text else "label" if is_sure else "line")
     return dict(islice(found.items(), MAX_LABELS))
 
 
