@@ -159,7 +159,7 @@ def test_a_rule_gives_a_row_for_each_match_in_place_of_the_table_of_its_name():
         {"name": "vacancies", "css": ".vacancy", "columns": columns},
         {"name": "firms", "css": ".firm", "url": "page="},
     ]
-    site = learnt(paged_list(7, 4), tables__rules=rules)
+    site = learnt(paged_list(7, 4), tables__rows=rules)
     assert site.rows("vacancies") == [{"role": name(n), "pay": f"{30 + n}500"} for n in range(7)]
     assert site.rows("firms") == [{"text": facts(n)[0]} for n in range(4, 7)]
 
@@ -175,5 +175,5 @@ def test_a_rule_gives_a_row_for_each_match_in_place_of_the_table_of_its_name():
 )
 def test_a_wrong_rule_is_refused_with_its_cause(rule, cause):
     with pytest.raises(UsageError, match=cause) as refusal:
-        learnt({"/": entry(0)}, tables__rules=[rule])
-    assert "tables.rules" in str(refusal.value)
+        learnt({"/": entry(0)}, tables__rows=[rule])
+    assert "tables.rows" in str(refusal.value)

@@ -48,8 +48,8 @@ class FieldRules:
                 document.fields[rule.name] = value
             if rule.name in document.fields:
                 document.origins[rule.name] = "a rule in parse.fields"
-        for table in source.settings.tables.rules:
-            if _applies(table.rows, source) and (rows := _rows(table, page())):
+        for table in source.settings.tables.rows:
+            if _applies(table.selector, source) and (rows := _rows(table, page())):
                 document.ruled_rows.setdefault(table.name, []).extend(rows)
         return document
 
@@ -74,7 +74,7 @@ def _value(rule: FieldRule, roots: list[Any]) -> Any:
 
 def _rows(table: RowRule, roots: list[Any]) -> list[dict[str, Any]]:
     """A column's selector looks within its row. With no columns, a row is its text."""
-    matches = (one for root in roots for one in _results(table.rows, root) if hasattr(one, "xpath"))
+    matches = (one for root in roots for one in _results(table.selector, root) if hasattr(one, "xpath"))
     columns = table.columns or (FieldRule("text", "."),)
     rows = ({rule.name: _value(rule, [match]) for rule in columns} for match in matches)
     return [kept for row in rows if (kept := {name: value for name, value in row.items() if value is not None})]

@@ -20,21 +20,21 @@ class RowRule(Section, frozen=True):
     columns: tuple[FieldRule, ...] = ()
 
     @property
-    def rows(self) -> FieldRule:
+    def selector(self) -> FieldRule:
         return FieldRule("text", self.xpath, self.css, url=self.url)
 
     def __post_init__(self) -> None:
         if not self.name or spelt(self.name) != self.name:
-            raise BadSetting("rules", f'"{self.name}" cannot name a table.', f"{_SPELLING}.", self.name)
+            raise BadSetting("rows", f'"{self.name}" cannot name a table.', f"{_SPELLING}.", self.name)
         if bool(self.css) == bool(self.xpath):
             raise BadSetting(
-                "rules", f'"{self.name}" needs css or xpath.', "give one, which matches each row.", self.name
+                "rows", f'"{self.name}" needs css or xpath.', "give one, which matches each row.", self.name
             )
         names = [column.name for column in self.columns]
         if "url" in names or len(set(names)) < len(names) or any(one.json_ld or one.fragment for one in self.columns):
             fix = "give each a name of its own other than url, and css or xpath."
-            raise BadSetting("rules", f'the columns of "{self.name}" cannot be used.', fix, self.name)
-        self.rows.as_xpath()
+            raise BadSetting("rows", f'the columns of "{self.name}" cannot be used.', fix, self.name)
+        self.selector.as_xpath()
 
 
 class TableSettings(Section, frozen=True, dict=True):
@@ -42,8 +42,8 @@ class TableSettings(Section, frozen=True, dict=True):
         tuple[tuple[str, str], ...], Meta(description="`[name, new name]` pairs. A name is `TABLE` or `TABLE.COLUMN`.")
     ] = ()
     hide: Annotated[tuple[str, ...], Meta(description="Tables and columns to leave out, named as in `rename`.")] = ()
-    rules: Annotated[
-        tuple[RowRule, ...], Meta(description="Rules that give a row for each match, each `[[tables.rules]]`.")
+    rows: Annotated[
+        tuple[RowRule, ...], Meta(description="Rules that give a row for each match, each `[[tables.rows]]`.")
     ] = ()
 
     def name_of(self, table: str, column: str = "") -> str:

@@ -7,6 +7,7 @@ from statistics import fmean
 from threshr.outline.outline import NEAR
 from threshr.outline.parts import parts_named
 from threshr.outline.slots import SEPARATOR, parted
+from threshr.outline.text import without_numbers
 from threshr.outline.traits import fits
 from threshr.tabular.evidence import SampledPage
 from threshr.tabular.naming import folders_of, kind_name
@@ -34,7 +35,7 @@ RULES = (
     ("-varied", False),
     ("template above -beside", False),
     ("template counts -labelled", False),  # of views, which would make each fetch a change
-    ("template moments -beside", False),  # a clock, or how long the page took to make
+    ("template stamps -beside", False),  # a clock, or how long the page took to make
     ("template labelled -links", True),
     ("template framing", False),
     ("template near", True),
@@ -91,7 +92,8 @@ class PlaceJudge:
             or len(values) > MAX_ITEMS * len(place),
             "list": is_list,
             "varied": not is_menu and self._is_varied(place, is_labelled=bool(first.lead)),
-            "moments": kind in ("date", "time", "duration"),
+            "stamps": kind in ("date", "time", "duration")
+            or (len(texts) > HALF * len(values) and len(set(map(without_numbers, texts))) == 1),
             "counts": kind == "number" and len(texts) > HALF * len(values),
             "terms": len(texts) < MOST * len(values) and size <= MAX_TERM,
             "badge": is_beside_columns and size <= MAX_TERM and not first.phrase.url and not is_list,
