@@ -7,10 +7,10 @@ so that names which belong to one page drop out.
 import re
 from collections.abc import Container, Sequence
 from functools import lru_cache
-from hashlib import blake2b
 
 from threshr.outline.text import without_numbers
 from threshr.records.documents import Block, Box
+from threshr.records.keys import stable_key
 
 ROOT = "body"
 SEPARATOR = " > "
@@ -21,10 +21,7 @@ OPENING_CHARS = 24
 _OPENING = re.compile(r':(?:first|last|after)\("[^>]*"\)$')
 
 
-@lru_cache(maxsize=8192)
-def key_of(text: str) -> int:
-    """A signed 64-bit key that is the same in every process."""
-    return int.from_bytes(blake2b(text.encode(errors="replace"), digest_size=8).digest(), signed=True)
+key_of = lru_cache(maxsize=8192)(stable_key)  # the same slots and names come on each page
 
 
 def key_within(scope: str, key: int | str) -> int:

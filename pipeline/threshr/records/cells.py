@@ -2,7 +2,6 @@
 
 import unicodedata
 from functools import lru_cache
-from hashlib import blake2b
 from typing import Literal, NamedTuple
 
 MAX_NAME = 60
@@ -49,10 +48,6 @@ CELLS_TYPE = (
     "struct(table_name text, row_number integer, row_key bigint, column_name text, position integer, text text,"
     " type text, value text, unit text, measure text, scale double, origin text, block integer)[]"
 )
-
-
-def row_key(identity: str) -> int:
-    return int.from_bytes(blake2b(identity.encode(errors="replace"), digest_size=8).digest(), signed=True)
 
 
 @lru_cache(maxsize=8192)

@@ -13,12 +13,13 @@ from hashlib import blake2b
 from typing import Any
 from urllib.parse import unquote
 
+from threshr.records.documents import USUAL_FIELDS
 from threshr.records.search import IndexDocument
 from threshr.search.backend import Clause, TagRange
 
 BUILT_IN = ("host", "site", "lang", "type")
 # Filled in with no rules. A query's filter on one that no page has must match nothing, and not turn into words.
-AUTOMATIC = ("published", "modified", "author", "categories", "price", "currency", "sku", "brand", "in_stock")
+AUTOMATIC = USUAL_FIELDS
 FIELD_NAMES = "#"  # the prefix of the tags that say which fields a page has
 SORT_MARK = "^"
 MAX_VALUE_CHARS = 256

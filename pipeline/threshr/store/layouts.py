@@ -1,6 +1,5 @@
 """The layout of each of a crawl's tables, and the one query that gives a table's rows wherever they are read."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
@@ -41,9 +40,9 @@ class Layout:
     def typed_rows(self, tables: Tables) -> Relation:
         return tables.make("typed_rows", **self.parameters)
 
-    def query(self, typed_rows: Relation, columns: Sequence[Column] = ()) -> str:
+    def query(self, typed_rows: Relation) -> str:
         """The rows are sorted while they are still narrow. DuckDB keeps the order of a subquery."""
-        listed = ", ".join(f"{self.value(one)} as {identifier(one.name)}" for one in columns or self.table.columns)
+        listed = ", ".join(f"{self.value(one)} as {identifier(one.name)}" for one in self.table.columns)
         return f"select {listed} from (from {typed_rows.source} order by url, row_number) as one"
 
     def value(self, column: Column) -> str:

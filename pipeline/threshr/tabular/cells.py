@@ -8,7 +8,8 @@ from typing import Any
 from threshr.outline import Outline
 from threshr.outline.parts import boxes_around
 from threshr.outline.slots import ROOT, key_of, key_within, names_of, slot_below
-from threshr.records.cells import OWN_ROW, Cell, row_key, spelt
+from threshr.records.cells import OWN_ROW, Cell, spelt
+from threshr.records.keys import stable_key
 from threshr.records.schema import Schema, Table
 from threshr.settings.tables import TableSettings
 from threshr.store.sql_files import public_views
@@ -58,7 +59,7 @@ class PageTables:
             facts = Facts(self.outline, self._table, self.style)
             columns = with_facts(columns, facts.of(labelled))
             self.keys.update(key_within(self._table.name, key) for key in facts.asked)
-        row = self._add(self._table.name, OWN_ROW, row_key(self.outline.document.url), columns)
+        row = self._add(self._table.name, OWN_ROW, stable_key(self.outline.document.url), columns)
         # A repeat is an attribute only for its label, or for how it writes a date.
         labels = {one.rows[0].blocks[-1] for one in (labelled or {}).values()}
         others = (one for one in row if one.origin != "field")
@@ -110,6 +111,7 @@ class PageTables:
     def _add_rows(self, table: str, title: str | None, rows: Iterable[list[Column]]) -> None:
         """The pages of one list are known by their `title`. A row that one page has twice is two rows."""
         url, seen = self.outline.document.url, Counter[str]()
+        own_scope = url if title is None else f"{host_of(url)} {list_name(title)}"
         for columns in rows:
             if len(self.cells) + sum(len(one.values) for one in columns) > MAX_CELLS:
                 self.is_cut = True
@@ -118,8 +120,8 @@ class PageTables:
             seen[said] += 1
             self._rows += 1
             # A row that leads to a page is the same wherever it is listed.
-            scope = url if title is None else "" if columns[-1].name == "link" else f"{host_of(url)} {list_name(title)}"
-            self._add(table, self._rows, row_key(f"{scope} {said} {seen[said]}"), columns)
+            scope = "" if title is not None and columns[-1].name == "link" else own_scope
+            self._add(table, self._rows, stable_key(f"{scope} {said} {seen[said]}"), columns)
 
     def _add(self, table: str, number: int, key: int, columns: Sequence[Column]) -> list[Column]:
         """Return the columns as the user's settings leave them."""

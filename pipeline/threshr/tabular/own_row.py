@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 from threshr.outline import Outline
 from threshr.outline.text import words_of
 from threshr.records.cells import CellOrigin, Reading, spelt
+from threshr.records.documents import USUAL_FIELDS
 from threshr.tabular.naming import unused
 from threshr.tabular.readings import MACHINE, TEXT, Style, as_value, read
 
-_FIRST = ("title", "published", "modified", "author", "categories", "price", "currency", "sku", "brand", "in_stock")
+_FIRST = ("title", *USUAL_FIELDS)
 _NO_COLUMNS = ("structured", "attributes", "description", "html_title", "truncated")
 _ONLY_TEXT = ("title", "author", "sku", "brand")
 _LIST = Reading("list")

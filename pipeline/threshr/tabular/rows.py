@@ -3,7 +3,6 @@
 import re
 from collections.abc import Container
 from dataclasses import dataclass
-from functools import lru_cache
 
 from threshr.outline import Outline
 from threshr.outline.comments import is_forum
@@ -62,7 +61,6 @@ def rows_within(search: Search) -> list[Rows]:
     ]
 
 
-@lru_cache(maxsize=16)
 def list_name(title: str) -> str:
     """What the titles of all the pages of one list have in common."""
     counted = rf"(?:{words.pattern('page').pattern})\W*\d+(?:\D{{1,6}}\d+)?|\d+ ?[-–/] ?\d+(?:\D{{1,6}}\d+)?|\(\d+\)"

@@ -144,7 +144,7 @@ def _leads(pages: Sequence[Sequence[tuple[Phrase, str]]], labels: Container[str]
         lead.text
         for (lead, slot), count in led.items()
         if lead.text in labels or count >= max(MIN_PAGES, 0 if lead.is_marked else MOST * slots[slot])
-        if lead.text[:1].isalpha() and not (lead.text not in labels and lead.text[-1:].isdigit())
+        if lead.text[:1].isalpha() and (lead.text in labels or not lead.text[-1:].isdigit())
     }
 
 

@@ -16,6 +16,7 @@ from threshr.output.inline import Style
 from threshr.pages.stored import address_of, locate_bodies
 from threshr.records.cells import spelt
 from threshr.records.corpus import Chunk
+from threshr.records.documents import USUAL_FIELDS
 from threshr.store.batches import RowReader
 from threshr.store.database import as_dicts
 from threshr.store.formats import as_readable, decoded_rows, write_csv, write_json_line, write_jsonl
@@ -23,7 +24,6 @@ from threshr.store.formats import as_readable, decoded_rows, write_csv, write_js
 FORMATS = ("jsonl", "csv", "parquet", "markdown", "warc")
 # Any other name is a field's, as `kind` is where a page has such a field.
 _COLUMNS = ("url", "title", "text", "language", "type", "kind", "changed_at", "deleted")
-_CSV_FIELDS = ("published", "modified", "author", "categories", "price", "currency", "sku", "brand", "in_stock")
 _FRONT_MATTER_FIELDS = ("author", "published", "modified")
 _MAX_SUGGESTED = 50  # names, beyond which no attribute is suggested for a misspelt field
 log = logging.getLogger(__name__)
@@ -145,10 +145,10 @@ def _write_rows(exported: Exported, out: IO[bytes], format: str, *, with_deletio
 
     def with_fields(row: tuple[Any, ...]) -> list[Any]:
         fields = row[columns.index("fields")] or {}
-        return [*row, *(as_readable(fields.get(name)) for name in _CSV_FIELDS)]
+        return [*row, *(as_readable(fields.get(name)) for name in USUAL_FIELDS)]
 
     if format == "csv":
-        write_csv([*columns, *_CSV_FIELDS], map(with_fields, decoded_rows(result)), out)
+        write_csv([*columns, *USUAL_FIELDS], map(with_fields, decoded_rows(result)), out)
     else:
         write_jsonl(columns, decoded_rows(result), out)
 
