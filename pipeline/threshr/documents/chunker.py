@@ -1,7 +1,6 @@
 """Cut a parsed page into boxes, blocks and links, in one walk."""
 
 import re
-from itertools import compress
 from time import thread_time
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -388,8 +387,9 @@ class _Walk:
             written = tuple(piece.replace(LINE_BREAK, "\n") for piece in pieces) if broken else tuple(pieces)
             inlines = run.inline_names() if len(text) <= MAX_SHORT and kind != "code" else ()
             if run.has_blanks:
-                written, inlines = tuple(filter(None, written)), tuple(compress(inlines, written))
-            self.blocks.append(Block(text, index, kind, level, link_size, written, "", 0, spans, inlines))
+                written = tuple(filter(None, written))
+            block = Block(text, index, kind, level, link_size, written, "", 0, spans, inlines or (), inlines is None)
+            self.blocks.append(block)
         elif spans:
             self.layout.pictures.append((len(self.blocks), Block("", self.current, spans=spans)))
         pieces.clear()

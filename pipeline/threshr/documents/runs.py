@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from functools import lru_cache
+from itertools import compress
 
 from selectolax.lexbor import LexborNode
 
@@ -14,6 +15,7 @@ from threshr.records.documents import SpanKind
 
 LINE_BREAK = "\0"  # the parser leaves none in text
 _MAX_INLINES = 60  # in a short block
+_CODE_TAGS, _SPHINX_CODE = frozenset({"code", "tt", "kbd", "var", "samp"}), "span.pre"
 _DELIMITED = re.compile(r"^(?:\$+|\\[(\[])\s*|\s*(?:\$+|\\[)\]])$")
 _TYPED = ("text", "email", "url", "tel", "number", "date", "time", "datetime-local")
 # A search box holds what was asked, a counter what would be ordered, and a key is not for an export.
@@ -45,18 +47,22 @@ class Run:
     def text_from(self, start: int) -> str:
         return " ".join("".join(self.pieces[start:]).replace(LINE_BREAK, " ").split())
 
-    def inline_names(self) -> tuple[str, ...]:
-        """As `Block.inlines` has them, or none if the text stands in no inline element."""
+    def inline_names(self) -> tuple[str, ...] | None:
+        """As `Block.inlines` has them, or None if any of the text is code."""
         if not 0 < len(self.inlines) <= _MAX_INLINES:
             return ()
-        names = ["br" if piece == LINE_BREAK else "" for piece in self.pieces]
-        for start, end, node in self.inlines:
-            own = node.attributes
-            name = _inline_name(node.tag, own.get("class"), own.get("id"), own.get("itemprop")) if own else node.tag
-            for at in range(start, min(end, len(names))):
-                if names[at] != "br":
-                    names[at] = f"{name} {names[at]}" if names[at] else name or ""
-        return tuple(names)
+        pieces = self.pieces
+        names = [""] * len(pieces)
+        for start, end, node in reversed(self.inlines):
+            tag, own = node.tag or "", node.attributes
+            name = _inline_name(tag, own.get("class"), own.get("id"), own.get("itemprop")) if own else tag
+            if tag in _CODE_TAGS or name == _SPHINX_CODE:
+                return None
+            if start < end <= len(pieces):
+                names[start:end] = [f"{names[start]} {name}" if names[start] else name] * (end - start)
+        if LINE_BREAK in pieces:
+            names = ["br" if piece == LINE_BREAK else name for piece, name in zip(pieces, names, strict=True)]
+        return tuple(compress(names, pieces) if self.has_blanks else names)
 
     def reserve(self) -> int:
         """Hold a place for a sign that depends on the text to come."""

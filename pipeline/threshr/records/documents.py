@@ -63,6 +63,11 @@ class Block(Struct, gc=False, array_like=True):
     spans: tuple[Span, ...] = ()  # only if the document was read with its marks; inner ones first
     # Of a short block, for each of `pieces`, the inline elements around it: `span.tags a[keywords]`, or `br`.
     inlines: tuple[str, ...] = ()
+    has_inline_code: bool = False  # of a short block, which then has no `inlines`
+
+    @property
+    def shows_code(self) -> bool:
+        return self.has_inline_code or self.kind == "code"
 
     def part(self, start: int, end: int) -> "Block":
         """The block with only this range of its text."""

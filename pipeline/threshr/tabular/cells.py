@@ -1,7 +1,7 @@
 """All that one page gives to the crawl's tables, under the names that the user has chosen."""
 
 from collections import Counter
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -68,7 +68,7 @@ class PageTables:
         )
         return {one.name: one.attribute for one in others}
 
-    def add_rows_within(self, kept: Container[int] | None, title: str, labels: Container[str]) -> bool:
+    def add_rows_within(self, kept: Collection[int] | None, title: str, labels: Container[str]) -> bool:
         """Return whether the page is nothing but a list of them."""
         document = self.outline.document
         for name, rows in document.ruled_rows.items():

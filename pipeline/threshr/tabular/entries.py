@@ -9,14 +9,13 @@ from itertools import islice, pairwise
 from statistics import fmean
 from typing import NamedTuple
 
-from threshr.outline import Outline
 from threshr.outline.slots import SEPARATOR
 from threshr.outline.text import is_link, without_numbers
 from threshr.records.cells import spelt
 from threshr.records.documents import MAX_SHORT, Block, Box, Document
 from threshr.tabular.found import Found, Row, Search, Shown
 from threshr.tabular.naming import kind_name, markup_name, unused
-from threshr.tabular.phrases import Lines, Phrase, element_of, is_code, phrases_of
+from threshr.tabular.phrases import Lines, Phrase, element_of, phrases_of
 from threshr.tabular.readings import Style
 from threshr.urls.normalise import host_of
 
@@ -65,9 +64,11 @@ def entry_lists(search: Search, tables: Sequence[Found]) -> list[Found]:
 def _lists(search: Search, lines: Lines, tables: Sequence[Found]) -> Iterator[Found]:
     """Still without their rows."""
     outline = search.outline
-    taken = {at for card in outline.cards if len(card.sure) > 1 or card.is_teaser for at in card.sure}
-    taken |= {at for table in tables for held in table.blocks for at in held}
-    for shape, entries in _like_boxes(outline, taken):
+    taken = set[int]().union(
+        *[card.sure for card in outline.cards if card.is_teaser or len(card.sure) > 1],
+        *[held for table in tables for held in table.blocks],
+    )
+    for shape, entries in _like_boxes(search, taken):
         is_enough = len(entries) >= MIN_ENTRIES or (not outline.in_teasers and search.may_be_few(shape))
         if not is_enough or (size := search.size(entries)) < search.min_size:
             continue
@@ -93,24 +94,19 @@ def _may_be_sure(document: Document, entries: Sequence[range]) -> bool:
     )
 
 
-def _like_boxes(outline: Outline, taken: Container[int]) -> Iterator[tuple[str, list[range]]]:
+def _like_boxes(search: Search, taken: Container[int]) -> Iterator[tuple[str, list[range]]]:
     """The blocks of like boxes in like boxes below the heading, and of the runs that like headings or terms open."""
-    boxes, blocks, heading = outline.document.boxes, outline.document.blocks, outline.heading
+    boxes, blocks = search.outline.document.boxes, search.outline.document.blocks
     alike: dict[tuple[str, str], list[range]] = {}
     opening: dict[tuple[int, str], list[int]] = {}
-    for box in boxes[0 if heading is None else blocks[heading].box + 1 :]:
-        if (
-            box.tag in _NO_ENTRY
-            or not 0 < box.end - box.start <= MAX_BLOCKS
-            or box.start in taken
-            or box.end - 1 in taken
-        ):
+    for box in boxes[search.first_box : search.last_box + 1]:
+        start, end = box.start, box.end
+        if start in taken or box.tag in _NO_ENTRY or not 0 < end - start <= MAX_BLOCKS or end - 1 in taken:
             continue
-        first = blocks[box.start]
         if box.tag in _OPENING:
-            opening.setdefault((box.parent, _step(box)), []).append(box.start)
-        elif box.end - box.start > 1 or (len(first.text) <= MAX_SHORT and _has_parts(first)):
-            alike.setdefault((_step(boxes[box.parent]), _step(box)), []).append(range(box.start, box.end))
+            opening.setdefault((box.parent, _step(box)), []).append(start)
+        elif end - start > 1 or _has_parts(blocks[start]):
+            alike.setdefault((_step(boxes[box.parent]), _step(box)), []).append(range(start, end))
     for (parent, step), starts in opening.items():
         runs = [range(start, end) for start, end in pairwise([*starts, boxes[parent].end])]
         sizes = [len(run) for run in runs[:-1]]
@@ -121,7 +117,9 @@ def _like_boxes(outline: Outline, taken: Container[int]) -> Iterator[tuple[str, 
 
 
 def _has_parts(block: Block) -> bool:
-    return (len(set(block.inlines)) > 2 or " · " in block.text) and not is_code(block)
+    if len(block.inlines) > 2 and len(set(block.inlines)) > 2:
+        return True
+    return " · " in block.text and len(block.text) <= MAX_SHORT and not block.shows_code
 
 
 def _step(box: Box) -> str:
@@ -191,7 +189,7 @@ def _shared_facts(lines: Lines, entries: Sequence[range]) -> dict[_Place, list[P
     boxes = lines.document.boxes
     steps = Counter(step for held in entries for step in {_step(boxes[lines.document.blocks[at].box]) for at in held})
     is_alike = sum(count for count in steps.values() if count >= MOST * len(entries)) > HALF * steps.total()
-    if not is_alike or any(map(is_code, blocks)) or all(map(is_link, blocks)):
+    if not is_alike or any(block.shows_code for block in blocks) or all(map(is_link, blocks)):
         return {}
     rows, host = _values(lines, entries), host_of(lines.document.url)
     filled = Counter(place for row in rows for place in row)

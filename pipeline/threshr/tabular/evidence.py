@@ -13,7 +13,7 @@ from threshr.outline.text import is_link
 from threshr.records.documents import Box, Declared
 from threshr.tabular.found import Search
 from threshr.tabular.labels import Labelled, labelled_values
-from threshr.tabular.phrases import Line, Lines, is_code
+from threshr.tabular.phrases import Line, Lines
 from threshr.tabular.readings import Style
 from threshr.tabular.rows import Rows, rows_within
 
@@ -58,7 +58,7 @@ def own_lines(places: Iterable[int], heading: int, teasers: Container[int], labe
 
 
 def may_state_fact(outline: Outline, at: int) -> bool:
-    return at not in outline.controls and at not in outline.said and not is_code(outline.document.blocks[at])
+    return at not in outline.controls and at not in outline.said and not outline.document.blocks[at].shows_code
 
 
 def table_evidence(outline: Outline) -> TableEvidence:
@@ -90,14 +90,17 @@ def _possible_lines(outline: Outline, lines: Lines) -> Iterator[int]:
     sorts = [(box.tag, box.classes, boxes[box.parent].classes) for box in [boxes[block.box] for block in blocks]]
     counts, end = Counter(sorts), max(heading - ABOVE, 0)
     for at in range(end, len(blocks)):
-        block, count, is_near = blocks[at], counts[sorts[at]], abs(at - heading) <= NEAR
-        is_repeated = count > (MAX_ALIKE_IN_TEXT if lines.is_deep(at) else MAX_ALIKE)
-        if at < end or (not is_near and (is_repeated or at in outline.in_teasers)):
+        if at < end:
             continue
-        menus = (box for box in boxes_around(outline.document, at) if _is_menu(box, heading)) if is_link(block) else ()
-        if (menu := next(iter(menus), None)) and not is_near:
-            end = menu.end
-        elif may_state_fact(outline, at):
+        if abs(at - heading) > NEAR:
+            count = counts[sorts[at]]
+            if count > MAX_ALIKE or at in outline.in_teasers or (count > MAX_ALIKE_IN_TEXT and lines.is_deep(at)):
+                continue
+            around = boxes_around(outline.document, at) if is_link(blocks[at]) else ()
+            if menu := next((box for box in around if _is_menu(box, heading)), None):
+                end = menu.end
+                continue
+        if may_state_fact(outline, at):
             yield at
 
 

@@ -1,7 +1,7 @@
 """The search for rows within a page, and rows as it finds them, before their table has its name."""
 
 import re
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Collection, Container, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate
@@ -10,7 +10,7 @@ from typing import NamedTuple
 from threshr.outline import Outline
 from threshr.outline.slots import key_of
 from threshr.records import words
-from threshr.tabular.phrases import PARAGRAPH, Lines
+from threshr.tabular.phrases import Lines
 from threshr.tabular.readings import Style
 
 
@@ -35,7 +35,7 @@ class Found(NamedTuple):
 class Search:
     outline: Outline
     style: Style
-    kept: Container[int] | None = None  # the boxes that cleaning kept, if there is a template
+    kept: Collection[int] | None = None  # the boxes that cleaning kept, if there is a template
     known: Container[int] = ()  # the keys of the shapes that are rows on the host's other pages
     asked: set[int] = field(default_factory=set)  # those that were looked up
     min_size: int = 0  # characters of the rows that are sought
@@ -44,6 +44,15 @@ class Search:
         outline = self.outline
         is_kept = not outline.is_aside(at) if self.kept is None else outline.document.blocks[at].box in self.kept
         return is_kept and at not in outline.said
+
+    @property
+    def first_box(self) -> int:
+        """Rows are sought from here to `last_box`."""
+        return 0 if self.outline.heading is None else self.outline.document.blocks[self.outline.heading].box + 1
+
+    @property
+    def last_box(self) -> int:
+        return len(self.outline.document.boxes) if self.kept is None else max(self.kept, default=0)
 
     def may_be_few(self, shape: str) -> bool:
         """The last page of a list holds only what was left over."""
@@ -58,14 +67,7 @@ class Search:
     def main_size(self) -> int:
         """Smaller rows are not what the page is for, since its prose is far longer."""
         blocks = self.outline.document.blocks
-        return (
-            sum(
-                size
-                for at, one in enumerate(blocks)
-                if (size := len(one.text) - one.link_size) > PARAGRAPH and self.is_own(at)
-            )
-            // 2
-        )
+        return sum(len(blocks[at].text) - blocks[at].link_size for at in self.lines.paragraphs if self.is_own(at)) // 2
 
     @cached_property
     def lines(self) -> Lines:
@@ -73,7 +75,7 @@ class Search:
 
     @cached_property
     def _size_before(self) -> list[int]:
-        return [0, *accumulate(len(block.text) - block.link_size // 2 for block in self.outline.document.blocks)]
+        return [0, *accumulate([len(block.text) - block.link_size // 2 for block in self.outline.document.blocks])]
 
     @cached_property
     def _is_later_page(self) -> bool:

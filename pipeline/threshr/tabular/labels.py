@@ -58,6 +58,8 @@ def _items(document: Document, row: Row) -> list[str]:
     if len(blocks) > 1 and all(document.boxes[block.box].tag in ("li", "dd") for block in blocks):
         return [block.text for block in blocks]
     pieces = [pair for block in blocks for pair in zip(block.pieces, block.inlines, strict=False)]
+    if len(pieces) < 2:
+        return [row.value]
     worded = [
         (text, element_of(inline)) for piece, inline in pieces if any(map(str.isalnum, text := " ".join(piece.split())))
     ]

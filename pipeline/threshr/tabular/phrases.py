@@ -1,10 +1,10 @@
 """Cut a page's short blocks into phrases, each of which may be one value, and find what may label each."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import accumulate
 from typing import NamedTuple
 
 from threshr.outline.records import COLONS, MAX_LABEL
@@ -23,7 +23,6 @@ _SEPARATOR = re.compile(r"(?:^|\s)[·•|](?:\s|$)")
 _LABELLED = re.compile(r"\s*([^\W\d][^:：.!?]{1,39}(?::(?=\s)|：))(.*\S.*)", re.S)
 _EDGES = re.compile(r"^(?:[\s,;:：·•|/»›>]|[-–—](?!\d))+|[\s,;·•|/»›>–—-]+$")
 _LINK = re.compile(r"(?:^| )a(?![\w-])")
-_CODE = re.compile(r"(?:^| )(?:code|tt|kbd|var|samp|span\.pre)\b")
 _NUMBER = re.compile(r"\s*\d[\d.,]*\s*")
 
 
@@ -89,13 +88,9 @@ class Lines:
     def _headed(self) -> dict[int, Lead]:
         """By block, the heading or label that stands over it: over its next sibling, and the like ones after that."""
         boxes, headed = self.document.boxes, dict[int, Lead]()
-        for block in self.document.blocks:
+        for block in [one for one in self.document.blocks if not one.link_size and len(one.text) <= MAX_LABEL]:
             box, text = boxes[block.box], block.text
-            if (
-                len(text) > MAX_LABEL
-                or block.link_size
-                or not (block.level > 1 or text.endswith(COLONS) or box.tag in _LABEL_TAGS)
-            ):
+            if not (block.level > 1 or text.endswith(COLONS) or box.tag in _LABEL_TAGS):
                 continue
             while box.parent > 0 and boxes[box.parent].end - boxes[box.parent].start == 1:
                 box = boxes[box.parent]
@@ -123,36 +118,33 @@ class Lines:
         return (*[Lead(label_of(first.text), False)] * is_led, *filter(None, [self._headed.get(at)]))
 
     @cached_property
-    def _paragraphs_before(self) -> list[int]:
-        """Not counting those above the page's first heading, such as a banner's."""
-        blocks = self.document.blocks
-        start = next((at for at, block in enumerate(blocks) if block.level == 1), 0)
-        return [
-            0,
-            *accumulate(at > start and len(one.text) - one.link_size > PARAGRAPH for at, one in enumerate(blocks)),
-        ]
+    def paragraphs(self) -> list[int]:
+        return [at for at, one in enumerate(self.document.blocks) if len(one.text) - one.link_size > PARAGRAPH]
+
+    @cached_property
+    def _prose(self) -> list[int]:
+        """The paragraphs, less those above the page's first heading, such as a banner's."""
+        start = next((at for at, block in enumerate(self.document.blocks) if block.level == 1), 0)
+        return self.paragraphs[bisect_right(self.paragraphs, start) :]
 
     def is_deep(self, at: int) -> bool:
-        before = self._paragraphs_before
-        return DEEP <= before[at] <= before[-1] - DEEP or (before[at] > 0 and LONG_PAGE < at < len(before) - LONG_PAGE)
+        before, last = bisect_left(self._prose, at), len(self.document.blocks)
+        return DEEP <= before <= len(self._prose) - DEEP or (before > 0 and LONG_PAGE < at <= last - LONG_PAGE)
 
     def is_amid_prose(self, at: int) -> bool:
         """Whether the nearest box that has any prose has some on both sides of the block."""
-        boxes, before = self.document.boxes, self._paragraphs_before
-        if not before[at] or before[at + 1] == before[-1]:
+        boxes, prose = self.document.boxes, self._prose
+        if not prose or not prose[0] < at < prose[-1]:
             return False
+        before, after = prose[bisect_left(prose, at) - 1], prose[bisect_right(prose, at)]
         box = boxes[self.document.blocks[at].box]
-        while box.parent >= 0 and before[box.end] - before[box.start] <= before[at + 1] - before[at]:
+        while box.parent >= 0 and before < box.start and box.end <= after:
             box = boxes[box.parent]
-        return before[box.start] < before[at] and before[at + 1] < before[box.end]
+        return box.start <= before and after < box.end
 
 
 def label_of(text: str) -> str:
     return text.rstrip(":： ")
-
-
-def is_code(block: Block) -> bool:
-    return block.kind == "code" or (bool(block.inlines) and bool(_CODE.search(" ".join(block.inlines))))
 
 
 def is_in_link(inline: str) -> bool:

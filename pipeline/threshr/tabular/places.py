@@ -10,6 +10,8 @@ from threshr.records.schema import Split
 from threshr.tabular.phrases import Phrase, element_of, without_inner_link
 from threshr.tabular.readings import Style, read
 
+_LATER_NAMES = re.compile(r"([.#][^.#]*)[.#].*")
+
 
 class Value(NamedTuple):
     phrase: Phrase
@@ -27,7 +29,8 @@ Place = dict[int, list[Value]]  # by the number of the page
 @lru_cache(maxsize=8192)
 def family_of(slot: str) -> str:
     """A slot with one name at each step, so that `p.stock.in-stock` and `p.stock.sold-out` are one."""
-    return SEPARATOR.join(re.sub(r"([.#][^.#]*)[.#].*", r"\1", step) for step in slot.split(SEPARATOR))
+    outer, separator, step = slot.rpartition(SEPARATOR)
+    return (outer and family_of(outer)) + separator + _LATER_NAMES.sub(r"\1", step)
 
 
 def way_to(slots: Iterable[str]) -> set[int]:
