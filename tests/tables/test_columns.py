@@ -225,6 +225,20 @@ def test_a_table_leaves_out_prose_and_rare_remarks_which_stay_attributes(serve, 
     assert next(crawl.pages(markdown=False)).fields["attributes"].keys() == {"Room", "About", "Mind", "Hint"}
 
 
+@pytest.mark.parametrize("edited", [0, 1])
+def test_a_field_that_only_copies_another_is_a_column_once_any_page_says_more(serve, crawled, edited):
+    def page(n):
+        dates = {"datePublished": f"2030-01-1{n}", "dateModified": f"2030-0{1 + (n < edited)}-1{n}"}
+        return (
+            job(n, meta="") + f'<script type="application/ld+json">{json.dumps({"@type": "Article"} | dates)}</script>'
+        )
+
+    site = serve(by_number(page, 6))
+    crawl = crawled(*map(site.url, site.pages))
+    assert crawl.table("article").column_names == ["url", "title", "published", *["modified"] * edited]
+    assert all("modified" in one.fields and "attributes" not in one.fields for one in crawl.pages(markdown=False))
+
+
 @pytest.mark.parametrize("seed", range(12))
 def test_a_page_that_a_new_model_does_not_send_to_be_parsed_again_has_the_same_cells(seed):
     chance = random.Random(seed)

@@ -105,6 +105,20 @@ def test_what_is_no_list_of_entries_gives_no_rows(body):
     assert not [cell for cell in page_of(body).pages["/programme"].parsed.cells if cell.row_number]
 
 
+def test_a_page_is_no_list_for_a_box_that_looks_like_those_of_its_footer():
+    def box(*texts):
+        return "<div class='box'><h3>{}</h3><p class='day'>{}</p><p class='fee'>{}</p></div>".format(*texts)
+
+    def page(n):
+        hours = box("Open", "1 May 2030", "€5") * 2
+        footer = f"<footer>{'<p>Valley Hall</p>' * 9}<div class='row'>{hours}</div></footer>"
+        own = box(name((n, 1)), f"{n + 1} May 2030", f"Hall {n}")
+        return f"<h1>{name(n)}</h1><div class='row'>{own}</div>{footer}"
+
+    pages = learnt({f"/shows/{n}": page(n) for n in range(8)}).pages.values()
+    assert not [cell for page in pages for cell in page.parsed.cells if cell.row_number]
+
+
 @pytest.mark.parametrize(
     ("count", "size"), [(11, 5), (12, 5), (25, 4)], ids=["one left", "two left", "with a template"]
 )

@@ -62,7 +62,7 @@ class PageTables:
         row = self._add(self._table.name, OWN_ROW, stable_key(self.outline.document.url), columns)
         # A repeat is an attribute only for its label, or for how it writes a date.
         labels = {one.rows[0].blocks[-1] for one in (labelled or {}).values()}
-        others = (one for one in row if one.origin != "field")
+        others = (one for one in row if one.origin != "field" and (one.column or one.name) not in fields)
         others = (
             one for one in others if one.origin != "repeat" or one.at in labels or "date" in one.values[0][1].type
         )

@@ -68,14 +68,19 @@ def _lists(search: Search, lines: Lines, tables: Sequence[Found]) -> Iterator[Fo
         *[card.sure for card in outline.cards if card.is_teaser or len(card.sure) > 1],
         *[held for table in tables for held in table.blocks],
     )
-    for shape, entries in _like_boxes(search, taken):
-        is_enough = len(entries) >= MIN_ENTRIES or (not outline.in_teasers and search.may_be_few(shape))
-        if not is_enough or (size := search.size(entries)) < search.min_size:
+
+    def is_enough(shape: str, entries: Sequence[range]) -> bool:
+        return len(entries) >= MIN_ENTRIES or (bool(entries) and not outline.in_teasers and search.may_be_few(shape))
+
+    for shape, alike in _like_boxes(search, taken):
+        if not is_enough(shape, alike) or (size := search.size(alike)) < search.min_size:
             continue
-        if size < search.main_size and not _may_be_sure(outline.document, entries):
+        if size < search.main_size and not _may_be_sure(outline.document, alike):
             continue
-        entries = [held for held in entries if search.is_own(held[0]) or search.is_own(held[-1])]
-        facts = _shared_facts(lines, entries[:: 1 + len(entries) // TRIED_ENTRIES]) if entries else {}
+        entries = [held for held in alike if search.is_own(held[0]) or search.is_own(held[-1])]
+        if not is_enough(shape, entries):
+            continue
+        facts = _shared_facts(lines, entries[:: 1 + len(entries) // TRIED_ENTRIES])
         named = sum(bool(place.lead or markup_name(place.slot, place.inline)) for place in facts)
         typed = sum(
             bool(place.lead) or kind_name([one.text for one in held], search.style) != "text"

@@ -14,6 +14,8 @@ from threshr.tabular.readings import MACHINE, TEXT, Style, as_value, read
 _FIRST = ("title", *USUAL_FIELDS)
 _NO_COLUMNS = ("structured", "attributes", "description", "html_title", "truncated")
 _ONLY_TEXT = ("title", "author", "sku", "brand")
+# Software fills these in from others when it knows no better. A table has them if any of its pages says more.
+_COPIED_FROM = {"modified": "published", "brand": "title", "sku": "title"}
 _LIST = Reading("list")
 
 
@@ -61,7 +63,10 @@ def field_columns(outline: Outline, fields: Mapping[str, Any]) -> list[Column]:
     names = [*filter(fields.__contains__, _FIRST), *sorted(fields.keys() - {*_FIRST, *_NO_COLUMNS, "url"})]
     places = {"title": outline.heading, "price": next(iter(outline.price), None)}
     plain = (name for name in names if fields[name] not in (None, "", []) and not isinstance(fields[name], dict))
-    return [Column.of_field(name, fields[name], places.get(name)) for name in plain]
+    copies = {name for name, source in _COPIED_FROM.items() if fields.get(name) == fields.get(source)}
+    copies.difference_update(outline.document.ruled_fields)
+    columns = (Column.of_field(name, fields[name], places.get(name)) for name in plain)
+    return [one._replace(origin="repeat") if one.name in copies else one for one in columns]
 
 
 def with_facts(fields: list[Column], found: Iterable[Column]) -> list[Column]:
