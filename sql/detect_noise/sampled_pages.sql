@@ -1,8 +1,9 @@
 -- For each host that may need learning, a bounded sample of its distinct pages, spread over its layouts.
+-- `most_are_new` says that the round brings most of the host's pages, and more of them than a full sample has.
 -- Grain: one row per url.
 -- Reads: documents, host_states, models, new_bodies, reviewed_hosts
 with new_pages as (
-    select url, host, body_hash, segment as body_segment, false as is_unlisted
+    select url, host, body_hash, segment as body_segment, false as is_unlisted, true as is_new
     from new_bodies
     where host != '' and host in (select host from reviewed_hosts)
         and (coalesce(content_type, '') = '' or content_type ilike '%html%' or content_type ilike '%octet%')
@@ -16,7 +17,8 @@ open_hosts as (
 ),
 candidates as (
     select url, host, body_hash, body_segment,
-        coalesce(problem in ('noindex', 'utility') or verdict in ('copy', 'view'), false) as is_unlisted
+        coalesce(problem in ('noindex', 'utility') or verdict in ('copy', 'view'), false) as is_unlisted,
+        false as is_new
     from documents
     semi join open_hosts using (host)
     anti join new_bodies using (url)
@@ -30,7 +32,7 @@ distinct_pages as (
     qualify (host, body_hash) is distinct from lag((host, body_hash)) over (order by host, body_hash, len(url), url)
 ),
 host_sizes as (
-    select host, count(*) as pages from distinct_pages group by host
+    select host, count(*) as pages, count(*) filter (is_new) as new_count from distinct_pages group by host
 ),
 learnable_hosts as (
     select host from models where model is not null
@@ -44,7 +46,8 @@ quotas as (
         least($settings.noise.sample_size, greatest(
             $narrow_size, 4 * $settings.noise.min_pages, pages // $pages_per_sampled_page,
             $full_samples * $settings.noise.sample_size // greatest((select count(*) from learnable_hosts), 1)
-        )) as quota
+        )) as quota,
+        new_count > greatest(pages / 2, $settings.noise.sample_size) as most_are_new
     from host_sizes
 ),
 sectioned as (
@@ -70,7 +73,7 @@ spread as (
             as is_spare
     from sectioned
 )
-select url, host, body_hash, body_segment, ('0x' || body_hash[:15])::bigint as page_key, quota
+select url, host, body_hash, body_segment, ('0x' || body_hash[:15])::bigint as page_key, quota, most_are_new
 from spread
 join quotas using (host)
 qualify row_number() over (partition by host order by is_spare, turn, lot) <= quota

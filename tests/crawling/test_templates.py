@@ -47,6 +47,18 @@ def test_the_sample_is_bounded(serve, crawled):
     assert crawl.sql("select has_template, sample_size from hosts") == [{"has_template": True, "sample_size": 8}]
 
 
+@pytest.mark.parametrize(("count", "hosts_learnt"), [(30, 0), (70, 1)])
+def test_a_host_is_learnt_again_before_a_round_parses_most_of_its_pages(serve, crawled, count, hosts_learnt):
+    first = [f"/{section}/{n}" for section in ("oats", "rye", "wheat") for n in range(21)]
+    later = [f"/barley/{n}" for n in range(count)]
+    site = serve({path: article(path, menu=first[:1]) for path in first + later})
+    crawl = crawled(*map(site.url, first), noise__sample_size=60)
+    crawl.inject(list(map(site.url, later)))
+    crawl.run_stage("generate")
+    crawl.run_stage("fetch")
+    assert crawl.run_stage("detect_noise").hosts_learnt == hosts_learnt
+
+
 def test_many_hosts_share_the_samples_and_are_all_cleaned(serve, crawled):
     sites = [serve(village(32)) for _ in range(12)]
     crawl = crawled(*(site.url(path) for site in sites for path in site.pages), noise__sample_size=30)
