@@ -231,6 +231,17 @@ def test_a_price_for_two_screens_comes_once(site, size):
 
 
 @sizes
+def test_a_record_with_no_text_does_not_take_its_date_from_a_comment(site, size):
+    def session(n):
+        rows = "".join(f"<dt>{label}</dt><dd>{label[0]}{n}</dd>" for label in ("Room", "Level", "Track"))
+        comment = f'<article class="comment"><time datetime="2024-01-1{n % 9}">Monday</time><p>{prose(n)}</p></article>'
+        return html(name(n), f'<h1>{name(n)}</h1><dl>{rows}</dl><section id="comments">{comment}</section>')
+
+    for n, page in enumerate(site({f"/{n}": session(n) for n in range(size)}).values()):
+        assert "published" not in fields(page) and prose(n) in page.parsed.text
+
+
+@sizes
 def test_comments_are_told_apart_and_a_setting_leaves_them_out(site, size):
     def talk(n):
         comment = (

@@ -142,13 +142,19 @@ class Outline:
 
     @cached_property
     def comments(self) -> frozenset[int]:
-        """What readers say below a text or a product. A page with neither is a thread, and these are its posts."""
+        """What readers say below a text, a record or a product. On any other page these are a thread's posts."""
         if not self.said or is_forum(self.document):
             return frozenset()
         blocks = self.document.blocks
         before = (at for at in range(self.heading or 0, max(self.said)) if at not in self.said)
         own = (at for at in before if not blocks[at].level and blocks[at].box not in self.known.template)
-        has_subject = any(is_prose(blocks[at].text) for at in own) or self.document.declared.offers or self.price
+        above = range(self.heading or 0, min(self.said))
+        has_subject = (
+            any(is_prose(blocks[at].text) for at in own)
+            or self.document.declared.offers
+            or self.price
+            or sum(row.blocks[0] in above for rows in self.records for row in rows) >= MIN_ENTRIES
+        )
         return self.said if has_subject else frozenset()
 
     @cached_property
