@@ -6,7 +6,9 @@ To keep a new format's crawl: KEEP_FORMAT=1 pytest tests/store/test_formats.py
 import io
 import os
 import tarfile
+import time
 import uuid
+from datetime import timedelta
 from pathlib import Path
 
 import duckdb
@@ -77,12 +79,18 @@ def test_a_stored_crawl_opens_and_goes_on(serve, tmp_path, version):
 
 
 def goes_on_with_nothing_fetched_again(crawl, proxy):
-    """The open round's responses count as fetched, though no commit holds them yet."""
+    """The open round's responses count as fetched, though no commit holds them yet.
+
+    A fixture ages, so that its pages come due. What must hold on any day is that each keeps its turn.
+    """
     texts, fetched = by_path(crawl, "text", "pages"), set(by_path(crawl, "1", "fetches"))
     crawl.run(rounds=0)
     assert proxy.log == [] and set(by_path(crawl, "1", "fetches")) > fetched
-    fetched = set(by_path(crawl, "1", "fetches"))
-    assert crawl.run().due == 0 and fetched.isdisjoint(path.removeprefix(ORIGIN) for path in proxy.paths)
+    fetched, waits = set(by_path(crawl, "1", "fetches")), by_path(crawl, "epoch(next_fetch_at - fetched_at)")
+    assert min(waits[path] for path in fetched) >= timedelta(days=7).total_seconds()
+    turns = by_path(crawl, "epoch(next_fetch_at)")
+    assert crawl.run().due == 0
+    assert all(turns[path] <= time.time() for path in fetched & {url.removeprefix(ORIGIN) for url in proxy.paths})
     assert texts.keys() < searchable(crawl) == found(crawl, "on")
     assert sum(by_path(crawl, "cash").values()) == pytest.approx(1)
     assert CrawlFolder(crawl.location).head().format == FORMAT_VERSION
