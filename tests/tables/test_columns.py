@@ -225,6 +225,15 @@ def test_a_table_leaves_out_prose_and_rare_remarks_which_stay_attributes(serve, 
     assert next(crawl.pages(markdown=False)).fields["attributes"].keys() == {"Room", "About", "Mind", "Hint"}
 
 
+def test_a_label_that_is_named_like_a_field_with_no_column_is_an_attribute():
+    def page(n):
+        record = f"<table><tr><th>Room</th><td>{n}</td></tr><tr><th>Description</th><td>Oak {n}</td></tr></table>"
+        return f'<meta name="description" content="{prose(n, 12)}">' + job(n, meta=record)
+
+    found = fields(learnt(by_number(page)).pages["/jobs/7"])
+    assert found["description"] == prose(7, 12) and found["attributes"] == {"Room": "7", "Description": "Oak 7"}
+
+
 @pytest.mark.parametrize("edited", [0, 1])
 def test_a_field_that_only_copies_another_is_a_column_once_any_page_says_more(serve, crawled, edited):
     def page(n):

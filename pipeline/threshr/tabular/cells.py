@@ -55,6 +55,7 @@ class PageTables:
     def add_own_row(self, fields: Mapping[str, Any], labelled: dict[str, Labelled] | None) -> dict[str, Any]:
         """Return its `attributes`. With no `labelled` rows, not even none, the row has only the fields."""
         columns = field_columns(self.outline, fields)
+        of_fields = {one.name for one in columns}
         if labelled is not None:
             facts = Facts(self.outline, self._table, self.style)
             columns = with_facts(columns, facts.of(labelled))
@@ -62,7 +63,7 @@ class PageTables:
         row = self._add(self._table.name, OWN_ROW, stable_key(self.outline.document.url), columns)
         # A repeat is an attribute only for its label, or for how it writes a date.
         labels = {one.rows[0].blocks[-1] for one in (labelled or {}).values()}
-        others = (one for one in row if one.origin != "field" and (one.column or one.name) not in fields)
+        others = (one for one in row if one.origin != "field" and (one.column or one.name) not in of_fields)
         others = (
             one for one in others if one.origin != "repeat" or one.at in labels or "date" in one.values[0][1].type
         )
