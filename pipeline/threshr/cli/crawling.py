@@ -16,11 +16,26 @@ from threshr.records.reasons import in_words
 from threshr.store.folder import SETTINGS, CrawlFolder
 
 _delay_option = click.option("--delay", metavar="S", help="Seconds between a host's requests. Default: 1.")
+_max_pages_option = click.option(
+    "--max-pages",
+    type=click.IntRange(min=0),
+    metavar="N",
+    help="Fetch at most N URLs, counting those of earlier runs. Default: 0, which is no limit.",
+)
+_CRAWL_EXAMPLES = """\b
+Examples:
+  threshr crawl https://example.org --max-pages 100                  # a first look
+  threshr crawl --max-pages 0                                        # go on to the end of the site
+  threshr crawl https://example.org/docs/ --set scope.within=prefix  # only the pages under /docs/
+  threshr crawl seeds.txt --dir news                                 # many sites, in the folder news
+  threshr crawl --refetch                                            # look for changes now
+"""
 
 
-@click.command()
+@click.command(epilog=_CRAWL_EXAMPLES)
 @click.argument("seeds", nargs=-1, metavar="[URL... | SEEDFILE]")
 @folder_option
+@_max_pages_option
 @click.option("--rounds", type=click.IntRange(min=0), metavar="N", help="Stop after this many rounds.")
 @_delay_option
 @click.option("--refetch", is_flag=True, help="Make every known URL due once, and read robots.txt afresh.")
@@ -31,6 +46,7 @@ _delay_option = click.option("--delay", metavar="S", help="Seconds between a hos
 def crawl(
     seeds: tuple[str, ...],
     folder: Path,
+    max_pages: int | None,
     rounds: int | None,
     delay: str | None,
     refetch: bool,
@@ -41,9 +57,11 @@ def crawl(
 ) -> None:
     """Create a crawl if need be, and run rounds until nothing is due. Run again, it goes on where it stopped.
 
+    It stays on its seeds' hosts (scope.within), and has no limit of pages unless you give one.
+
     Flags given when the crawl is created are written to its threshr.toml; later ones last for one command.
     """
-    settings |= {"fetch.delay": delay} if delay else {}
+    settings |= _flags(delay, max_pages)
     if like or topics:
         seeds, settings = _focused(seeds, like, topics, folder, settings)
     if dry_run:
@@ -61,6 +79,11 @@ def crawl(
         report = opened.run(rounds=rounds, refetch=refetch, on_progress=on_progress)
     print_report(report, folder)
     sys.exit(0 if report.pages and not report.index.unavailable else 1)
+
+
+def _flags(delay: str | None, max_pages: int | None) -> dict[str, Any]:
+    flags = {"fetch.delay": delay or None, "scope.max_pages": max_pages}
+    return {key: value for key, value in flags.items() if value is not None}
 
 
 def _focused(
@@ -84,11 +107,17 @@ def _focused(
 @click.command()
 @click.argument("seeds", nargs=-1, metavar="[URL... | SEEDFILE]")
 @folder_option
+@_max_pages_option
 @_delay_option
 @click.option("--from-nutch", type=click.Path(path_type=Path), metavar="CONF_DIR", help="Carry Nutch's settings over.")
 @set_option
 def init(
-    seeds: tuple[str, ...], folder: Path, delay: str | None, from_nutch: Path | None, settings: dict[str, Any]
+    seeds: tuple[str, ...],
+    folder: Path,
+    max_pages: int | None,
+    delay: str | None,
+    from_nutch: Path | None,
+    settings: dict[str, Any],
 ) -> None:
     """Create a crawl and its threshr.toml, without fetching."""
     left_behind: list[str] = []
@@ -97,7 +126,7 @@ def init(
 
         carried, left_behind = settings_from_nutch(from_nutch)
         settings = carried | settings
-    created = Crawl.create(folder, seeds, settings=settings | ({"fetch.delay": delay} if delay else {}))
+    created = Crawl.create(folder, seeds, settings=settings | _flags(delay, max_pages))
     if left_behind:
         say("\n  ".join(["Not carried over:", *left_behind]))
     say(f"Created {CrawlFolder(created.location).where(SETTINGS)}")

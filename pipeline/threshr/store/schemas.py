@@ -137,6 +137,7 @@ STATE: dict[str, dict[str, str]] = {
         "prose_length": "bigint",  # of its sentences, without those that its host repeats as labels
         "gave": "text",  # its `verdict` when a searchable body was first replaced or dropped
         "truncated": "text",  # what was left out of it, as past a limit
+        "matched_rules": "text[]",  # the user's selectors and rules that found something in it
     },
     "host_states": {
         "host": "text",
@@ -235,6 +236,21 @@ STATE: dict[str, dict[str, str]] = {
         "accepted_at": TIME,
         "body_segment": "integer",
         "body_hash": "text",
+    },
+    # Each commit appends the pages that it edits or removes, as they were last parsed.
+    "replaced_pages": {
+        "url": "text",
+        "host": "text",
+        "commit": "integer",
+        "seen_at": TIME,
+        "replaced_at": TIME,
+        "kind": "text",
+        "title": "text",
+        "text": "text",
+        "text_hash": "bigint",
+        "fields": "text",
+        "body_hash": "text",
+        "read_under": "text",  # as sql/expressions/read_under.sql gives it
     },
     # What a round's links brought the URLs of closed shards.
     "inbox": {
