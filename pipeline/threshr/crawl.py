@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from threshr.operations.explain import Explanation
     from threshr.operations.focus import Focus
     from threshr.records.catalog import Table
+    from threshr.records.changes import Diff
     from threshr.records.corpus import Changes, Chunk, Page
     from threshr.records.reports import CompactReport, CrawlReport, IndexReport, InjectReport, Progress, Status
     from threshr.search import Results, Searcher
@@ -267,8 +268,7 @@ class Crawl:
                 return export_table(self._workspace(), out, format, table, where=where, fields=names)
         if overlap and not chunk_words:
             raise UsageError("only chunks can overlap.", "add --chunks, or `chunk_words` in Python.")
-        since = since.replace(tzinfo=UTC) if since and not since.tzinfo else since
-        selection, style = Selection(duplicates, kind, where, since), Style(links, images)
+        selection, style = Selection(duplicates, kind, where, _in_utc(since)), Style(links, images)
         chunking = Chunking(chunk_words, overlap, style) if chunk_words else None
         with opened_for_export(to) as out:
             return export(
@@ -336,6 +336,19 @@ class Crawl:
         chunking = Chunking(chunk_words, overlap, Style(links, images))
         return changes(self._workspace(), Selection(False, kind, where), cursor or START, chunking)
 
+    def diff(
+        self,
+        url: str | None = None,
+        *,
+        since: datetime | None = None,
+        cursor: str | None = None,
+        where: str | None = None,
+    ) -> Diff:
+        """How the pages, or one, changed on their sites: since a time or a cursor, or else in the last run."""
+        from threshr.operations.diff import diff
+
+        return diff(self._workspace(), url, _in_utc(since), cursor, where)
+
     def search(self, query: str, **options: Any) -> Results:
         return self.searcher().search(query, **options)
 
@@ -366,6 +379,10 @@ class Crawl:
             if why := catch_up(workspace).unavailable:
                 raise IndexUnavailableError(f"the change is saved, but the index has not followed: {why}")
             return count
+
+
+def _in_utc(moment: datetime | None) -> datetime | None:
+    return moment.replace(tzinfo=UTC) if moment and not moment.tzinfo else moment
 
 
 def _names(fields: Sequence[str]) -> list[str]:

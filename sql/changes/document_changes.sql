@@ -9,7 +9,7 @@ with compared as (
         earlier.was_searchable, later.last_title as title, later.body_segment, later.body_hash,
         if(earlier.searchable, earlier.last_title, null) as previous_title,
         if(earlier.searchable, earlier.content_hash, null) as previous_hash,
-        later.body_hash is distinct from earlier.body_hash as has_other_body,
+        later.body_hash is distinct from earlier.body_hash as has_other_body, earlier.parse_segment as earlier_segment,
         case
             when later.searchable != coalesce(earlier.searchable, false) then if(later.searchable, 'added', 'removed')
             when not later.searchable then null
@@ -35,6 +35,6 @@ select
         else coalesce(hidden, 'near_duplicate')
     end as reason,
     content_hash, score, title, previous_title, previous_hash,
-    has_other_body, $now as accepted_at, body_segment, body_hash
+    has_other_body, $now as accepted_at, body_segment, body_hash, earlier_segment
 from compared
 left join later_urls using (url)

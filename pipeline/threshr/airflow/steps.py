@@ -21,6 +21,10 @@ from threshr.frontier.budgets import spent_budgets
 from threshr.operations.create import FOCUSED_DEFAULTS, create
 from threshr.operations.edits import mark_due, remove_seeds
 from threshr.operations.health import failures
+from threshr.operations.outcome import conclude
+from threshr.operations.webhook import webhook_of
+from threshr.records.changes import RunOutcome
+from threshr.records.printable import printable
 from threshr.records.reasons import in_words
 from threshr.records.reports import IndexReport, InjectReport, StageReport
 from threshr.rounds.inject import inject
@@ -66,6 +70,7 @@ class RoundRun:
             refuse_if_paused(folder)
         try:
             with self._writing(between_rounds=bool(request.refresh or prefix or unwanted)) as workspace:
+                webhook_of(workspace.settings)
                 injected = inject(workspace, seeds) if seeds else InjectReport()
                 for url, reason in injected.refused.items():
                     log.warning("The seed %s will not be fetched: %s.", url, in_words(reason))
@@ -109,6 +114,7 @@ class RoundRun:
                 run.index_so_far()  # each DAG run takes long enough to be worth it
             else:
                 run.finish()
+                _log_outcome(conclude(workspace, run.indexed))
         release_lease(self._folder, lease_owner(self.run_id))
         chain = Chain(opened.chain.as_of, opened.chain.place + 1)
         return run.indexed, _run_for(self.request.followed_by(chain), self.run_id) if goes_on else None
@@ -148,6 +154,14 @@ class RoundRun:
     def _run(self, workspace: Workspace, chain: Chain) -> Run:
         """A chain of DAG runs is one run."""
         return Run(workspace, self.request.rounds, as_of=chain.as_of, rounds=chain.place - 1)
+
+
+def _log_outcome(outcome: RunOutcome) -> None:
+    log.info("%s", outcome.changes_in_words())
+    for problem in outcome.problems:
+        log.warning("New problem: %s.", printable(problem))
+    if outcome.webhook_failure:
+        log.warning("%s.", outcome.webhook_failure)
 
 
 def recrawl_runs(home: Location, rounds: int, run_id: str, after: str = "", limit: int = 1024) -> list[dict[str, Any]]:

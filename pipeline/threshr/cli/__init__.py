@@ -13,31 +13,33 @@ from threshr.errors import ThreshrError
 
 # Section, then each command's module and summary.
 COMMANDS: dict[str, dict[str, tuple[str, str]]] = {
-    "Crawl": {
+    "Every day": {
         "crawl": ("crawling", "Create a crawl if need be, and run rounds until nothing is due."),
+        "status": ("status", "Show the crawl at a glance, or check its health."),
+        "search": ("search", "Search the crawl."),
+        "export": ("exporting", "Write the pages or a table as JSON lines, CSV, Parquet, Markdown or WARC."),
+        "tables": ("tables", "List the tables that the pages gave, with their columns."),
+        "diff": ("diff", "Show how pages changed, by field and by line."),
+        "explain": ("explain", "Say why a URL is or is not in the index, block by block."),
+        "serve": ("serve", "Show the crawl in a browser, with a search API."),
+        "sql": ("sql", "Query the crawl's views."),
+        "demo": ("demo", "Crawl and search a small built-in site, with no internet."),
+    },
+    "Set up and steer": {
         "init": ("crawling", "Create a crawl and its threshr.toml, without fetching."),
+        "settings": ("settings", "List every setting, with its default."),
         "inject": ("crawling", "Add seeds."),
         "seeds": ("crawling", "List the seeds, or remove some."),
         "pause": ("crawling", "Stop the crawl's requests, until it is resumed."),
         "resume": ("crawling", "End a pause."),
-        "demo": ("demo", "Crawl and search a small built-in site, with no internet."),
         "airflow": ("airflow", "Start a local Airflow with threshr's DAGs, on loopback."),
-    },
-    "Use what was crawled": {
-        "search": ("search", "Search the crawl."),
-        "serve": ("serve", "Show the crawl in a browser, with a search API."),
-        "tables": ("tables", "List the tables that the pages gave, with their columns."),
-        "export": ("exporting", "Write the pages or a table as JSON lines, CSV, Parquet, Markdown or WARC."),
-        "sql": ("sql", "Query the crawl's views."),
-        "status": ("status", "Show the crawl at a glance, or check its health."),
-        "explain": ("explain", "Say why a URL is or is not in the index, block by block."),
-        "evaluate": ("evaluate", "Measure ranking against relevance judgments."),
-        "profile": ("profile", "Keep, show or erase a profile for personal ranking."),
         "clean": ("exporting", "Clean pages that you already have: a folder or a WARC file."),
     },
-    "Focus": {
+    "Focus and rank": {
         "focus": ("focus", "Review a focused crawl's pages, and mark them."),
         "discover": ("discover", "Find a subject's authorities and hubs from a few keywords."),
+        "evaluate": ("evaluate", "Measure ranking against relevance judgments."),
+        "profile": ("profile", "Keep, show or erase a profile for personal ranking."),
     },
     "Maintain": {
         "refetch": ("maintaining", "Fetch some URLs again now."),
@@ -81,7 +83,10 @@ class _LazyGroup(click.Group):
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
 @click.version_option(package_name="threshr")
 def threshr() -> None:
-    """A crawler that learns each site's template, and builds a clean search index or corpus."""
+    """A crawler that learns each site's template, and builds a clean search index or corpus.
+
+    To begin: threshr crawl https://example.org --max-pages 100
+    """
 
 
 def main() -> None:

@@ -14,6 +14,7 @@ from threshr.records.reports import CrawlReport, IndexReport, Progress, Refusal,
 
 _MAX_REASONS = 8
 _MAX_REFUSALS = 20
+_USUAL = ("out_of_scope", "not_text", "redirected", "sitemap", "feed")  # of any crawl, and no loss to it
 
 
 @contextmanager
@@ -40,7 +41,7 @@ def _log_round(progress: Progress) -> None:
 
 
 def print_report(report: CrawlReport, folder: str | Path) -> None:
-    totals, where = report.totals, dir_flag(folder)
+    totals, outcome, where = report.totals, report.outcome, dir_flag(folder)
     if report.rounds:
         names = ("fetched", "unchanged", "redirected", "gone", "skipped", "failed")
         counts = ", ".join(f"{getattr(totals, name):,} {name}" for name in names if getattr(totals, name))
@@ -52,18 +53,24 @@ def print_report(report: CrawlReport, folder: str | Path) -> None:
             else "Nothing is due. --refetch fetches every known URL again."
         )
     say(f"The crawl holds {counted(report.pages, 'searchable page')}.")
+    if outcome.edited or outcome.removed or outcome.added != report.pages:
+        shows = f" To see how: threshr diff{where}" * bool(outcome.added or outcome.edited or outcome.removed)
+        say(outcome.changes_in_words() + shows)
     if report.relevant_pages is not None:
         say(f"On the subject: {report.relevant_pages:,}. To export them: threshr export --where is_relevant{where}")
-    if report.skipped and (report.rounds or not report.pages):
-        say("\n".join(["Not in the index:", *skipped_lines(report.skipped[:_MAX_REASONS])]))
-    if report.refusals and report.rounds:
+    # The rest was said by an earlier run.
+    news = report.outcome.reasons if report.pages else [one.reason for one in report.skipped]
+    if skipped := sorted((one for one in report.skipped if one.reason in news), key=lambda one: one.reason in _USUAL):
+        say("\n".join(["Not in the index:", *skipped_lines(skipped[:_MAX_REASONS])]))
+    if report.refusals and "harmful_link" in news:
         say("\n".join(refusal_lines(report.refusals[:_MAX_REFUSALS])))
         if others := sum(one.count for one in report.refusals[_MAX_REFUSALS:]):
             query = "from urls where reason = 'harmful_link'"
             say(f'{others:>7,}  more; for all of them: threshr sql "{query}"{where}')
-    if report.patterns and report.rounds:
+    patterns = () if {"retired_pattern", "alias"}.isdisjoint(news) else report.patterns
+    if patterns:
         say(f"URL patterns that were learnt; for all of them: threshr sql 'from url_patterns'{where}")
-    for one in report.patterns if report.rounds else ():
+    for one in patterns:
         learnt = "changes nothing" if one.verdict == "alias" else f"gave too little in {one.tried:,} tries"
         say(f"{one.unfetched:>7,}  unfetched: {one.host}{one.pattern} {learnt}")
     if totals.held:
@@ -73,9 +80,14 @@ def print_report(report: CrawlReport, folder: str | Path) -> None:
         if any(warning.startswith(f"{host.host} is down") for warning in report.warnings):
             continue
         say(f"warning: {host.host} is paused, with {counted(host.waiting, 'URL')} waiting: {in_words(host.reason)}")
-    for warning in (*report.warnings, *(error.in_words() for error in report.errors)):
-        say(f"warning: {warning}")
+    for warning in (*report.warnings, *(error.in_words() for error in report.errors), outcome.webhook_failure):
+        if warning and warning not in outcome.problems:
+            say(f"warning: {warning}")
     print_index_trouble(report.index)
+    for problem in outcome.problems:
+        say(f"new problem: {problem}")
+    if outcome.old_problems:
+        say(f"Still there: {counted(outcome.old_problems, 'earlier problem')}. To see: threshr status --check{where}")
     for limit in report.limits:
         say(f"Stopped: {limit}.")
     if report.due:

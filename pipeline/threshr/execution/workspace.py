@@ -78,9 +78,9 @@ class Workspace:
         return self._with_parameters(Tables(self.folder, self.settings.store, writer=True, commit=commit))
 
     @contextmanager
-    def reading(self) -> Iterator[Tables]:
+    def reading(self, commit: Commit | None = None) -> Iterator[Tables]:
         """The newest commit, for a reader. It needs no lease, and writes nothing."""
-        with explained_faults(self.folder), Tables(self.folder, self.settings.store) as tables:
+        with explained_faults(self.folder), Tables(self.folder, self.settings.store, commit=commit) as tables:
             yield self._with_parameters(tables)
 
     def _with_parameters(self, tables: Tables) -> Tables:

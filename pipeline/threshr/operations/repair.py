@@ -32,6 +32,7 @@ _LOST_WITH = {
     "round_log": "the log of rounds",
     "change_log": "part of the history of changes",
     "page_versions": "part of the pages' earlier versions",
+    "replaced_pages": "part of the view `versions`",
     "responses": "part of the fetch history",
 }
 

@@ -8,8 +8,10 @@ from threshr.execution.workspace import Workspace
 from threshr.frontier.budgets import spent_budgets
 from threshr.frontier.host_tables import unused_host_tables
 from threshr.operations.health import Health
+from threshr.operations.outcome import conclude
 from threshr.operations.refusals import refusals
 from threshr.operations.status import errors_met, fetch_warnings, paused_hosts, skipped_urls, truncation_warnings
+from threshr.operations.webhook import webhook_of
 from threshr.records.reports import CrawlReport, LearntPattern, Progress
 from threshr.rounds.loop import Run
 from threshr.rounds.pending_work import PendingWork
@@ -24,12 +26,14 @@ def run_crawl(
     workspace: Workspace, rounds: int | None = None, on_progress: Callable[[Progress], None] = lambda progress: None
 ) -> CrawlReport:
     """The caller holds the lease."""
+    webhook_of(workspace.settings)  # so that a mistake in it shows before the crawl, and not after it
     with workspace.tables() as tables:
         announced = unused_host_tables(workspace.settings, tables)
     for warning in announced:  # at once, since the table may hold a delay or a rule
         log.warning(warning)
     run = Run(workspace, math.inf if rounds is None else rounds)
     run.to_the_end(on_progress)
+    outcome = conclude(workspace, run.indexed)
     with workspace.tables() as tables:
         due, now = PendingWork(workspace, tables, run.as_of).due_urls, workspace.clock()
         return CrawlReport(
@@ -54,6 +58,7 @@ def run_crawl(
             limits=(*run.reached_limits(due), *spent_budgets(tables)),
             relevant_pages=_relevant_pages(tables) if workspace.settings.focus.is_set else None,
             refusals=refusals(tables)[:_MAX_REFUSALS],
+            outcome=outcome,
         )
 
 

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 from rapidfuzz.distance import Indel
 
-# Aligning takes a bit of memory for each pair of lines. Past this many pairs, all lines between the first and the last
+# Aligning takes time for each pair of lines. Past this many in both texts, all lines between the first and the last
 # difference count as replaced.
-MAX_LINE_PAIRS = 2**30
+MAX_ALIGNED_LINES = 100_000
 _RAW_DATA = "structured"  # what it says of the page is in the other fields
 
 
@@ -43,7 +43,7 @@ def line_changes(old: str, new: str) -> list[Hunk]:
 def _aligned(old: list[int], new: list[int]) -> list[tuple[int, int]]:
     head = _shared_start(old, new)
     tail = _shared_start(old[head:][::-1], new[head:][::-1])
-    if (len(old) - head - tail) * (len(new) - head - tail) > MAX_LINE_PAIRS:
+    if min(len(old), len(new)) - head - tail > MAX_ALIGNED_LINES:
         runs = [(0, 0, head), (len(old) - tail, len(new) - tail, tail)]
     else:
         runs = [(run.a, run.b, run.size) for run in Indel.editops(old, new).as_matching_blocks()]
@@ -65,7 +65,7 @@ def unified(hunks: Iterable[Hunk]) -> str:
 
 def comparable_fields(title: str, fields_json: str) -> dict[str, Any]:
     """The title and the fields, with each attribute under the name that an export gives it."""
-    fields = {"title": title} | json.loads(fields_json)
+    fields: dict[str, Any] = {"title": title} | json.loads(fields_json)
     fields.pop(_RAW_DATA, None)
     if isinstance(fields.get("attributes"), dict):
         fields |= {f"attributes.{name}": value for name, value in fields.pop("attributes").items()}

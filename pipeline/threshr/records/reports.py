@@ -6,6 +6,8 @@ A stage's `cpu_seconds` include those of its Dask tasks.
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from threshr.records.changes import RunOutcome
+
 
 @dataclass(frozen=True, slots=True)
 class InjectReport:
@@ -213,6 +215,7 @@ class CrawlReport:
     limits: tuple[str, ...] = ()  # the budgets and limits that ended the run, in words
     relevant_pages: int | None = None  # of a focused crawl
     refusals: tuple[Refusal, ...] = ()  # the commonest
+    outcome: RunOutcome = field(default_factory=RunOutcome)
 
 
 @dataclass(frozen=True, slots=True)

@@ -17,6 +17,7 @@ from threshr.settings.crawling import (
     StoreSettings,
 )
 from threshr.settings.focusing import FocusSettings
+from threshr.settings.notifying import NotifySettings
 from threshr.settings.parsing import NoiseSettings, ParseSettings
 from threshr.settings.patterns import PatternSettings
 from threshr.settings.searching import IndexSettings, SearchSettings
@@ -45,6 +46,7 @@ class Settings(Section, frozen=True):
     patterns: PatternSettings = PatternSettings()
     render: RenderSettings = RenderSettings()
     tables: TableSettings = TableSettings()
+    notify: NotifySettings = NotifySettings()
 
     def for_host(self, host: str) -> HostSettings:
         """Return the host's settings: the table for its bare name, overlaid with that for `host:port`."""

@@ -1,17 +1,20 @@
-"""Write a new crawl's threshr.toml: the values given, and every other setting as a comment."""
+"""Write settings as TOML: a new crawl's threshr.toml, and the list of all that it may hold."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from typing import Any
 
 import msgspec
 import tomlkit
 
 from threshr.errors import UsageError
+from threshr.settings import HostSettings
 from threshr.settings.keys import split_key, typed_value
 from threshr.settings.loading import SECTIONS, load_settings
 from threshr.settings.section import Section
 
-_HEAD = "# This crawl's settings. A commented line shows the default; remove the # to change it.\n"
+ALL_TABLES: dict[str, type[Section]] = SECTIONS | {"hosts": HostSettings}
+_HEAD = "# This crawl's settings. Remove a # to change a default. `threshr settings` lists all the others.\n"
+_EVERYDAY = {"scope": ("within", "max_pages", "rules"), "fetch": ("delay", "contact")}
 _HOST_EXAMPLE = '# Settings for one host:\n# [hosts."example.org"]\n# delay = 5\n# exclude = [".cookie-notice"]\n'
 
 
@@ -36,14 +39,23 @@ def settings_file_text(chosen: Mapping[str, Any], prepared: str | None = None) -
         table[key[-1]] = typed_value(key, value)
     if prepared is not None:
         return tomlkit.dumps(tree)
-    blocks = [_HEAD]
-    for section, kind in SECTIONS.items():
-        given, lines = tree.pop(section, {}), [f"[{section}]"]
-        for name, default, description in described(kind):
-            lines.append(f"# {description}")
-            lines.append(f"{name} = {as_toml(given[name])}" if name in given else f"# {name} = {as_toml(default)}")
-        blocks.append("\n".join(lines) + "\n")
-    return "\n".join([*blocks, _HOST_EXAMPLE, tomlkit.dumps(tree)]).rstrip() + "\n"
+    blocks = [
+        commented_table(section, tree.pop(section, {}), _EVERYDAY.get(section, ()))
+        for section in SECTIONS
+        if section in _EVERYDAY or section in tree
+    ]
+    return "\n".join([_HEAD, *blocks, _HOST_EXAMPLE, tomlkit.dumps(tree)]).rstrip() + "\n"
+
+
+def commented_table(section: str, given: Mapping[str, Any] | None = None, only: Container[str] | None = None) -> str:
+    """A section with the values `given`, and its other settings, or `only` some, as comments."""
+    lines = ['[hosts."example.org"]' if section == "hosts" else f"[{section}]"]
+    for name, default, description in described(ALL_TABLES[section]):
+        if given and name in given:
+            lines += [f"# {description}", f"{name} = {as_toml(given[name])}"]
+        elif only is None or name in only:
+            lines += [f"# {description}", f"# {name} = {as_toml(default)}"]
+    return "\n".join(lines) + "\n"
 
 
 def as_toml(value: Any) -> str:

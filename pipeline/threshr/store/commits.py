@@ -118,6 +118,14 @@ class PendingCommit:
         if changes.rows:
             self.append("change_log", filtered(changes, "change is not null"))
             self.append("page_versions", filtered(changes, "has_other_body"))
+            replacements = filtered(
+                changes, "change in ('edited', 'removed') and has_other_body and reason != 'removed'"
+            )
+            if segments := tables.distinct(replacements, "earlier_segment"):
+                parses = tables.in_segments("parses", segments)
+                self.append(
+                    "replaced_pages", tables.make("outgoing_pages", replacements=replacements, outgoing_parses=parses)
+                )
 
 
 def commit_tables(tables: Tables, kind: str, sources: Mapping[str, Relation], **changes: Any) -> Commit:

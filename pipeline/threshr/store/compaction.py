@@ -55,6 +55,7 @@ def compact(tables: Tables) -> None:
     [expired] = tables.column("change_log", "coalesce(max(commit), 0)", "changed_at < $since", since=since)
     changes_after = max(expired, tables.commit.changes_after)
     commit.replace("change_log", filtered(tables["change_log"], f"commit > {changes_after}"))
+    commit.replace("replaced_pages", tables.make("kept_replaced_pages", changes_after=changes_after))
     commit.finish(
         "compact",
         logs_changes=False,

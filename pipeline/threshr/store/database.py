@@ -16,7 +16,7 @@ from threshr.store.manifest import StoredFile
 from threshr.store.schemas import SEGMENT, TABLES
 
 # Reading one row costs reading its group.
-_SMALL_ROW_GROUPS = {"parses": 2048, "inlink_anchors": 2048, "inbox": 16_384}
+_SMALL_ROW_GROUPS = {"parses": 2048, "replaced_pages": 2048, "inlink_anchors": 2048, "inbox": 16_384}
 MEGABYTES_PER_THREAD = 125  # DuckDB's own advice. With less, a large query runs out of memory
 _ESSENTIAL_OPTIMIZERS = {"filter_pushdown", "unused_columns", "deliminator", "cte_inlining", "build_side_probe_side"}
 

@@ -11,6 +11,7 @@ from threshr.records.reports import GenerateReport
 from threshr.store import old_formats
 from threshr.store.commits import PendingCommit
 from threshr.store.folder import segment_name
+from threshr.store.last_run import LastRun, record_run
 from threshr.store.manifest import FORMAT_VERSION
 from threshr.store.partitions import Checkpoint, new_attempt
 from threshr.store.schemas import FORMAT_2
@@ -48,6 +49,7 @@ def carry_over(tables: Tables, commit: PendingCommit) -> dict[str, Any]:
         number += 1
     commit.files = {table: files for table, files in commit.files.items() if table not in FORMAT_2}
     commit.append("inbox", tables["unread_links"], order_by="shard_key")
+    record_run(tables.folder, LastRun(after=old.number, through=old.number))  # what it holds is no news
     [inbox_cash] = tables.column("unread_links", "coalesce(sum(cash), 0)")
     return {"format": FORMAT_VERSION, "crawl_id": old.crawl_id or uuid.uuid4().hex, "inbox_cash": inbox_cash}
 

@@ -19,7 +19,7 @@ _ROWS_PER_READ = {"responses": 16, "parses": 64}
 
 def join_small_files(tables: Tables, commit: PendingCommit, segment: Segment) -> None:
     """Each row keeps the number of its segment, so nothing that points to it has to change."""
-    for table in (*SEGMENT, "change_log", "page_versions", "inbox"):
+    for table in (*SEGMENT, "change_log", "page_versions", "replaced_pages", "inbox"):
         if small := _files_to_join(tables.commit.files.get(table, ())):
             commit.files[table] = tuple(file for file in commit.files[table] if file not in small)
             if table in SEGMENT:

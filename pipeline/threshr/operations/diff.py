@@ -1,0 +1,122 @@
+"""How pages changed on their sites: all of them since some commit, or one from version to version."""
+
+import logging
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from functools import lru_cache, partial
+from typing import Any
+
+from threshr.errors import UsageError
+from threshr.execution.workspace import Workspace
+from threshr.frontier.url_filters import known_spelling
+from threshr.operations.change_conditions import check_change_condition, meeting
+from threshr.operations.export.selection import START, Selection, Snapshot
+from threshr.pages.differences import Hunk, unified
+from threshr.pages.process import PageProcessor
+from threshr.pages.site_changes import NOTHING, Reading, changes_between, reconciled
+from threshr.pages.stored import stored_model
+from threshr.records.changes import Diff, PageChange
+from threshr.store.batches import RowAddress
+from threshr.store.last_run import last_run
+from threshr.store.sql_files import Relation, filtered
+from threshr.store.stamps import changes_seen_through
+from threshr.store.tables import Tables
+
+_READ = "url, change, reason, changed_at, title, kind, host, earlier_reading, later_reading, file, file_row"
+_ORDER = "change != 'edited', change != 'removed', host, url"
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Version:
+    number: int
+    seen_at: datetime
+    replaced_at: datetime | None
+    fields: dict[str, list[Any]]  # how it differs from the one before, if that is kept
+    hunks: list[Hunk]
+
+
+def diff(workspace: Workspace, url: str | None, since: datetime | None, cursor: str | None, where: str | None) -> Diff:
+    """With neither a time nor a cursor, it starts where the last finished run did."""
+    check_change_condition(where)
+    last = last_run(workspace.folder)  # before the commit, so that a run which ends meanwhile is not missed
+    snapshot = Snapshot.take(workspace, Selection(since=since), cursor)
+    with workspace.reading(snapshot.commit) as tables:
+        key = None if url is None else _known(workspace, tables, url)
+        after = snapshot.after.commit if snapshot.after else _commit_at(tables, since) if since else last.after
+    if after < snapshot.commit.changes_after and cursor != START:
+        log.warning("The oldest of these changes are no longer kept (recrawl.history_seconds), and are left out.")
+
+    def read() -> Iterator[PageChange]:
+        with workspace.reading(snapshot.commit) as tables:
+            changed = tables.make("pages_changed_since", after=after, url=key, wants_all=cursor == START)
+            yield from meeting(page_changes(workspace, tables, changed), where)
+
+    return Diff(str(snapshot.next_cursor), read)
+
+
+def page_changes(workspace: Workspace, tables: Tables, changed: Relation) -> Iterator[PageChange]:
+    """Of these rows of `pages_changed_since`, without the edits that turn out to be none."""
+    if not tables.has_rows(changed):
+        return
+    readings = tables.make("changed_readings", changed=changed, edited=filtered(changed, "change = 'edited'"))
+    earlier_reading = _Rereader(workspace, tables)
+    for *told, host, before, after, file, row in tables.stream(readings, _READ, f"true order by {_ORDER}", size=16):
+        change = PageChange(*told)
+        if before or change.change == "added":
+            later = Reading.of(*after) if after else NOTHING
+            earlier = earlier_reading(before, host, file and RowAddress(file, row), later) if before else NOTHING
+            fields, hunks = changes_between(earlier, later)
+            if change.change == "edited" and not (fields or hunks):
+                continue
+            change = replace(change, fields=fields, diff=unified(hunks))
+        yield change
+
+
+def page_history(workspace: Workspace, url: str, limit: int) -> list[Version]:
+    """Its latest versions, the newest first. A page that its site never changed has none."""
+    with workspace.reading() as tables:
+        if not tables.has_rows("replaced_pages", "url = $url", url=url):
+            return []
+        rows = tables.rows("changes/page_history", url=url, max_rows=limit + 1)
+        edited = tables.put({"url": "text", "earlier_commit": "integer"}, ((url, row["commit"]) for row in rows))
+        located = tables.select(tables.make("replaced_bodies", edited=edited), "commit, file, file_row")
+        bodies = {commit: RowAddress(file, row) for commit, file, row in located}
+        earlier_reading, readings = _Rereader(workspace, tables), [Reading.of(*rows[0]["reading"])]
+        for row in rows[1:]:
+            readings.append(earlier_reading(row["reading"], row["host"], bodies.get(row["commit"]), readings[-1]))
+    return [
+        Version(row["version"], row["seen_at"], row["replaced_at"], *changes_between(earlier, later))
+        for row, later, earlier in zip(rows[:limit], readings, [*readings[1:], readings[-1]], strict=False)
+    ]
+
+
+class _Rereader:
+    def __init__(self, workspace: Workspace, tables: Tables) -> None:
+        self._processor = PageProcessor(workspace.folder, workspace.settings)
+        self._model = lru_cache(maxsize=1)(partial(stored_model, tables))
+
+    def __call__(self, stored: list[str], host: str, body: RowAddress | None, later: Reading) -> Reading:
+        """An earlier version, as it is to be compared with the `later` one."""
+        reading = Reading.of(*stored)
+        if body is None or not any(changes_between(reading, later)):
+            return reading
+        page = self._processor.stored_page(body, self._model(host)).parsed
+        return reconciled(reading, Reading.of(page.title, page.text, page.fields), later) if page.text else reading
+
+
+def _known(workspace: Workspace, tables: Tables, typed: str) -> str:
+    if not tables.has_rows("crawldb", "url = $url", url=(url := known_spelling(workspace, tables, typed))):
+        raise UsageError(f"the crawl does not know {url}.", "check the address; `threshr explain URL` may say why.")
+    return url
+
+
+def _commit_at(tables: Tables, moment: datetime) -> int:
+    """The last commit whose changes a reader saw at that moment, or 0 if the log may not reach back so far."""
+    since = changes_seen_through(tables.folder, tables.commit, moment)
+    kept_since = tables.value("now") - timedelta(seconds=tables.value("settings").recrawl.history_seconds)
+    if since < kept_since and not tables.has_rows("change_log", "changed_at <= $since", since=since):
+        return 0
+    [first] = tables.column("change_log", "min(commit)", "changed_at > $since and change != 'reparsed'", since=since)
+    return tables.commit.number if first is None else int(first) - 1

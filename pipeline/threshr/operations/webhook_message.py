@@ -1,0 +1,94 @@
+"""Word a run's message for the webhook: as data, and as the `text` that Slack and its like show."""
+
+import html
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+import msgspec
+
+from threshr.errors import UsageError
+from threshr.execution.workspace import Workspace
+from threshr.operations.change_conditions import meeting
+from threshr.operations.diff import page_changes
+from threshr.records.changes import PageChange, RunOutcome
+from threshr.records.printable import printable
+from threshr.store.sql_files import Relation
+from threshr.store.tables import Tables
+
+MAX_CHANGES, MAX_FIELDS = 100, 20
+MAX_DIFF_CHARS, MAX_VALUE_CHARS = 2000, 200
+MAX_TEXT_CHARS, MAX_LINE_CHARS = 3000, 500  # Slack cuts a longer text into several messages
+_MAX_PROBLEMS_IN_TEXT, _MAX_FIELDS_IN_TEXT = 5, 3
+
+
+def message_about(workspace: Workspace, tables: Tables, changed: Relation, problems: tuple[str, ...]) -> bytes | None:
+    """Of these rows of `pages_changed_since`. None if there is nothing to tell."""
+    try:
+        counts, listed = _counted(meeting(page_changes(workspace, tables, changed), workspace.settings.notify.where))
+    except UsageError as error:  # as when a value cannot be cast. To tell nothing would lose the changes
+        counts, listed = _counted(page_changes(workspace, tables, changed))
+        problems = (f"notify.where was not applied, since {error.cause}", *problems)
+    if not (counts or problems):
+        return None
+    outcome, name = RunOutcome(counts["added"], counts["edited"], counts["removed"], problems), workspace.folder.name
+    data = {"crawl": name, "added": outcome.added, "edited": outcome.edited, "removed": outcome.removed}
+    return msgspec.json.encode(
+        {
+            "text": _text(name, outcome, listed),
+            "mrkdwn": False,
+            "unfurl_links": False,
+            "unfurl_media": False,
+            "type": "crawl.finished",
+            "timestamp": workspace.clock(),
+            "data": data | {"problems": problems, "changes": listed},
+        }
+    )
+
+
+def _counted(changes: Iterable[PageChange]) -> tuple[Counter[str], list[PageChange]]:
+    counts, listed = Counter[str](), list[PageChange]()
+    for one in changes:
+        counts[one.change] += 1
+        if len(listed) < MAX_CHANGES:
+            fields = {name: list(map(_short, values)) for name, values in islice(one.fields.items(), MAX_FIELDS)}
+            listed.append(replace(one, title=_short(one.title), fields=fields, diff=_cut(one.diff, MAX_DIFF_CHARS)))
+    return counts, listed
+
+
+def _short(value: Any) -> Any:
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return value if len(text) <= MAX_VALUE_CHARS else _cut(text, MAX_VALUE_CHARS)
+
+
+def _cut(text: str, chars: int) -> str:
+    return text if len(text) <= chars else text[: chars - 1] + "…"
+
+
+def _text(crawl: str, outcome: RunOutcome, listed: list[PageChange]) -> str:
+    """Slack reads `<` as the start of a link or a mention."""
+    lines: list[str] = []
+    for line in _lines(crawl, outcome, listed):
+        escaped = html.escape(_cut(" ".join(printable(line).split()), MAX_LINE_CHARS), quote=False)
+        if sum(map(len, lines)) + len(lines) + len(escaped) > MAX_TEXT_CHARS:
+            return "\n".join([*lines, "… and more: see threshr diff."])
+        lines.append(escaped)
+    return "\n".join(lines)
+
+
+def _lines(crawl: str, outcome: RunOutcome, listed: list[PageChange]) -> Iterator[str]:
+    yield f"{crawl}: {outcome.changes_in_words()}" if listed else f"{crawl}:"
+    yield from (f"New problem: {problem}" for problem in outcome.problems[:_MAX_PROBLEMS_IN_TEXT])
+    if others := len(outcome.problems[_MAX_PROBLEMS_IN_TEXT:]):
+        yield f"And {others:,} more new problems: see threshr status."
+    for one in listed:
+        fields = islice(one.fields.items(), _MAX_FIELDS_IN_TEXT) if one.change == "edited" else ()
+        moves = "; ".join(f"{name}: {_shown(old)} → {_shown(new)}" for name, (old, new) in fields)
+        yield f"{one.change.capitalize()}: {one.title} {one.url} {moves}"
+
+
+def _shown(value: Any) -> str:
+    return "(none)" if value is None else _cut(value if isinstance(value, str) else json.dumps(value), 60)
