@@ -1,24 +1,25 @@
--- The changed pages, with the title, text and fields that they had and have.
+-- The changed pages, each with its reading then and now, if it has one.
 -- Grain: one row per url.
--- Reads: page_readings, replaced_bodies, replaced_pages
+-- Reads: page_readings, reading_bodies
 -- Takes: changed
 -- Materialized: view
-with earlier as (
-    select url, title, text, fields, kind from replaced_pages
-    where (url, commit) in (select (url, earlier_commit) from changed)
+with wanted as (
+    select url, earlier_commit as commit from changed
+    union all
+    select url, {{present}} from changed where change != 'removed'
 ),
-later as (
-    select url, title, text, fields from page_readings
-    where replaced_at is null and url in (select url from changed where change != 'removed')
+readings as not materialized (
+    select url, commit, {'title': title, 'text': text, 'fields': fields, 'kind': kind, 'body': body} as reading
+    from page_readings
+    semi join wanted using (url, commit)
+    left join reading_bodies using (url, commit)
+),
+paired as (
+    select * from changed
+    left join (select url, reading as later from readings where commit = {{present}}) using (url)
+    left join (select url, reading as earlier from readings where commit != {{present}}) using (url)
 )
-select
-    changed.url, host, change, reason, changed_at,
-    coalesce(later.title, earlier.title, changed.title, '') as title,
-    if(change = 'removed', coalesce(earlier.kind, changed.kind), changed.kind) as kind,
-    if(earlier.url is null, null, [earlier.title, earlier.text, earlier.fields]) as earlier_reading,
-    if(later.url is null, null, [later.title, later.text, later.fields]) as later_reading,
-    file, file_row
-from changed
-left join earlier on earlier.url = changed.url
-left join later on later.url = changed.url
-left join replaced_bodies on replaced_bodies.url = changed.url
+select * replace (
+    coalesce(later.title, earlier.title, title, '') as title, coalesce(later.kind, earlier.kind, kind) as kind
+)
+from paired

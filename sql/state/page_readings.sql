@@ -4,7 +4,7 @@
 select * from replaced_pages
 union all by name
 select
-    documents.url, documents.host, 2147483647 as commit, coalesce(edited_at, first_seen_at, changed_at) as seen_at,
+    documents.url, documents.host, {{present}} as commit, coalesce(edited_at, first_seen_at, changed_at) as seen_at,
     coalesce(documents.page_kind, 'content') as kind, title, text, documents.text_hash, fields, documents.body_hash
 from parses
 join documents on documents.url = parses.url and parse_segment = segment

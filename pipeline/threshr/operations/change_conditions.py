@@ -21,7 +21,7 @@ _BATCH = 100
 def check_change_condition(where: str | None) -> None:
     check_condition(where)
     if where:
-        with connect(enable_external_access=False, temp_directory="") as db:
+        with connect(threads=1) as db:
             _places(db, [], where)
 
 
@@ -30,7 +30,7 @@ def meeting(changes: Iterable[PageChange], where: str | None) -> Iterator[PageCh
         yield from changes
         return
     remaining = iter(changes)
-    with connect(enable_external_access=False, temp_directory="") as db:
+    with connect(threads=1) as db:
         while batch := list(islice(remaining, _BATCH)):
             yield from (batch[place] for place in _places(db, batch, where))
 

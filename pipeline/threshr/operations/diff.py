@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import lru_cache, partial
+from itertools import pairwise
 from typing import Any
 
 from threshr.errors import UsageError
@@ -14,16 +15,16 @@ from threshr.operations.change_conditions import check_change_condition, meeting
 from threshr.operations.export.selection import START, Selection, Snapshot
 from threshr.pages.differences import Hunk, unified
 from threshr.pages.process import PageProcessor
-from threshr.pages.site_changes import NOTHING, Reading, changes_between, reconciled
-from threshr.pages.stored import stored_model
+from threshr.pages.site_changes import NOTHING, Body, Reading, as_compared, changes_between
+from threshr.pages.stored import address_of, stored_model
 from threshr.records.changes import Diff, PageChange
-from threshr.store.batches import RowAddress
 from threshr.store.last_run import last_run
 from threshr.store.sql_files import Relation, filtered
 from threshr.store.stamps import changes_seen_through
 from threshr.store.tables import Tables
 
-_READ = "url, change, reason, changed_at, title, kind, host, earlier_reading, later_reading, file, file_row"
+Stored = dict[str, Any] | None  # a reading, as sql/changes/ gives it
+_READ = "url, change, reason, changed_at, title, kind, host, earlier, later"
 _ORDER = "change != 'edited', change != 'removed', host, url"
 log = logging.getLogger(__name__)
 
@@ -61,12 +62,12 @@ def page_changes(workspace: Workspace, tables: Tables, changed: Relation) -> Ite
     if not tables.has_rows(changed):
         return
     readings = tables.make("changed_readings", changed=changed, edited=filtered(changed, "change = 'edited'"))
-    earlier_reading = _Rereader(workspace, tables)
-    for *told, host, before, after, file, row in tables.stream(readings, _READ, f"true order by {_ORDER}", size=16):
+    bodies = _Bodies(workspace, tables)
+    for *told, host, before, after in tables.stream(readings, _READ, f"true order by {_ORDER}", size=16):
         change = PageChange(*told)
-        if before or change.change == "added":
-            later = Reading.of(*after) if after else NOTHING
-            earlier = earlier_reading(before, host, file and RowAddress(file, row), later) if before else NOTHING
+        if before or change.change == "added":  # of others, what they said before was not kept
+            later = _reading(after)
+            earlier = as_compared(_reading(before), later, bodies.of(before, host), bodies.of(after, host))
             fields, hunks = changes_between(earlier, later)
             if change.change == "edited" and not (fields or hunks):
                 continue
@@ -77,33 +78,41 @@ def page_changes(workspace: Workspace, tables: Tables, changed: Relation) -> Ite
 def page_history(workspace: Workspace, url: str, limit: int) -> list[Version]:
     """Its latest versions, the newest first. A page that its site never changed has none."""
     with workspace.reading() as tables:
-        if not tables.has_rows("replaced_pages", "url = $url", url=url):
+        commits = tables.column("replaced_pages", "commit", "url = $url", url=url)
+        if not commits:
             return []
-        rows = tables.rows("changes/page_history", url=url, max_rows=limit + 1)
-        edited = tables.put({"url": "text", "earlier_commit": "integer"}, ((url, row["commit"]) for row in rows))
-        located = tables.select(tables.make("replaced_bodies", edited=edited), "commit, file, file_row")
-        bodies = {commit: RowAddress(file, row) for commit, file, row in located}
-        earlier_reading, readings = _Rereader(workspace, tables), [Reading.of(*rows[0]["reading"])]
-        for row in rows[1:]:
-            readings.append(earlier_reading(row["reading"], row["host"], bodies.get(row["commit"]), readings[-1]))
-    return [
-        Version(row["version"], row["seen_at"], row["replaced_at"], *changes_between(earlier, later))
-        for row, later, earlier in zip(rows[:limit], readings, [*readings[1:], readings[-1]], strict=False)
-    ]
+        edited = tables.put({"url": "text", "earlier_commit": "integer"}, ((url, commit) for commit in commits))
+        rows = tables.rows("changes/page_history", url=url, edited=edited, max_rows=limit + 1)
+        bodies, host, versions = _Bodies(workspace, tables), rows[0]["host"], []
+        later, later_body = _reading(rows[0]["reading"]), bodies.of(rows[0]["reading"], host)
+        for row, before in pairwise(rows):
+            body = bodies.of(before["reading"], host)
+            earlier = as_compared(_reading(before["reading"]), later, body, later_body)
+            versions.append(
+                Version(row["version"], row["seen_at"], row["replaced_at"], *changes_between(earlier, later))
+            )
+            later, later_body = earlier, body
+    oldest = Version(rows[-1]["version"], rows[-1]["seen_at"], rows[-1]["replaced_at"], {}, [])
+    return [*versions, oldest][:limit]
 
 
-class _Rereader:
+def _reading(stored: Stored) -> Reading:
+    return Reading.of(stored["title"], stored["text"], stored["fields"]) if stored else NOTHING
+
+
+class _Bodies:
     def __init__(self, workspace: Workspace, tables: Tables) -> None:
         self._processor = PageProcessor(workspace.folder, workspace.settings)
         self._model = lru_cache(maxsize=1)(partial(stored_model, tables))
 
-    def __call__(self, stored: list[str], host: str, body: RowAddress | None, later: Reading) -> Reading:
-        """An earlier version, as it is to be compared with the `later` one."""
-        reading = Reading.of(*stored)
-        if body is None or not any(changes_between(reading, later)):
-            return reading
-        page = self._processor.stored_page(body, self._model(host)).parsed
-        return reconciled(reading, Reading.of(page.title, page.text, page.fields), later) if page.text else reading
+    def of(self, stored: Stored, host: str) -> Body | None:
+        if not (body := stored and stored["body"]):
+            return None
+        return Body(
+            body["fetched_at"],
+            bool(body["stands_alone"]),
+            lambda: self._processor.stored_page(address_of(body), self._model(host)),
+        )
 
 
 def _known(workspace: Workspace, tables: Tables, typed: str) -> str:

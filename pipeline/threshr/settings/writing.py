@@ -54,7 +54,7 @@ def commented_table(section: str, given: Mapping[str, Any] | None = None, only: 
         if given and name in given:
             lines += [f"# {description}", f"{name} = {as_toml(given[name])}"]
         elif only is None or name in only:
-            lines += [f"# {description}", f"# {name} = {as_toml(default)}"]
+            lines += [f"# {description}", f"# {name} = {'...' if default is None else as_toml(default)}"]
     return "\n".join(lines) + "\n"
 
 
