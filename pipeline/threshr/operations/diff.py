@@ -24,8 +24,8 @@ from threshr.store.stamps import changes_seen_through
 from threshr.store.tables import Tables
 
 Stored = dict[str, Any] | None  # a reading, as sql/changes/ gives it
-_READ = "url, change, reason, changed_at, title, kind, host, earlier, later"
-_ORDER = "change != 'edited', change != 'removed', host, url"
+BATCH_BYTES = 24 * 2**20  # of text. DuckDB cannot sort or join much more of it than fits in its memory
+_PAGE_BYTES = 2000  # for each page's fields
 log = logging.getLogger(__name__)
 
 
@@ -59,11 +59,8 @@ def diff(workspace: Workspace, url: str | None, since: datetime | None, cursor: 
 
 def page_changes(workspace: Workspace, tables: Tables, changed: Relation) -> Iterator[PageChange]:
     """Of these rows of `pages_changed_since`, without the edits that turn out to be none."""
-    if not tables.has_rows(changed):
-        return
-    readings = tables.make("changed_readings", changed=changed, edited=filtered(changed, "change = 'edited'"))
     bodies = _Bodies(workspace, tables)
-    for *told, host, before, after in tables.stream(readings, _READ, f"true order by {_ORDER}", size=16):
+    for *told, host, before, after in _with_readings(tables, changed):
         change = PageChange(*told)
         if before or change.change == "added":  # of others, what they said before was not kept
             later = _reading(after)
@@ -94,6 +91,25 @@ def page_history(workspace: Workspace, url: str, limit: int) -> list[Version]:
             later, later_body = earlier, body
     oldest = Version(rows[-1]["version"], rows[-1]["seen_at"], rows[-1]["replaced_at"], {}, [])
     return [*versions, oldest][:limit]
+
+
+def _with_readings(tables: Tables, changed: Relation) -> Iterator[tuple[Any, ...]]:
+    """Each batch reads only the files that hold it."""
+    if not tables.has_rows(changed):
+        return
+    located = tables.make("reading_bodies", edited=filtered(changed, "change = 'edited'"))
+    batches = tables.make("changed_batches", changed=changed, batch_bytes=BATCH_BYTES, page_bytes=_PAGE_BYTES)
+    spans = "batch, list(distinct parse_file), coalesce(min(earlier_commit), 0), coalesce(max(earlier_commit), 0)"
+    for batch, names, first, last in tables.select(batches, spans, "true group by batch order by batch"):
+        yield from tables.run(
+            "changes/changed_readings",
+            batch_pages=filtered(batches, f"batch = {batch}"),
+            reading_bodies=located,
+            parses=tables.scan(
+                "parses", [file for file in tables.commit.files.get("parses", ()) if file.name in names]
+            ),
+            replaced_pages=filtered(tables["replaced_pages"], f"commit between {first} and {last}"),
+        ).fetchall()
 
 
 def _reading(stored: Stored) -> Reading:
