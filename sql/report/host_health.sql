@@ -1,14 +1,16 @@
 -- How each host is doing. It is down if it was given up, or if next to none of its tried URLs works.
 -- `reason` and `example` are those of its commonest trouble, and `place` puts the worst first.
 -- Grain: one row per host.
--- Reads: crawldb, documents, host_states, retired_patterns
+-- Reads: crawldb, documents, host_states, retired_patterns, urls_beyond_budget
 with wanted as (
     select * from crawldb where excluded is null and not is_added
 ),
 judged as (
     select
         url, wanted.host, is_seed, depth, status, searchable, searchable or was_searchable as was_page,
-        if(status = 'new', {{passed_over}} is null, status = 'failed' or next_fetch_at <= $now) as is_waiting,
+        limit_reason is not null as is_beyond_budget,
+        if(status = 'new', {{passed_over}} is null and not is_beyond_budget, status = 'failed' or next_fetch_at <= $now)
+            as is_waiting,
         -- A sitemap, a feed and a redirect within the crawl say nothing either way.
         status != 'new' and not is_sitemap and coalesce(hidden, '') not in ('feed', 'sitemap')
             and not (status = 'redirected' and redirect_to in (select url from wanted)) as is_tried,
@@ -21,6 +23,7 @@ judged as (
         end as trouble
     from wanted
     left join documents using (url)
+    left join (select url, limit_reason from urls_beyond_budget) using (url)
     left join retired_patterns on retired_patterns.host = wanted.host
 ),
 counted as (
@@ -29,6 +32,7 @@ counted as (
         count(*) filter (searchable) as pages,
         count(*) as known_urls,
         count(*) filter (is_waiting) as waiting,
+        count(*) filter (is_beyond_budget) as beyond_budget,
         count(*) filter (status = 'failed') as failing,
         count(*) filter (is_tried) as tried,
         count(*) filter (is_tried and trouble is null) as working,

@@ -1,8 +1,9 @@
 -- The hosts that were given up for now, and have URLs waiting.
 -- Grain: one row per host.
--- Reads: crawldb, host_states
+-- Reads: crawldb, host_states, urls_beyond_budget
 with waiting as (
     select host, count(*) as waiting from crawldb
+    anti join urls_beyond_budget using (url)
     where excluded is null and (status in ('new', 'failed') or next_fetch_at <= $now)
     group by host
 )

@@ -1,6 +1,6 @@
 -- The crawl at a glance.
 -- Grain: one row.
--- Reads: crawldb, documents, host_states, round_log, urls
+-- Reads: budgeted_urls, crawldb, documents, host_states, round_log
 with url_counts as (
     select
         count(*) filter (excluded is null) as known_urls,
@@ -12,8 +12,10 @@ with url_counts as (
 schedule as (
     select
         count(*) filter (next_fetch_at <= $now - to_seconds($overdue_seconds)) as overdue,
-        min(next_fetch_at) as next_fetch_at
-    from urls
+        -- A paused host's URLs wait for the end of its pause.
+        min(greatest(next_fetch_at, to_timestamp(paused_until))) filter (next_fetch_at is not null) as next_fetch_at
+    from budgeted_urls
+    left join host_states using (host)
 )
 select
     url_counts.*,

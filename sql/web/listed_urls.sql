@@ -1,9 +1,9 @@
 -- One screenful of the URLs behind a count, each with the number of them all.
 -- Grain: one row per url.
--- Reads: urls
+-- Reads: budgeted_urls
 with wanted as (
     select url, reason, fetched_at, is_seed
-    from urls
+    from budgeted_urls
     where ($reason = '' or reason = $reason)
         and ($host = '' or host = $host)
         and case $only

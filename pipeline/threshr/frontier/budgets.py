@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
+from threshr.output.wording import counted
 from threshr.settings import Settings
 from threshr.store.sql_files import sql_file
 from threshr.store.tables import Tables
@@ -10,7 +12,6 @@ from threshr.store.tables import Tables
 HARVEST_PAGES = 50  # `focus.min_harvest` judges this many of the latest pages
 _NO_LIMIT = 10**15
 _MAX_HOSTS_NAMED = 5
-_WAITS = "status = 'new' and excluded is null and not is_added"
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,11 @@ class Budgets:
     total: int
     of_hosts: dict[str, int]  # those with a budget of their own
     is_dry: bool
+
+    @property
+    def has_spent(self) -> bool:
+        """Whether any URL may lie beyond them."""
+        return self.is_dry or min(self.total, *self.of_hosts.values(), 1) <= 0
 
 
 def budgets_of(tables: Tables) -> Budgets:
@@ -32,22 +38,31 @@ def budgets_of(tables: Tables) -> Budgets:
     return Budgets(limit - tables.count("crawldb", is_tried) if limit else _NO_LIMIT, of_hosts, _is_dry(tables))
 
 
+def with_budgets(tables: Tables) -> Tables:
+    """A scope in which queries can name `$budgets`."""
+    return tables.given(budgets=budgets_of)
+
+
 def spent_budgets(tables: Tables) -> Iterator[str]:
-    """Each limit that holds URLs back, in words."""
-    settings, budgets = tables.value("settings"), budgets_of(tables)
-    if (budgets.total <= 0 or budgets.is_dry) and (waiting := tables.count("crawldb", _WAITS)):
-        if budgets.total <= 0:
-            yield f"scope.max_pages = {settings.scope.max_pages} is spent, with {waiting:,} URLs waiting"
-        else:
-            harvest = f"under focus.min_harvest = {settings.focus.min_harvest:g}"
-            yield f"the harvest of the last {HARVEST_PAGES} pages is {harvest}, with {waiting:,} URLs waiting"
-    spent = [host for host, left in budgets.of_hosts.items() if left <= 0]
-    where = f"{_WAITS} and host in (select unnest($hosts::text[])) group by host order by 2 desc, host"
-    waiting_by_host = tables.select("crawldb", "host, count(*)", where, hosts=spent) if spent else []
-    for host, waiting in waiting_by_host[:_MAX_HOSTS_NAMED]:
-        yield f"max_pages = {settings.for_host(host).max_pages} of {host} is spent, with {waiting:,} URLs waiting"
-    if others := len(waiting_by_host[_MAX_HOSTS_NAMED:]):
+    """Each limit that leaves URLs out, in words."""
+    tables = with_budgets(tables)
+    settings, budgets = tables.value("settings"), tables.value("budgets")
+    if not budgets.has_spent:
+        return
+    by_host = tables.select("urls_beyond_budget", "host, count(*)", "true group by host order by 2 desc, host")
+    of_own = {host: count for host, count in by_host if budgets.of_hosts.get(host, 1) <= 0}
+    if left_out := sum(count for host, count in by_host if host not in of_own or budgets.total <= 0):
+        spent = f"scope.max_pages = {settings.scope.max_pages} is spent"
+        dry = f"the harvest of the last {HARVEST_PAGES} pages is under focus.min_harvest"
+        yield _leaving(spent if budgets.total <= 0 else f"{dry} = {settings.focus.min_harvest:g}", left_out)
+    for host, count in islice(of_own.items(), _MAX_HOSTS_NAMED):
+        yield _leaving(f"max_pages = {settings.for_host(host).max_pages} of {host} is spent", count)
+    if (others := len(of_own) - _MAX_HOSTS_NAMED) > 0:
         yield f"{others:,} more hosts have spent their max_pages"
+
+
+def _leaving(limit: str, urls: int) -> str:
+    return f"{limit}, which leaves out {counted(urls, 'URL')}"
 
 
 def waiting_reason(tables: Tables, host: str) -> str:

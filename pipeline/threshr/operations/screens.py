@@ -8,6 +8,7 @@ from typing import Any
 
 from threshr.errors import ThreshrError
 from threshr.execution.workspace import Workspace
+from threshr.frontier.budgets import with_budgets
 from threshr.records.reports import GenerateReport
 from threshr.search import open_backend
 from threshr.search.backend import Backend, Plan, TagRange
@@ -84,7 +85,7 @@ def overview(workspace: Workspace, *, rounds: int, hosts: int, listed: int) -> O
         return Overview(
             tables.rows("web/latest_rounds", max_rows=rounds),
             tables.rows("web/notable_hosts", max_rows=hosts),
-            tables.rows("web/frontier", max_rows=listed),
+            with_budgets(tables).rows("web/frontier", max_rows=listed),
             tables.rows("web/latest_changes", max_rows=listed),
         )
 
@@ -104,7 +105,8 @@ def host_details(workspace: Workspace, host: str, *, rules: int, pages: int, pat
 
 def listed_urls(workspace: Workspace, limit: int, *, only: str, reason: str, host: str, after: str) -> Rows:
     with workspace.reading() as tables:
-        return tables.rows("web/listed_urls", only=only, reason=reason, host=host, after=after, max_rows=limit)
+        asked = {"only": only, "reason": reason, "host": host, "after": after}
+        return with_budgets(tables).rows("web/listed_urls", **asked, max_rows=limit)
 
 
 def excerpt(workspace: Workspace, url: str, chars: int) -> str:

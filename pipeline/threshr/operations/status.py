@@ -1,12 +1,15 @@
 """The crawl at a glance, and whether it is healthy."""
 
+from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime
 
 from threshr.execution.workspace import Workspace
-from threshr.frontier.budgets import budgets_of, spent_budgets
+from threshr.frontier.budgets import spent_budgets, with_budgets
 from threshr.frontier.host_tables import unused_host_tables
-from threshr.operations.health import MAX_FAILING_SHARE, Health
+from threshr.operations.alarms import alarms, with_review
+from threshr.operations.health import MAX_FAILING_SHARE, Health, at_most
+from threshr.operations.review import reviews
 from threshr.records.reasons import in_words
 from threshr.records.reports import ErrorCount, Harvest, PausedHost, Skipped, Status
 from threshr.rounds.pending_work import PendingWork
@@ -19,11 +22,14 @@ OVERDUE_SECONDS = 2 * 24 * 3600
 _NEED_THE_USER = ("needs_browser", "session_lost", "session_unchecked")
 _MAY_PASS = ("not_rendered", "partly_rendered", "render_incomplete")
 _MAX_LOSSES = 10
+MAX_REVIEWS = 50
 
 
-def status(workspace: Workspace) -> Status:
+def status(workspace: Workspace, *, with_reviews: bool = False, host: str | None = None) -> Status:
+    """The reviews take longer than the rest, and fail no check. A `host` is the only one that is reviewed."""
     folder, now, holder = workspace.folder, workspace.clock(), current_holder(workspace.folder)
     with workspace.reading() as tables:
+        tables = with_review(with_budgets(tables))
         for files in (tables.commit.files, *(segment.files() for segment in open_segments(folder, tables.commit))):
             folder.check(file for of_table in files.values() for file in of_table)
         counts = tables.row("report/status", now=now, overdue_seconds=OVERDUE_SECONDS)
@@ -32,6 +38,12 @@ def status(workspace: Workspace) -> Status:
         health, limits = Health(tables, now), tuple(spent_budgets(tables))
         paused_at, idle_for = paused_since(folder), now - (counts["last_round_at"] or now)
         is_idle = not holder and not paused_at and idle_for.total_seconds() > OVERDUE_SECONDS
+        found, reviewed = list(alarms(tables, health.down_hosts())), []
+        if host is not None:
+            reviewed = [host.strip().lower()]
+            health.check_host(reviewed[0])
+        elif with_reviews:
+            reviewed = [*dict.fromkeys([*(one.host for one in found), *health.largest_hosts(MAX_REVIEWS)])]
         problems = {
             "the crawl holds no searchable page": not counts["pages"],
             f"{counts['failing']:,} of {tried:,} URLs are failing": counts["failing"] > MAX_FAILING_SHARE * tried,
@@ -51,21 +63,23 @@ def status(workspace: Workspace) -> Status:
                 *(() if holder else _index_problems(pending)),
                 *fetch_warnings(tables, _NEED_THE_USER),
                 *health.dead_sites(),
-                *health.held_up_sites(is_budget_spent=budgets_of(tables).total <= 0),
+                *health.paused_sites(),
+                *at_most([one.words for one in found], "such problems: `threshr status --host HOST` has a host's own"),
                 *(error.in_words() for error in errors if error.is_ours),
             ),
             pending=pending.in_words(with_index=not holder),
             errors=errors,
             paused_hosts=paused,
-            host_health=health.worst_hosts(),
+            host_health=health.worst_hosts(Counter(one.host for one in found)),
             limits=limits,
             warnings=(*unused_host_tables(workspace.settings, tables), *truncation_warnings(tables)),
             paused_at=paused_at,
+            reviews=reviews(tables, reviewed[:MAX_REVIEWS], found),
         )
 
 
 def skipped_urls(tables: Tables) -> tuple[Skipped, ...]:
-    return tuple(Skipped(**row) for row in tables.rows("report/skipped"))
+    return tuple(Skipped(**row) for row in with_budgets(tables).rows("report/skipped"))
 
 
 def fetch_warnings(tables: Tables, reasons: tuple[str, ...] = (*_NEED_THE_USER, *_MAY_PASS)) -> tuple[str, ...]:
@@ -88,7 +102,7 @@ def errors_met(tables: Tables) -> tuple[ErrorCount, ...]:
 
 
 def paused_hosts(tables: Tables, now: datetime) -> tuple[PausedHost, ...]:
-    return tuple(PausedHost(**row) for row in tables.rows("report/paused_hosts", now=now))
+    return tuple(PausedHost(**row) for row in with_budgets(tables).rows("report/paused_hosts", now=now))
 
 
 def harvest_by_round(tables: Tables) -> tuple[Harvest, ...]:

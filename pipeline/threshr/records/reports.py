@@ -6,6 +6,8 @@ A stage's `cpu_seconds` include those of its Dask tasks.
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from threshr.records.reviews import HostReview
+
 
 @dataclass(frozen=True, slots=True)
 class InjectReport:
@@ -171,6 +173,8 @@ class HostHealth:
     is_down: bool
     reason: str | None  # its commonest trouble, if it has any
     example: str  # a URL that has it
+    beyond_budget: int = 0  # URLs that are not waiting, since a budget is spent
+    alarms: int = 0  # the signs that its pages are read wrongly, each of which fails the check
 
 
 @dataclass(frozen=True, slots=True)
@@ -192,9 +196,10 @@ class Status:
     errors: tuple[ErrorCount, ...] = ()
     paused_hosts: tuple[PausedHost, ...] = ()
     host_health: tuple[HostHealth, ...] = ()  # the worst thousand hosts, worst first
-    limits: tuple[str, ...] = ()  # the budgets that hold URLs back, in words
+    limits: tuple[str, ...] = ()  # the budgets that leave URLs out, in words
     warnings: tuple[str, ...] = ()  # of settings that have no effect
     paused_at: datetime | None = None
+    reviews: tuple[HostReview, ...] = ()  # of fifty hosts: those with a problem, and then the largest
 
 
 @dataclass(frozen=True, slots=True)

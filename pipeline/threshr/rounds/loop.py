@@ -12,6 +12,7 @@ from threshr.errors import UsageError
 from threshr.execution.workspace import Workspace
 from threshr.records.reports import FetchReport, IndexReport, ParseReport, Progress, StageReport, UpdateReport
 from threshr.rounds.changes import apply_changes
+from threshr.rounds.figures import store_figures, with_kept_layouts
 from threshr.rounds.opening import close_open_rounds, first_open_round, open_round
 from threshr.rounds.pending_work import PendingWork
 from threshr.rounds.round import Round
@@ -117,8 +118,12 @@ class Run:
         with self._pending() as pending:
             if pending.needs_compaction:
                 compact(pending.tables)
+        with self._pending() as pending:
+            tables = with_kept_layouts(pending.tables)
+            if not pending.open_round:
+                store_figures(tables)
+            write_table_views(tables)
         self.indexed = index(self._workspace)
-        self.show_tables()
 
     def show_tables(self) -> None:
         """Bring the views of the crawl's tables in crawl.duckdb up to date."""

@@ -138,6 +138,8 @@ STATE: dict[str, dict[str, str]] = {
         "gave": "text",  # its `verdict` when a searchable body was first replaced or dropped
         "truncated": "text",  # what was left out of it, as past a limit
         "matched_rules": "text[]",  # the user's selectors and rules that found something in it
+        # What its verdict rests on, as sql/update/verdicts/page_measures.sql gives it.
+        "measures": "struct(own_length bigint, own_prose bigint, quoted_prose bigint, unlisted_prose bigint)",
     },
     "host_states": {
         "host": "text",
@@ -251,6 +253,32 @@ STATE: dict[str, dict[str, str]] = {
         "fields": "text",
         "body_hash": "text",
         "read_under": "text",  # as sql/expressions/read_under.sql gives it
+    },
+    # Each host and its searchable pages at the end of the latest run that changed it, and at the end of the one before,
+    # which `is_earlier`. The models in sql/review/ explain the columns.
+    "host_figures": {
+        "host": "text",
+        "is_earlier": "boolean",
+        "measured_at": TIME,
+        "rounds": "integer",
+        "pages": "bigint",
+        "shown_columns": "text[]",
+        "user_names": "text[]",  # those that the settings gave to tables and columns
+        "fruitful_patterns": "text[]",
+    },
+    "page_figures": {
+        "url": "text",
+        "host": "text",
+        "is_earlier": "boolean",
+        "parsed_at": TIME,
+        "edited_at": TIME,
+        "parser": "text",
+        "parser_version": "integer",
+        "content_hash": "bigint",
+        "page_kind": "text",
+        "text_length": "bigint",
+        "is_held": "boolean",
+        "filled": "struct(key text, value bigint)[]",
     },
     # What a round's links brought the URLs of closed shards.
     "inbox": {

@@ -10,7 +10,7 @@ with renewed as (
         anchor_segment, anchor_hash, anchors_commit, boost_commit, searchable, was_searchable, duplicate_of,
         near_duplicate_of, checked_in, replaced_at, fate,
         -- Its verdict stands until it is judged again.
-        false as is_judged, verdict, contained_in, prose_length,
+        false as is_judged, verdict, contained_in, prose_length, measures,
         if(verdict is null or accepted_parses.seeming_kind != documents.seeming_kind or accepted_parses.is_kind_ruled,
             accepted_parses.seeming_kind, page_kind) as page_kind,
         coalesce(gave, if(accepted_parses.body_hash != documents.body_hash and searchable, verdict, null)) as gave,

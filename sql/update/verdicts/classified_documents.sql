@@ -5,7 +5,7 @@
 -- Otherwise: proposed_documents
 with verdicts as (
     select
-        page.url, page_verdicts.prose_length, is_no_error,
+        page.url, page_verdicts.prose_length, page_verdicts.measures, is_no_error,
         case
             when page.is_kind_ruled then page.seeming_kind
             when copies.original is not null then 'copy'
@@ -26,6 +26,7 @@ select known.* replace (
     is_judged or verdicts.url is not null or known.url in (select url from unjudged_pages) as is_judged,
     coalesce(own_verdict, verdict) as verdict,
     coalesce(verdicts.prose_length, known.prose_length) as prose_length,
+    coalesce(verdicts.measures, known.measures) as measures,
     if(verdicts.url is null, contained_in, original) as contained_in,
     if(is_no_error, null, problem) as problem,
     coalesce(own_kind, page_kind) as page_kind,

@@ -31,6 +31,7 @@ select
     sum(if(role = 'prose', size, 0)) as prose,
     sum(if(is_telling, size, 0)) as prose_length,
     sum(if(is_telling and not is_borrowed, size, 0)) as own_prose,
+    sum(if(is_telling and not (is_borrowed or is_in_entry), size, 0)) as unlisted_prose,
     sum(if(role = 'prose' and pages = 1, size, 0)) as unique_prose,
     sum(if(role = 'prose' and is_borrowed, size, 0)) as borrowed_prose,
     sum(if(role = 'prose' and is_borrowed and is_in_entry, size, 0)) as quoted_prose,

@@ -20,6 +20,8 @@ with pages as (
 select
     rank, url, prose_length, lists, has_echo_for_title, has_echo_in_title, unique_prose <= spoilt_prose as may_be_copy,
     coalesce(if(lists, earlier_list, first_source), earlier_page) as source,
+    -- Kept, so that the review can tell which verdicts were close.
+    struct_pack(own_length, own_prose, quoted_prose, unlisted_prose) as measures,
     -- A link that calls it by its title shows that it is a page about the error.
     problem = 'soft_404' and (is_named_by_link or is_called_by_title) and unique_prose > 0 as is_no_error,
     case

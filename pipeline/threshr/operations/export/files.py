@@ -11,6 +11,7 @@ from threshr.execution.workspace import Workspace
 from threshr.operations.export.records import Chunking, chunked_pages, pages_with_markdown, removals
 from threshr.operations.export.rows import stored_rows, write_parquet
 from threshr.operations.export.selection import Exported, Selection, Snapshot
+from threshr.operations.export.unfinished import warn_if_unfinished
 from threshr.output.front_matter import with_front_matter
 from threshr.output.inline import Style
 from threshr.pages.stored import address_of, locate_bodies
@@ -54,6 +55,7 @@ def export(
         raise UsageError("only chunks in JSON lines can have vectors.", "use --chunks and --format jsonl.")
     if cursor is not None and format != "jsonl":
         raise UsageError(f"{format} has no place for the next cursor.", "use --format jsonl, or --since.")
+    warn_if_unfinished(workspace)
     snapshot = Snapshot.take(workspace, selection, cursor, chunking or list(fields))
     with snapshot.opened() as exported:
         if format == "warc":

@@ -10,6 +10,7 @@ from threshr.errors import UsageError
 from threshr.execution.workspace import Workspace
 from threshr.operations.catalog import column_named, current_layouts, layout_named
 from threshr.operations.export.selection import check_condition, unusable_condition
+from threshr.operations.export.unfinished import warn_if_unfinished
 from threshr.store.database import identifier
 from threshr.store.formats import as_readable, write_csv, write_jsonl
 
@@ -23,6 +24,7 @@ def export_table(
     """Returns the number of rows."""
     if format not in FORMATS:
         raise UsageError(f'a table cannot be written as "{format}".', "use --format csv, jsonl or parquet.")
+    warn_if_unfinished(workspace)
     count = 0
 
     def counted(result: duckdb.DuckDBPyConnection) -> Iterator[tuple[Any, ...]]:

@@ -1,8 +1,10 @@
-"""Host: the template and the URL patterns that were learnt, and what keeps the crawl polite."""
+"""Host: its review, the template and the URL patterns that were learnt, and what keeps the crawl polite."""
 
 from fastapi import APIRouter, HTTPException, Request, Response
 
+from threshr.operations.review import review_of
 from threshr.operations.screens import host_details
+from threshr.records.reviews import HEADINGS
 from threshr.web.rendering import render
 from threshr.web.shown import Shown, current_figures
 
@@ -20,4 +22,6 @@ def host(request: Request, shown: Shown) -> Response:
         raise HTTPException(404, "The crawl has not contacted this host. The overview lists its hosts.")
     health = current_figures(shown.folder, shown.overrides).status.host_health
     down = next((one for one in health if one.host == name and one.is_down), None)
-    return render(request, "host", **vars(found), indexed=shown.index.count(name), down=down)
+    review = shown.read(lambda: review_of(shown.workspace, name))
+    indexed = shown.index.count(name)
+    return render(request, "host", **vars(found), indexed=indexed, down=down, review=review, headings=HEADINGS)

@@ -30,6 +30,7 @@ def overview(request: Request, shown: Shown) -> Response:
         indexed=indexed,
         index_lag=figures.index_lag,
         down={host.host: host for host in figures.status.host_health if host.is_down},
+        doubted={host.host for host in figures.status.host_health if host.alarms},
         open_round=screens.open_round_of(shown.folder),
         stages=STAGE_NAMES,
     )
