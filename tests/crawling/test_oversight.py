@@ -37,8 +37,8 @@ def test_dead_links_and_a_seed_that_has_moved_are_no_dead_site(serve, crawled):
 def test_a_seed_that_gives_nothing_is_a_dead_site(serve, crawled):
     good, closed = serve(village(8)), serve({"/robots.txt": "User-agent: *\nDisallow: /"})
     assert crawled(good, closed).status().problems == (
-        f"{closed.host} turns crawlers away: forbidden by robots.txt, e.g. {closed.url()}"
-        f' (for a site of your own, see `ignore` under [hosts."{closed.host}"])',
+        f"{closed.host} turns crawlers away: forbidden by robots.txt"
+        f' (for a site of your own, see `ignore` under [hosts."{closed.host}"]), e.g. {closed.url()}',
     )
 
 
@@ -61,7 +61,8 @@ def test_a_spent_budget_is_named_wherever_it_holds_a_url_back(serve, crawled):
     assert crawl.explain(late.url()).reason == "budget_spent"
     status = crawl.status()
     assert status.limits[0].startswith("scope.max_pages = 5 is spent")
-    assert status.problems == (f"{late.host} is seeded, but scope.max_pages was spent before it was fetched",)
+    assert status.problems == ()
+    assert [(one.waiting, one.beyond_budget) for one in status.host_health if one.host == late.host] == [(0, 1)]
 
 
 def test_a_run_names_the_limit_that_ended_it(serve, new_crawl):

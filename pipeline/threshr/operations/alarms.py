@@ -1,16 +1,14 @@
 """The signs that a host's pages, though fetched, are read wrongly. docs/checking.md gives the rules."""
 
 from collections.abc import Container, Iterator
+from itertools import chain
 from typing import Any, NamedTuple
 
 from threshr.output.wording import counted, shortened
-from threshr.rounds.figures import user_names, with_figures
+from threshr.rounds.figures import examining, user_names
 from threshr.settings import Settings
 from threshr.store.tables import Tables
 
-MIN_PAGE_TEXT = 50  # characters besides its title, under which a page is nearly empty
-MIN_FAULTY_PAGES = 4
-MIN_HOST_TEXT = 1000  # characters, under which one edit may halve it
 MAX_TITLE_CHARS = 80
 _IF_MEANT = "or run `threshr status --accept` if that is right"
 _COLUMN_FALL = "host, table_name, column_name, due, due_rows, filled, rows_to_fill, user_names, changed_example"
@@ -21,16 +19,14 @@ class Alarm(NamedTuple):
     words: str
 
 
-def with_review(tables: Tables) -> Tables:
-    return with_figures(tables).given(min_page_text=MIN_PAGE_TEXT, min_pages=MIN_FAULTY_PAGES, min_text=MIN_HOST_TEXT)
-
-
 def alarms(tables: Tables, down_hosts: Container[str]) -> Iterator[Alarm]:
-    """`tables` is from `with_review`. What a host that is down has lost is no further news."""
+    """What a host that is down has lost is no further news."""
     yield from map(_page_fault, tables.rows("review/page_faults"))
-    if tables.has_rows("host_figures"):
-        falls = (*_text_falls(tables), *_column_falls(tables), *_pattern_falls(tables))
-        yield from (one for one in falls if one.host not in down_hosts)
+    if not tables.has_rows("host_figures"):
+        return
+    suspects = examining(tables, tables["suspect_hosts"])
+    of_pages = chain(_text_falls(suspects), _column_falls(suspects)) if suspects.has_rows("examined_hosts") else ()
+    yield from (one for one in chain(of_pages, _pattern_falls(tables)) if one.host not in down_hosts)
 
 
 def is_users_wish(settings: Settings, table: str, column: str, earlier_names: list[str]) -> bool:

@@ -32,6 +32,8 @@ _LOST_WITH = {
     "round_log": "the log of rounds",
     "change_log": "part of the history of changes",
     "page_versions": "part of the pages' earlier versions",
+    "host_figures": "the hosts' figures from the last run",
+    "page_figures": "the pages' figures from the last run",
     "responses": "part of the fetch history",
 }
 

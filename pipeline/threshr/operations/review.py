@@ -7,12 +7,12 @@ from typing import Any
 from threshr.execution.workspace import Workspace
 from threshr.frontier.budgets import with_budgets
 from threshr.frontier.due import as_of_run
-from threshr.operations.alarms import MAX_TITLE_CHARS, MIN_PAGE_TEXT, Alarm, alarms, is_users_wish, with_review
+from threshr.operations.alarms import MAX_TITLE_CHARS, Alarm, alarms, is_users_wish
 from threshr.operations.health import Health
 from threshr.output.wording import counted, shortened
 from threshr.records.reasons import in_words
 from threshr.records.reviews import ColumnShare, Finding, HostReview
-from threshr.rounds.figures import store_figures
+from threshr.rounds.figures import examining, store_figures
 from threshr.store.sql_files import no_rows
 from threshr.store.tables import Tables
 
@@ -21,10 +21,10 @@ _LEFT_OUT_AS = {"copy": "a copy", "view": "a view", "utility": "utility", "soft_
 
 
 def reviews(tables: Tables, hosts: Sequence[str], found: Iterable[Alarm]) -> tuple[HostReview, ...]:
-    """`tables` is from `with_review`, and has the budgets."""
+    """`tables` has the budgets."""
     if not hosts:
         return ()
-    tables = tables.given(host_names=list(hosts))
+    tables = examining(tables, tables.put({"host": "text"}, [(host,) for host in hosts]))
     problems, findings, columns = defaultdict(list), defaultdict(list), defaultdict(list)
     sizes = {row["host"]: row for row in tables.rows("review/review_hosts")}
     for alarm in found:
@@ -34,7 +34,7 @@ def reviews(tables: Tables, hosts: Sequence[str], found: Iterable[Alarm]) -> tup
     for row in tables.rows("review/close_verdicts", max_rows=MAX_FINDINGS):
         findings[row["host"]].append(_close_verdict(row))
     # The layouts cost a reading of every cell, so they are asked for only if a run has not stored them.
-    has_changed = tables.has_rows("host_changes", "has_changed and list_contains($names, host)", names=list(hosts))
+    has_changed = tables.has_rows("host_changes", "has_changed")
     shown = tables["shown_columns"] if has_changed else no_rows({"host": "text", "key": "text", "position": "bigint"})
     for row in tables.rows("review/review_columns", newly_shown_columns=shown, max_rows=MAX_TABLES):
         is_wished = is_users_wish(tables.value("settings"), row["table_name"], row["column_name"], row["user_names"])
@@ -53,7 +53,7 @@ def reviews(tables: Tables, hosts: Sequence[str], found: Iterable[Alarm]) -> tup
 
 def review_of(workspace: Workspace, host: str) -> HostReview:
     with workspace.reading() as tables:
-        tables = with_review(with_budgets(tables))
+        tables = with_budgets(tables)
         [review] = reviews(tables, [host], alarms(tables, Health(tables, workspace.clock()).down_hosts()))
         return review
 
@@ -69,7 +69,7 @@ def _finding(row: dict[str, Any]) -> Finding:
     match row["topic"]:
         case "nearly_empty":
             kind = ("content page" if subject == "content" else "listing") + "s" * (row["count"] > 1)
-            words = f"{kind} with under {MIN_PAGE_TEXT} characters besides the title"
+            words = f"{kind} with under 50 characters besides the title"
         case "shared_title":
             words = f'titled "{shortened(subject, MAX_TITLE_CHARS)}"' if subject else "with no title"
         case _:

@@ -7,7 +7,7 @@ from datetime import datetime
 from threshr.execution.workspace import Workspace
 from threshr.frontier.budgets import spent_budgets, with_budgets
 from threshr.frontier.host_tables import unused_host_tables
-from threshr.operations.alarms import alarms, with_review
+from threshr.operations.alarms import alarms
 from threshr.operations.health import MAX_FAILING_SHARE, Health, at_most
 from threshr.operations.review import reviews
 from threshr.records.reasons import in_words
@@ -29,7 +29,7 @@ def status(workspace: Workspace, *, with_reviews: bool = False, host: str | None
     """The reviews take longer than the rest, and fail no check. A `host` is the only one that is reviewed."""
     folder, now, holder = workspace.folder, workspace.clock(), current_holder(workspace.folder)
     with workspace.reading() as tables:
-        tables = with_review(with_budgets(tables))
+        tables = with_budgets(tables)
         for files in (tables.commit.files, *(segment.files() for segment in open_segments(folder, tables.commit))):
             folder.check(file for of_table in files.values() for file in of_table)
         counts = tables.row("report/status", now=now, overdue_seconds=OVERDUE_SECONDS)

@@ -7,21 +7,21 @@ import duckdb
 from threshr.records.cells import spelt
 from threshr.settings import Settings
 from threshr.store.commits import commit_tables
-from threshr.store.sql_files import Relation
+from threshr.store.sql_files import Relation, filtered
 from threshr.store.tables import Tables
 
 log = logging.getLogger(__name__)
 
 
-def with_figures(tables: Tables) -> Tables:
-    """A scope for the models in sql/review/."""
+def examining(tables: Tables, hosts: Relation) -> Tables:
+    """A scope in which the models in sql/review/ are about these hosts. It reads only cells that have no figures."""
 
     def unmeasured_cells(scope: Tables) -> Relation:
-        pages = scope["unmeasured_pages"]
+        pages = filtered(scope["outdated_pages"], f"searchable and host in (select host from {hosts.source})")
         parses = scope.in_segments("parses", scope.distinct(pages, "parse_segment"))
         return scope.make("page_cells", documents=pages, parses=parses)
 
-    return tables.given(unmeasured_cells=unmeasured_cells, round_count=tables.commit.rounds)
+    return tables.given(examined_hosts=hosts, unmeasured_cells=unmeasured_cells, round_count=tables.commit.rounds)
 
 
 def with_kept_layouts(tables: Tables) -> Tables:
@@ -31,9 +31,10 @@ def with_kept_layouts(tables: Tables) -> Tables:
 
 def store_figures(tables: Tables, *, accepts: bool = False) -> None:
     """Commit them, unless they are as stored. `tables` has a run's `due_urls`. `accepts` forgets the earlier ones."""
-    tables = with_figures(tables).given(accepts=accepts, user_names=user_names(tables.value("settings")))
     try:
-        if tables.has_rows("measured_hosts"):
+        hosts = tables["reviewable_hosts" if accepts else "measured_hosts"]
+        if tables.has_rows(hosts):
+            tables = examining(tables, hosts).given(accepts=accepts, user_names=user_names(tables.value("settings")))
             rows = {"host_figures": tables["next_host_figures"], "page_figures": tables["next_page_figures"]}
             commit_tables(tables, "figures", rows)
     except duckdb.OutOfMemoryException:

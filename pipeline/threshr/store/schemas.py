@@ -265,6 +265,7 @@ STATE: dict[str, dict[str, str]] = {
         "shown_columns": "text[]",
         "user_names": "text[]",  # those that the settings gave to tables and columns
         "fruitful_patterns": "text[]",
+        "has_fall": "boolean",  # so that a check need not compare the pages of the other hosts
     },
     "page_figures": {
         "url": "text",

@@ -1,0 +1,192 @@
+"""What counts as a fall since the last run, on made-up pages."""
+
+import zlib
+
+import pytest
+
+from made_up_cells import ORIGIN, row, set_pages
+from threshr.execution.workspace import Workspace
+from threshr.frontier.due import as_of_run
+from threshr.operations.alarms import alarms
+from threshr.operations.review import accept, review_of
+from threshr.rounds.figures import store_figures
+from threshr.store.commits import commit_tables
+from threshr.store.folder import CrawlFolder
+from threshr.store.schemas import STATE
+
+
+class Farm:
+    """A crawl whose runs leave the pages that a test gives: for each path, its cells."""
+
+    def __init__(self, crawl):
+        self.crawl, self.settings, self.urls = crawl, {}, {}
+
+    @property
+    def workspace(self):
+        return Workspace.open(CrawlFolder(self.crawl.location), self.settings)
+
+    def run(self, pages, *, text=None, urls=None, is_edited=True, is_killed=False, **documents):
+        """Returns the alarms. Unless `is_edited`, the site is as it was, and only the reading differs."""
+        lengths = dict.fromkeys(pages, 400) | (text or {})
+        hashes = {path: zlib.crc32(repr((cells, lengths[path])).encode()) for path, cells in pages.items()}
+        edited = dict.fromkeys(pages, self.workspace.clock()) if is_edited else {}
+        set_pages(self.crawl, pages, text_length=lengths, content_hash=hashes, edited_at=edited, **documents)
+        self.urls |= {path: {} for path in pages} | (urls or {})
+        usual = {"host": "farm.test", "status": "fetched", "is_added": False, "is_seed": False, "is_sitemap": False}
+        rows = [usual | {"url": ORIGIN + path} | own for path, own in self.urls.items()]
+        with self.workspace.tables() as tables:
+            commit_tables(tables, "update", {"crawldb": tables.put(STATE["shard_urls"], rows)})
+        if not is_killed:
+            self.finish()
+        return self.alarms()
+
+    def finish(self):
+        with self.workspace.tables() as tables:
+            store_figures(as_of_run(tables, self.workspace.clock()))
+
+    def alarms(self):
+        """Their causes alone."""
+        with self.workspace.reading() as tables:
+            found = [one.words.removeprefix("on farm.test, ") for one in alarms(tables, ())]
+        return [words.partition(":")[0].removesuffix(" since the last run") for words in found]
+
+
+@pytest.fixture
+def farm(new_crawl):
+    return Farm(new_crawl())
+
+
+def goods(numbers, priced=True, table="product", column="price"):
+    return {f"/goods/{n}": row(table, {"name": f"Lamp {n}", column: f"£{n}" if priced else None}) for n in numbers}
+
+
+def price_fell(had, of, has, rows):
+    return [f'the column "price" of its table "product" has fallen from {had} of {of} rows filled to {has} of {rows}']
+
+
+def test_a_column_falls_at_half_and_its_alarm_lasts_until_the_host_changes(farm):
+    assert farm.run(goods(range(20))) == []
+    assert farm.run(goods(range(20)) | goods(range(9), False)) == []
+    assert farm.run(goods(range(20))) == []
+    halved = goods(range(20)) | goods(range(10), False)
+    assert farm.run(halved) == price_fell(20, 20, 10, 20)
+    [_, price] = review_of(farm.workspace, "farm.test").columns
+    assert (price.share, price.last_share, price.has_fallen, price.example) == (0.5, 1, True, f"{ORIGIN}/goods/0")
+
+    commit = farm.workspace.folder.head().number
+    farm.finish()
+    assert farm.workspace.folder.head().number == commit
+    # Parsed again to the same effect, as a page with a token in its markup is.
+    assert farm.run(halved, parsed_at=dict.fromkeys(halved, farm.workspace.clock())) == price_fell(20, 20, 10, 20)
+    assert farm.run(halved | goods([20])) == []
+
+
+def test_a_change_on_another_host_or_a_removal_clears_no_alarm_but_accepting_does(farm):
+    other = {"host": {"/goods/99": "other.test"}}
+    farm.run(goods([*range(10), 99]), **other)
+    assert farm.run(goods(range(10), False) | goods([99]), **other) == price_fell(10, 10, 0, 10)
+    assert farm.run(goods([*range(10), 99], False), **other) == price_fell(10, 10, 0, 10)
+    removed = {"/goods/0": {"excluded": "removed"}}
+    assert farm.run(goods([*range(1, 10), 99], False), urls=removed, **other) == price_fell(9, 9, 0, 9)
+    accept(farm.workspace)
+    assert farm.alarms() == []
+
+
+@pytest.mark.parametrize("ending", [{"is_killed": True}, {"urls": {"/more": {"status": "new", "depth": 0}}}])
+def test_runs_that_do_not_finish_are_all_compared_with_the_last_that_did(farm, ending):
+    farm.run(goods(range(20)))
+    assert farm.run(goods(range(20)) | goods(range(6), False), **ending) == []
+    assert farm.run(goods(range(20)) | goods(range(12), False), **ending) == price_fell(20, 20, 8, 20)
+    done = {"/more": {"status": "gone"}}
+    assert farm.run(goods(range(20)) | goods(range(13), False), urls=done) == price_fell(20, 20, 7, 20)
+
+
+def test_growth_and_turnover_are_no_fall_unless_the_new_pages_replace_the_old_with_less(farm):
+    farm.run(goods(range(10)))
+    assert farm.run(goods(range(10)) | goods(range(10, 60), False)) == []
+    assert farm.run(goods(range(100, 140))) == []
+    assert farm.run(goods(range(200, 240))) == []
+    assert farm.run(goods(range(300, 340), False)) == price_fell(40, 40, 0, 40)
+
+
+def test_a_first_look_may_be_read_anew_as_the_host_grows(farm):
+    first = goods(range(6), table="page")
+    farm.run(first, text=dict.fromkeys(first, 4000), is_edited=False)
+    assert farm.run(goods(range(12)), is_edited=False) == []
+    assert farm.run(goods(range(12), table="page"), is_edited=False) == [
+        'its table "product" has fallen from 12 to 0 rows'
+    ]
+
+
+def test_a_list_that_shortens_is_no_fall_but_one_that_loses_a_column_or_all_rows_is(farm):
+    def jobs(count, paid):
+        rows = (row("jobs", {"role": f"Role {n}", "pay": f"£{n}" if n < paid else None}, n + 1) for n in range(count))
+        return {"/jobs": [cell for cells in rows for cell in cells]}
+
+    farm.run(jobs(60, 60))
+    assert farm.run(jobs(12, 12)) == []
+    assert farm.run(jobs(12, 2)) == [
+        'the column "pay" of its table "jobs" has fallen from 12 of 12 rows filled to 2 of 12'
+    ]
+    assert farm.run(jobs(0, 0)) == ['its table "jobs" has fallen from 12 to 0 rows']
+
+
+def test_a_tiny_or_sparse_column_may_vary_unless_a_rule_fills_it(farm):
+    farm.run(goods(range(4)))
+    assert farm.run(goods(range(4), False)) == []
+    farm.run(goods(range(100), False) | goods(range(6)))
+    assert farm.run(goods(range(100), False)) == []
+    farm.settings = {"parse.fields": [{"name": "price", "css": ".price"}]}
+    farm.run(goods(range(100), False) | goods(range(3)))
+    assert farm.run(goods(range(100), False)) == price_fell(3, 100, 0, 100)
+    farm.settings = {}  # the rule is taken back
+    assert farm.alarms() == []
+
+
+@pytest.mark.parametrize(
+    ("settings", "later"),
+    [
+        ({"tables.hide": ["product.price"]}, goods(range(9), False)),
+        ({"tables.hide": ["product"]}, {f"/goods/{n}": [] for n in range(9)}),
+        ({"tables.rename": [["product.price", "cost"]]}, goods(range(9), column="cost")),
+        ({"tables.rename": [["product", "lamps"]]}, goods(range(9), table="lamps")),
+    ],
+)
+def test_what_the_user_hides_or_renames_has_not_fallen(farm, settings, later):
+    farm.run(goods(range(9)))
+    farm.settings = settings
+    assert farm.run(later) == []
+    assert not any(one.has_fallen or not one.share for one in review_of(farm.workspace, "farm.test").columns)
+    farm.settings = {}
+    assert farm.run(goods(range(9))) == []
+
+
+def test_text_falls_when_pages_shrink_or_go_but_not_when_they_are_let_go(farm):
+    pages, gone = goods(range(10)), [f"/goods/{n}" for n in range(2, 10)]
+    farm.run(pages)
+    assert farm.run(goods(range(40)), text=dict.fromkeys(pages, 200)) == [
+        "its text has fallen from 4,000 to 2,000 characters"
+    ]
+    farm = Farm(farm.crawl)
+    for own in ({"excluded": "url_rule"}, {"follow_only": True}):
+        farm.run(pages)
+        assert farm.run(goods(range(2)), urls=dict.fromkeys(gone, own)) == []
+    farm.run(pages, urls={path: {"held_since": farm.workspace.clock()} for path in gone})
+    assert farm.run(goods(range(2)), urls={path: {"status": "gone"} for path in gone}) == []
+    farm.run(pages)
+    assert farm.run(goods(range(2)), urls={path: {"status": "gone"} for path in gone}) == [
+        "its text has fallen from 4,000 to 800 characters"
+    ]
+
+
+def test_half_of_a_hosts_content_must_be_nearly_empty_or_have_one_title(farm):
+    pages = goods(range(10))
+    four, five = list(pages)[:4], list(pages)[:5]
+    titles = {path: path for path in pages}
+    assert farm.run(pages, text=dict.fromkeys(four, 57), last_title=titles | dict.fromkeys(four, "Lamp")) == []
+    assert farm.run(pages, text=dict.fromkeys(five, 53), last_title=titles | dict.fromkeys(five, "Lamp")) == [
+        "5 of its 10 content pages are nearly empty",
+        '5 of its 10 content pages share the title "Lamp"',
+    ]
+    meant = {"is_kind_ruled": dict.fromkeys(five, True), "last_title": titles}
+    assert farm.run(pages, text=dict.fromkeys(five, 53), **meant) == []
