@@ -40,7 +40,7 @@ def test_a_price_rule_that_stops_matching_fails_until_that_is_accepted(serve, cr
     crawl.run(refetch=True)
     fall = (
         f'problem: on {site.host}, the column "price" of its table "goods" has fallen from 40 of 40 rows filled'
-        " to 0 of 40 since the last run: correct its rule, or run `threshr status --accept` if that is right,"
+        " to 0 of 40 since the last run (correct its rule, or run `threshr status --accept` if that is right),"
         f" e.g. {site.url('/goods/0')}"
     )
     assert fall in problems(crawl)
@@ -59,7 +59,7 @@ def test_an_index_that_is_half_empty_shells_fails(serve, crawled):
     pages = {f"/notes/{n}": article(f"note{n}") for n in range(6)} | shells
     site = serve(pages | {"/": article("home", *pages)})
     [problem] = problems(crawled(site, render__mode="never"))
-    assert problem.startswith(f"problem: on {site.host}, 8 of its 15 content pages are nearly empty: ")
+    assert problem.startswith(f"problem: on {site.host}, 8 of its 15 content pages are nearly empty (")
     assert problem.endswith(f", e.g. {site.url('/app/0')}")
 
 
@@ -74,7 +74,7 @@ def test_an_emptied_listing_and_one_title_for_all_are_named(serve, crawled):
     shown = cli("status", "--dir", crawl.folder).stdout
     assert f"with under 50 characters besides the title, e.g. {site.url()}\n" in shown
     assert 'titled "Lamps Ltd", e.g. ' in shown
-    assert 'content pages share the title "Lamps Ltd": say where the title is' in problems(crawl)[0]
+    assert 'content pages share the title "Lamps Ltd" (say where the title is' in problems(crawl)[0]
 
 
 def test_a_pattern_of_real_pages_that_is_retired_is_named(serve, crawled):

@@ -48,7 +48,7 @@ class Farm:
         """Their causes alone."""
         with self.workspace.reading() as tables:
             found = [one.words.removeprefix("on farm.test, ") for one in alarms(tables, ())]
-        return [words.partition(":")[0].removesuffix(" since the last run") for words in found]
+        return [words.partition(" (")[0].removesuffix(" since the last run") for words in found]
 
 
 @pytest.fixture
@@ -114,8 +114,15 @@ def test_a_first_look_may_be_read_anew_as_the_host_grows(farm):
     farm.run(first, text=dict.fromkeys(first, 4000), is_edited=False)
     assert farm.run(goods(range(12)), is_edited=False) == []
     assert farm.run(goods(range(12), table="page"), is_edited=False) == [
-        'its table "product" has fallen from 12 to 0 rows'
+        'its table "product" has fallen from 12 rows to 0'
     ]
+
+
+@pytest.mark.parametrize(("pages", "falls"), [(15, ['its table "page" has fallen from 10 rows to 0']), (21, [])])
+def test_under_new_settings_only_a_host_that_has_doubled_may_be_read_anew(farm, pages, falls):
+    farm.run(goods(range(10), table="page"), is_edited=False)
+    later = goods(range(pages))
+    assert farm.run(later, is_edited=False, parser=dict.fromkeys(later, "other")) == falls
 
 
 def test_a_list_that_shortens_is_no_fall_but_one_that_loses_a_column_or_all_rows_is(farm):
@@ -128,7 +135,7 @@ def test_a_list_that_shortens_is_no_fall_but_one_that_loses_a_column_or_all_rows
     assert farm.run(jobs(12, 2)) == [
         'the column "pay" of its table "jobs" has fallen from 12 of 12 rows filled to 2 of 12'
     ]
-    assert farm.run(jobs(0, 0)) == ['its table "jobs" has fallen from 12 to 0 rows']
+    assert farm.run(jobs(0, 0)) == ['its table "jobs" has fallen from 12 rows to 0']
 
 
 def test_a_tiny_or_sparse_column_may_vary_unless_a_rule_fills_it(farm):
@@ -177,6 +184,23 @@ def test_text_falls_when_pages_shrink_or_go_but_not_when_they_are_let_go(farm):
     assert farm.run(goods(range(2)), urls={path: {"status": "gone"} for path in gone}) == [
         "its text has fallen from 4,000 to 800 characters"
     ]
+
+
+@pytest.mark.parametrize(("pages", "content", "falls"), [(10, 0, True), (20, 6, True), (20, 0, False)])
+def test_a_fruitful_pattern_falls_unless_a_grown_host_shows_that_it_never_was(farm, pages, content, falls):
+    def judge(**evidence):
+        with farm.workspace.tables() as tables:
+            rows = [{"host": "farm.test", "pattern": "/threads/*", "tried": 200, "leads": 0} | evidence]
+            commit_tables(tables, "update", {"pattern_evidence": tables.put(STATE["pattern_evidence"], rows)})
+
+    judge(content=6)
+    farm.run(goods(range(10)))
+    judge(content=content, quota=0)
+    left = {"/threads/9": {"status": "new", "depth": 2, "patterns": ["/threads/*"]}}
+    fall = "the URL pattern /threads/* gave content in earlier runs, and now leaves 1 of its URLs unfetched"
+    assert farm.run(goods(range(pages)), urls=left) == [fall] * falls
+    accept(farm.workspace)
+    assert farm.alarms() == []
 
 
 def test_half_of_a_hosts_content_must_be_nearly_empty_or_have_one_title(farm):

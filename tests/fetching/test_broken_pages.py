@@ -57,7 +57,7 @@ def test_a_page_keeps_its_text_when_another_origin_fails_or_its_application_cras
     other_api.pages["/robots.txt"] = Reply(status=500)
     [warning] = [one for one in crawl.run(refetch=True).warnings if "is down" not in one]
     assert by_path(crawl, "text", "pages") == before
-    assert "and 6 more: a script or data that it needs could not be fetched" in warning
+    assert "7 of the URLs: a script or data that it needs could not be fetched" in warning
     assert crawl.status().problems
 
 

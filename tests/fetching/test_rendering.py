@@ -117,7 +117,7 @@ def test_lists_are_extended_to_the_limit_and_nothing_else_is_pressed(serve, craw
         "/scroll": 2,
     }
     assert set(site.paths) == {"/robots.txt", *site.pages}
-    assert [warning.partition(": ")[0] for warning in crawl.run().warnings] == [site.url("/endless")]
+    assert [warning.partition(", e.g. ")[2] for warning in crawl.run().warnings] == [site.url("/endless")]
 
 
 def test_a_page_that_hangs_or_fills_memory_or_loses_its_browser_costs_only_itself(serve, crawled):

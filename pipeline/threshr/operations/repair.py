@@ -29,11 +29,11 @@ from threshr.store.tables import Tables
 _LOST_WITH = {
     "shard_urls": "the URLs' scores and schedules, which start afresh: every page is due",
     "documents": "the times at which pages changed",
+    "host_figures": "the hosts' figures from the last run",
+    "page_figures": "the pages' figures from the last run",
     "round_log": "the log of rounds",
     "change_log": "part of the history of changes",
     "page_versions": "part of the pages' earlier versions",
-    "host_figures": "the hosts' figures from the last run",
-    "page_figures": "the pages' figures from the last run",
     "responses": "part of the fetch history",
 }
 

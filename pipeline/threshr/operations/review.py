@@ -16,7 +16,7 @@ from threshr.rounds.figures import examining, store_figures
 from threshr.store.sql_files import no_rows
 from threshr.store.tables import Tables
 
-MAX_FINDINGS, MAX_TABLES, MAX_PROBLEMS = 10, 20, 20  # of a host, and the first of each topic
+MAX_FINDINGS, MAX_TABLES = 10, 20  # of each topic, and of a host
 _LEFT_OUT_AS = {"copy": "a copy", "view": "a view", "utility": "utility", "soft_404": '"not found"'}
 
 
@@ -43,7 +43,7 @@ def reviews(tables: Tables, hosts: Sequence[str], found: Iterable[Alarm]) -> tup
     return tuple(
         HostReview(
             **sizes[host],
-            problems=tuple(problems[host][:MAX_PROBLEMS]),
+            problems=tuple(problems[host]),
             findings=tuple(findings[host]),
             columns=tuple(columns[host]),
         )
@@ -90,7 +90,7 @@ def _close_verdict(row: dict[str, Any]) -> Finding:
         case "content":
             words = f"not taken for a listing, in spite of {at_most} quoted from other pages"
         case "variant":
-            words = f"not taken for a copy, with {'only' if is_one else 'as few as'} {amount} of own text"
+            words = f"not taken for a copy, with {amount if is_one else f'as few as {amount}'} of own text"
         case verdict:
             words = f"left out as {_LEFT_OUT_AS[verdict]}, in spite of {at_most} of own text"
     return Finding("close_verdict", row["verdict"], row["count"], words, tuple(row["examples"]))

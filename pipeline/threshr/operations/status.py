@@ -85,7 +85,7 @@ def skipped_urls(tables: Tables) -> tuple[Skipped, ...]:
 def fetch_warnings(tables: Tables, reasons: tuple[str, ...] = (*_NEED_THE_USER, *_MAY_PASS)) -> tuple[str, ...]:
     """What went wrong with pages that may be in the index all the same."""
     rows = tables.rows("fetch/warnings", reasons=list(reasons))
-    return tuple(f"{_and_more(row['example'], row['count'])}: {in_words(row['reason'])}" for row in rows)
+    return tuple(f"{row['count']:,} of the URLs: {in_words(row['reason'])}, e.g. {row['example']}" for row in rows)
 
 
 def truncation_warnings(tables: Tables) -> tuple[str, ...]:

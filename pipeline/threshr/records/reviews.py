@@ -44,7 +44,7 @@ class HostReview:
     text_length: int  # the characters of its searchable pages
     last_text_length: int | None
     last_run_at: datetime | None  # the end of the run that it is compared with
-    problems: tuple[str, ...]  # the first of its own that fail the check
+    problems: tuple[str, ...]  # those of its pages and patterns that fail the check
     findings: tuple[Finding, ...]
     columns: tuple[ColumnShare, ...]
 

@@ -17,7 +17,7 @@ def examining(tables: Tables, hosts: Relation) -> Tables:
     """A scope in which the models in sql/review/ are about these hosts. It reads only cells that have no figures."""
 
     def unmeasured_cells(scope: Tables) -> Relation:
-        pages = filtered(scope["outdated_pages"], f"searchable and host in (select host from {hosts.source})")
+        pages = filtered(scope["unmeasured_pages"], f"searchable and host in (select host from {hosts.source})")
         parses = scope.in_segments("parses", scope.distinct(pages, "parse_segment"))
         return scope.make("page_cells", documents=pages, parses=parses)
 
@@ -32,7 +32,7 @@ def with_kept_layouts(tables: Tables) -> Tables:
 def store_figures(tables: Tables, *, accepts: bool = False) -> None:
     """Commit them, unless they are as stored. `tables` has a run's `due_urls`. `accepts` forgets the earlier ones."""
     try:
-        hosts = tables["reviewable_hosts" if accepts else "measured_hosts"]
+        hosts = tables["hosts_with_pages" if accepts else "measured_hosts"]
         if tables.has_rows(hosts):
             tables = examining(tables, hosts).given(accepts=accepts, user_names=user_names(tables.value("settings")))
             rows = {"host_figures": tables["next_host_figures"], "page_figures": tables["next_page_figures"]}
