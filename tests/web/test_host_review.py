@@ -34,7 +34,7 @@ def test_the_host_screen_shows_a_fall_a_shared_title_and_what_the_budget_left_ou
     page.get_by_role("link", name="Needs a look").click()
     expect(page.locator("main .notice")).to_contain_text("has fallen from 8 of 10 rows filled to 0 of 10")
     price = page.locator("#columns tr", has_text="price")
-    assert price.locator("td").all_inner_texts()[:3] == ["price", "Fell to 0%", "100%"]
+    assert price.locator("td").all_inner_texts()[:3] == ["price", "Fell to 0%", "80%"]
     expect(price.get_by_role("link")).to_contain_text("/goods/")
     expect(page.locator("#shared_title")).to_contain_text(parish.markup)
     assert page.locator("#shared_title a").all_inner_texts() == ["/a", "/b"]
