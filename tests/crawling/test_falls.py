@@ -1,10 +1,11 @@
-"""What counts as a fall since the last run, on made-up pages."""
+"""What counts as a fall since the last run, and what a review shows, on made-up pages."""
 
 import zlib
 
 import pytest
 
 from made_up_cells import ORIGIN, row, set_pages
+from sites import cli
 from threshr.execution.workspace import Workspace
 from threshr.frontier.due import as_of_run
 from threshr.operations.alarms import alarms
@@ -13,6 +14,7 @@ from threshr.rounds.figures import store_figures
 from threshr.store.commits import commit_tables
 from threshr.store.folder import CrawlFolder
 from threshr.store.schemas import STATE
+from threshr.store.sql_files import no_rows
 
 
 class Farm:
@@ -214,3 +216,60 @@ def test_half_of_a_hosts_content_must_be_nearly_empty_or_have_one_title(farm):
     ]
     meant = {"is_kind_ruled": dict.fromkeys(five, True), "last_title": titles}
     assert farm.run(pages, text=dict.fromkeys(five, 53), **meant) == []
+
+
+@pytest.mark.parametrize("table", ["host_figures", "page_figures"])
+def test_lost_figures_raise_no_alarm_and_are_taken_anew(farm, table):
+    farm.run(goods(range(10)))
+    with farm.workspace.tables() as tables:
+        commit_tables(tables, "repair", {table: no_rows(STATE[table])})
+    assert farm.alarms() == []
+    assert [(one.share, one.last_share) for one in review_of(farm.workspace, "farm.test").columns] == [(1, None)] * 2
+    farm.finish()
+    assert farm.run(goods(range(10), False)) == price_fell(10, 10, 0, 10)
+
+
+def test_the_closest_verdicts_come_first_and_clear_ones_not_at_all(farm):
+    def page(verdict, kind="content", own=0, prose=0, quoted=0, unlisted=0, **others):
+        measures = {"own_length": own, "own_prose": prose, "quoted_prose": quoted, "unlisted_prose": unlisted}
+        return {"verdict": verdict, "page_kind": kind, "measures": measures} | others
+
+    left_out = {"searchable": False}
+    judged = {
+        "/sorry": page("content", own=190, hidden="soft_404", **left_out),
+        "/index": page("listing", "listing", unlisted=360, seeming_kind="listing"),
+        "/note": page("content", prose=100, quoted=170),
+        "/digest": page("listing", "listing", prose=400, quoted=1000),
+        "/blue": page("variant", own=10),
+        "/form": page("utility", "utility", own=130, hidden="utility", **left_out),
+        "/sorted": page("view", own=120, contained_in="/index", **left_out),
+        "/print": page("copy", own=20, contained_in="/story", **left_out),
+        "/story": page("content", own=900, prose=900),
+        "/ruled": page("content", prose=100, quoted=199, is_kind_ruled=True),
+    }
+    names = {name for own in judged.values() for name in own}
+    documents = {name: {path: own[name] for path, own in judged.items() if name in own} for name in names}
+    farm.run(dict.fromkeys(judged), urls={path: {"patterns": [path]} for path in judged}, **documents)
+    close = review_of(farm.workspace, "farm.test").about("close_verdict")
+    assert [(one.examples[0].removeprefix(ORIGIN), one.words) for one in close] == [
+        ("/sorry", 'left out as "not found", in spite of 190 characters of own text'),
+        ("/index", "taken for a listing, in spite of 360 characters of own prose"),
+        ("/note", "not taken for a listing, in spite of 170 characters quoted from other pages"),
+        ("/digest", "taken for a listing, in spite of 400 characters of own prose"),
+        ("/blue", "not taken for a copy, with 10 characters of own text"),
+        ("/form", "left out as utility, in spite of 130 characters of own text"),
+        ("/sorted", "left out as a view, in spite of 120 characters of own text"),
+    ]
+
+
+def test_the_status_of_many_hosts_stays_short_and_their_titles_stay_text(farm):
+    pages = goods(range(800))
+    hosts = {path: f"h{n // 4:03}.test" for n, path in enumerate(pages)}
+    urls = {path: {"host": host} for path, host in hosts.items()}
+    farm.run(pages, host=hosts, urls=urls, last_title=dict.fromkeys(pages, "\x1b[2JLamp"))
+    shown = cli("status", "--dir", farm.crawl.folder).stdout
+    assert shown.count("Review of") == 5 and len(shown.splitlines()) < 110 and "\x1b" not in shown
+    assert shown.count('share the title "[2JLamp"') == 10 and "problem: 190 more such problems" in shown
+    assert (
+        "problem: on h199.test, 4 of its 4" in cli("status", "--host", "h199.test", "--dir", farm.crawl.folder).stdout
+    )
