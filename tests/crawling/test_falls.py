@@ -170,6 +170,15 @@ def test_what_the_user_hides_or_renames_has_not_fallen(farm, settings, later):
     assert farm.run(goods(range(9))) == []
 
 
+def test_pages_that_the_user_makes_listings_take_their_rows_with_them(farm):
+    pages = goods(range(9))
+    listings = dict.fromkeys(pages, "listing")
+    farm.run(pages)
+    assert farm.run(pages, page_kind=listings, is_kind_ruled=dict.fromkeys(pages, True)) == []
+    farm.run(pages)
+    assert farm.run(pages, page_kind=listings) == ['its table "product" has fallen from 9 rows to 0']
+
+
 def test_text_falls_when_pages_shrink_or_go_but_not_when_they_are_let_go(farm):
     pages, gone = goods(range(10)), [f"/goods/{n}" for n in range(2, 10)]
     farm.run(pages)
