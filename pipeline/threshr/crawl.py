@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from threshr.operations.focus import Focus
     from threshr.records.catalog import Table
     from threshr.records.corpus import Changes, Chunk, Page
+    from threshr.records.previews import Preview
     from threshr.records.reports import CompactReport, CrawlReport, IndexReport, InjectReport, Progress, Status
     from threshr.search import Results, Searcher
 
@@ -190,11 +191,20 @@ class Crawl:
 
     def preview_filters(self) -> list[dict[str, Any]]:
         """What the present scope and filters would change among the known URLs. It changes nothing."""
-        from threshr.operations.explain import preview_filters
-        from threshr.rounds.checks import check_settings
+        from threshr.operations.preview import preview_filters
 
-        check_settings(self._folder, self._loaded.settings)
         return preview_filters(self._workspace())
+
+    def preview(self, *, max_pages: int | None = None) -> Preview:
+        """What the present settings would do to the stored pages and the known URLs. It changes nothing.
+
+        If more than `max_pages` may change, by default 2,000, it reads that many and estimates.
+        """
+        from threshr.operations.preview import MAX_PAGES, preview
+
+        if max_pages is not None and max_pages < 1:
+            raise UsageError(f"a preview cannot read {max_pages} pages.", "give a `max_pages` of 1 or more.")
+        return preview(self._workspace(), max_pages or MAX_PAGES)
 
     def status(self) -> Status:
         from threshr.operations.status import status

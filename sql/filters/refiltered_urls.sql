@@ -10,7 +10,13 @@ with filtered_urls as (
         coalesce(filter_results.is_allowed, old.is_allowed) as is_allowed,
         coalesce(filter_results.follow_only, old.follow_only) as follow_only,
         coalesce(filter_results.is_named, old.is_named) as is_named,
-        coalesce(old.patterns, filter_results.patterns) as patterns
+        coalesce(old.patterns, filter_results.patterns) as patterns,
+        -- scope.keep asks for a URL until it has answered, and again if its answer was taken for a stand-in.
+        case
+            when is_kept and (status = 'new' or status = 'failed' and reason in {{interstitials}}) then 'keep'
+            when is_kept is not false or due_reason != 'keep' then due_reason
+        end as due_reason,
+        if(is_kept and status = 'failed' and reason in {{interstitials}}, fetched_at, next_fetch_at) as next_fetch_at
     )
     from known_urls as old
     left join refilter_results as filter_results using (url)

@@ -5,7 +5,8 @@
 with filtered_urls as (
     select
         url, filter_results.host, filtered, follow_only, is_named, is_allowed, patterns, is_sitemap, metadata, depth,
-        barren, filter_results.link_verdict, 0.0::double as score, 0.0::double as cash
+        barren, filter_results.link_verdict, 0.0::double as score, 0.0::double as cash,
+        if(is_kept, 'keep', null) as due_reason
     from filter_results
     join unfiltered_urls using (url)
 )

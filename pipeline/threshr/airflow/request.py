@@ -34,7 +34,7 @@ _EXPECTED = {
 _FORM_SETTINGS = re.compile(
     r"""(generate|noise|duplicates|scoring|recrawl|patterns|store)\.\w+
     | parse\.(?!\w*_(url|file|env)$)\w+
-    | scope\.(within|allow_domains|deny_domains|rules|rewrite|follow_only|inherit|max_\w+)
+    | scope\.(within|allow_domains|deny_domains|rules|rewrite|follow_only|keep|inherit|max_\w+)
     | fetch\.(delay|round_seconds|threads|timeout|deadline|tries|contact|user_agent|max_\w+)
     | fetch\.(robots_tokens|accept_language)
     | focus\.(like|language|mode|distance|context_layers|threshold|min_harvest)
@@ -43,7 +43,7 @@ _FORM_SETTINGS = re.compile(
     | search\.(model|boost|excluded_weight|pseudo_feedback|expansion_terms|diverse)
     | search\.(semantic|semantic_weight|min_similarity|embedding_tokens)
     | dask\.workers
-    | hosts\.(within|delay|interval|include|exclude|headers|render|rules|max_depth|max_pages)""",
+    | hosts\.(within|delay|interval|include|exclude|title|headers|render|rules|max_depth|max_pages)""",
     re.VERBOSE,
 )
 

@@ -7,7 +7,8 @@ from typing import Any
 import click
 
 from threshr.cli.options import dir_flag, folder_option, set_option, with_crawl
-from threshr.cli.output import print_table, say
+from threshr.cli.output import say
+from threshr.cli.preview import print_preview
 from threshr.cli.reporting import print_report, progress_bar
 from threshr.crawl import Crawl
 from threshr.errors import UsageError
@@ -41,7 +42,7 @@ Examples:
 @click.option("--refetch", is_flag=True, help="Make every known URL due once, and read robots.txt afresh.")
 @click.option("--like", is_flag=True, help="The URLs are examples: crawl for more pages like them.")
 @click.option("--topics", type=click.Path(path_type=Path), metavar="FILE", help="Crawl for a taxonomy's good topics.")
-@click.option("--dry-run", is_flag=True, help="Only list what changed scope or filters would do to the known URLs.")
+@click.option("--dry-run", is_flag=True, help="Only show what changed settings would do to the pages and URLs.")
 @set_option
 def crawl(
     seeds: tuple[str, ...],
@@ -67,9 +68,7 @@ def crawl(
     if dry_run:
         if seeds:
             say("warning: --dry-run judges only the URLs that the crawl knows, so the seeds given here are not added.")
-        effects = Crawl(folder, settings=settings).preview_filters()
-        print_table(["url", "effect", "reason"], [effect.values() for effect in effects])
-        say(f"{counted(len(effects), 'URL')} would change. Nothing was fetched or written.")
+        print_preview(Crawl(folder, settings=settings).preview())
         return
     if seeds or {"focus.like", "focus.taxonomy"} & settings.keys():
         opened = Crawl.create(folder, seeds, settings=settings, exist_ok=True)

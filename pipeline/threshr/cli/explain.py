@@ -16,6 +16,7 @@ from threshr.records.printable import printable
 from threshr.records.reasons import in_words
 
 if TYPE_CHECKING:
+    from threshr.operations.correcting.correction import Correction
     from threshr.operations.explain import Explanation
 
 
@@ -24,7 +25,10 @@ if TYPE_CHECKING:
 @json_option
 @with_crawl
 def explain(crawl: Crawl, url: str, as_json: bool) -> None:
-    """Say why a URL is or is not in the index, and why each block of its page was kept or dropped."""
+    """Say why a URL is or is not in the index, and why each block of its page was kept or dropped.
+
+    Beside each verdict stand the lines of threshr.toml that would reverse it. Try them with `threshr crawl --dry-run`.
+    """
     found = crawl.explain(url)
     click.echo(msgspec.json.encode(found) if as_json else printable("\n".join(_explanation_lines(found))))
 
@@ -32,6 +36,7 @@ def explain(crawl: Crawl, url: str, as_json: bool) -> None:
 def _explanation_lines(found: "Explanation") -> Iterator[str]:
     yield found.url
     yield f"Not in the index ({found.reason}): {in_words(found.reason)}." if found.reason else "In the index."
+    yield from _correction_lines(found.correction)
     yield from (f"The crawl knows {url}" for url in found.similar)
     if found.refusals:
         yield from refusal_lines(found.refusals)
@@ -60,6 +65,7 @@ def _explanation_lines(found: "Explanation") -> Iterator[str]:
             "Its links": found.links and f"{len(found.links):,}, of which {sum(s for *_, s in found.links):,} score",
         }
     )
+    yield from _correction_lines(found.kind_correction, *found.title_corrections)
     if found.fields:
         yield "\nIts fields:"
     for name, value, origin in found.fields:
@@ -86,12 +92,28 @@ def _explanation_lines(found: "Explanation") -> Iterator[str]:
         yield f"\nLinked from {counted(facts['inlink_count'], 'page')}:"
     for link in facts["inlinks"] or ():
         yield f'  {"scores  " if link["use_for_scoring"] else "no score"}  {link["from_url"]}  "{link["anchor"]}"'
-    verdict = None
-    for block in found.blocks:
-        if verdict != (verdict := (block.reason, block.features)):
-            features = f" [{' > '.join(block.features)}]" if block.features else ""
-            yield f"\n{'KEPT' if block.kept else 'DROPPED'}: {block.reason}{features}"
-        yield f"  {'+' if block.kept else '-'} {textwrap.shorten(block.text[:300], 100, placeholder='…')}"
+    yield from _block_lines(found)
+
+
+def _block_lines(found: "Explanation") -> Iterator[str]:
+    for run in found.runs:
+        features = None
+        for block in found.blocks[run.start : run.stop]:
+            if features != (features := block.features):
+                named = f" [{' > '.join(features)}]" if features else ""
+                yield f"\n{'KEPT' if block.kept else 'DROPPED'}: {block.reason}{named}"
+            yield f"  {'+' if block.kept else '-'} {textwrap.shorten(block.text[:300], 100, placeholder='…')}"
+        yield from _correction_lines(run.correction)
+    if found.runs_left_out:
+        runs = counted(found.runs_left_out, "run")
+        yield f"\nThe page is too large to find a selector for its last {runs}. The Page screen finds any one."
+
+
+def _correction_lines(*corrections: "Correction | None") -> Iterator[str]:
+    for one in filter(None, corrections):
+        also = f", and {counted(one.also, 'other block')} of this page" if one.also else ""
+        yield f"  To {one.does}{also}:"
+        yield textwrap.indent(one.toml, "    ")
 
 
 def _verdict(verdict: dict[str, Any]) -> str:

@@ -12,6 +12,7 @@ from threshr.documents.controls import is_copy_button, link_hints, remove_headin
 from threshr.documents.layout import ChunkOptions, Layout
 from threshr.documents.raised import is_note_mark
 from threshr.documents.runs import LINE_BREAK, Run
+from threshr.documents.selectors import overrides_of
 from threshr.documents.source import MAX_LABEL, MAX_SECONDS, Refused, label
 from threshr.documents.unseen import struck_elements, unseen_elements
 from threshr.records.documents import ANONYMOUS, MAX_SHORT, Block, BlockKind, Box, Link, Span
@@ -63,18 +64,29 @@ class BlockChunker:
         return walk.layout
 
 
+class ElementReader:
+    """Gives the text of single elements, by the same rules."""
+
+    def __init__(self, tree: LexborHTMLParser, options: ChunkOptions) -> None:
+        self._walk = _Walk(tree, options)
+
+    def text(self, node: LexborNode, *, only_own: bool) -> str:
+        """Without its excluded parts, unless it has no others."""
+        walk, first = self._walk, len(self._walk.blocks)
+        walk.box(node, node.tag or "", 0)
+        blocks = [one for one in walk.blocks[first:] if not only_own or walk.elements[one.box].mem_id == node.mem_id]
+        shown = [block for block in blocks if walk.boxes[block.box].forced is not False]
+        return " ".join(block.text for block in shown or blocks)
+
+
 class _Walk:
     def __init__(self, tree: LexborHTMLParser, options: ChunkOptions) -> None:
         self.layout = Layout()
         self.boxes, self.blocks, self.links = self.layout.boxes, self.layout.blocks, self.layout.links
         self.roles = _ROLES | dict.fromkeys(marks.KINDS, _MARKED) if options.with_marks else _ROLES
         self.roles = self.roles | {tag.lower(): _SKIP for tag in options.skip_tags} if options.skip_tags else self.roles
-        self.overrides = {
-            node.mem_id: is_included
-            for is_included, selectors in ((True, options.include), (False, options.exclude))
-            for css in selectors
-            for node in tree.css(css)
-        }
+        self.elements = self.layout.elements
+        self.overrides, self.text_overrides = overrides_of(tree, options.include, options.exclude)
         self.unseen, self.struck = unseen_elements(tree) | options.unseen, struck_elements(tree) | options.struck
         self.exceptions = self.overrides.keys() | self.unseen | self.struck
         self.clues = find_clues(tree)
@@ -168,6 +180,7 @@ class _Walk:
             if (rows := attributes.get("rowspan")) and rows.isdecimal() and len(rows) < 6:
                 box.rows, self.has_rowspan = int(rows) or 65_534, True  # 0 is all the rows that follow
         boxes.append(box)
+        self.elements.append(node)
         self.current, anchor = index, ""
         if not outer_kind[1] and outer_kind[0] != "code":  # what is inside a heading or a listing is part of it
             self.kind = _KINDS.get(tag, _PARAGRAPH)
@@ -189,7 +202,7 @@ class _Walk:
         if box.start == box.end and links_before == len(self.links) and index:
             # An empty cell stays to hold its column, and an empty row to take its share of a cell above.
             if tag not in ("td", "th") and not (tag == "tr" and self.has_rowspan):
-                del boxes[index:]
+                del boxes[index:], self.elements[index:]
             if self.layout.pictures:
                 self.rehome_pictures(index, outer, is_framing=tag in _FRAMING)
         self.current, self.kind, self.forced = outer, outer_kind, outer_forced
@@ -379,8 +392,11 @@ class _Walk:
             if not own:
                 index = len(self.boxes)
                 self.boxes.append(Box(ANONYMOUS, "", "", self.current, at, at + 1, index + 1, self.forced))
+                self.elements.append(self.elements[self.current])
                 for link in self.run_links:
                     link.box = index
+            if self.text_overrides and (element := self.elements[index].mem_id) in self.text_overrides:
+                self.boxes[index].forced = self.text_overrides[element]
             if self.link_start >= 0:
                 self.link_size += sum(map(len, pieces[self.link_start :]))
             link_size = min(self.link_size, len(text))

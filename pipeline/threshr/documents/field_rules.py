@@ -14,6 +14,7 @@ from threshr.documents.source import Source
 from threshr.documents.xml import parse_xml
 from threshr.errors import UsageError
 from threshr.records.documents import Document
+from threshr.records.rules import rule_key
 from threshr.settings.parsing import FieldRule
 from threshr.settings.tables import RowRule
 
@@ -46,12 +47,25 @@ class FieldRules:
                 roots = page()
             if (value := _value(rule, roots)) is not None:
                 document.fields[rule.name] = value
+                # A boolean is false for want of a match too.
+                if value is not False or any(_results(rule, root) for root in roots):
+                    document.matched_rules.append(field_key(rule))
             if rule.name in document.fields:
                 document.origins[rule.name] = "a rule in parse.fields"
         for table in source.settings.tables.rows:
             if _applies(table.selector, source) and (rows := _rows(table, page())):
                 document.ruled_rows.setdefault(table.name, []).extend(rows)
+                filled = (rows_key(table, one) for one in table.columns if any(one.name in row for row in rows))
+                document.matched_rules += [rows_key(table), *filled]
         return document
+
+
+def field_key(rule: FieldRule) -> str:
+    return rule_key("parse.fields", rule.name, rule.written, rule.attribute, rule.fragment, rule.url)
+
+
+def rows_key(table: RowRule, column: FieldRule | None = None) -> str:
+    return rule_key("tables.rows", table.name, table.selector.written, table.url, column.name if column else "")
 
 
 def _applies(rule: FieldRule, source: Source) -> bool:

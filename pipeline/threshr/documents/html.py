@@ -13,13 +13,16 @@ from threshr.documents.directives import (
     header_directives,
     refresh_target,
 )
+from threshr.documents.elements import Elements
 from threshr.documents.layout import Chunker, ChunkOptions
 from threshr.documents.marks import join_address, resolve_marks
+from threshr.documents.selectors import select
 from threshr.documents.source import Resolve, Source, label, set_links
 from threshr.documents.styles.restyling import restyle
 from threshr.extensions import load_extension
 from threshr.records.documents import Document, Link
 from threshr.records.headers import Relation, page_relations
+from threshr.records.rules import rule_key
 
 MAX_DESCRIPTION = 2_000
 
@@ -45,7 +48,13 @@ def read_html(source: Source) -> Document:
     chunker: Chunker = load_extension("chunkers", parse.chunker, "parse.chunker")()
     unseen, struck = restyle(tree, source.styles)
     options = ChunkOptions(parse.skip_tags, host.include, host.exclude, source.with_marks, unseen, struck)
+    for key in ("include", "exclude"):
+        document.matched_rules += [rule_key(key, css) for css in host.selectors(key) if select(tree, css)]
     layout = chunker.chunk(tree, options)
+    elements = Elements(tree, options, layout.elements)
+    titles = [(text, css) for css in host.selectors("title") if (text := elements.title(css))]
+    document.matched_rules += [rule_key("title", css) for _, css in titles]
+    document.ruled_title, document.elements = next(iter(titles), None), elements if source.with_elements else None
     document.boxes, document.blocks, document.pictures = layout.boxes, layout.blocks, layout.pictures
     document.form_fields = max((len(form.css(_TYPED_FIELDS)) for form in tree.css("form")), default=0)
     document.link_titles, document.clues = frozenset(layout.link_titles), layout.clues

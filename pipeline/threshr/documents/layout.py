@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from selectolax.lexbor import LexborHTMLParser, SelectolaxError
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from threshr.records.documents import Block, Box, Clue, Link
 
@@ -27,18 +27,11 @@ class Layout:
     link_titles: set[str] = field(default_factory=set)
     pictures: list[tuple[int, Block]] = field(default_factory=list)  # as in `Document`
     clues: list[Clue] = field(default_factory=list)
+    # The element of each box, or the one around an anonymous box. Without them, `explain` offers no selectors.
+    elements: list[LexborNode] = field(default_factory=list)
 
 
 class Chunker(Protocol):
     """The extension point `threshr.chunkers`. It is built with no arguments, and may change the tree."""
 
     def chunk(self, tree: LexborHTMLParser, options: ChunkOptions) -> Layout: ...
-
-
-def check_selector(css: str) -> str:
-    """Return what is wrong with a CSS selector, or an empty string."""
-    try:
-        LexborHTMLParser("<p>").css(css)
-    except (SelectolaxError, ValueError):
-        return f'"{css}" is not a CSS selector.'
-    return ""

@@ -51,10 +51,11 @@ def read_document(
     *,
     with_marks: bool = False,
     styles: str | None = None,
+    with_elements: bool = False,
 ) -> Document:
     """Read one response. Bad input never raises: it gives a document with a `problem`."""
     source = Source(url, body, content_type, settings, resolve, _run_processors, file_name=_download_name(headers))
-    source.with_marks, source.styles = with_marks, styles
+    source.with_marks, source.styles, source.with_elements = with_marks, styles, with_elements
     document = _run_processors(source)
     if not document.problem:
         apply_headers(document, headers, resolve, settings.fetch.robot_names)

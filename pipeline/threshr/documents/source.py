@@ -45,6 +45,7 @@ class Source:
     with_marks: bool = False  # whether Markdown is wanted
     file_name: str = ""  # what the server calls a download
     styles: str | None = None  # the rules of the sheets that it links to, as styles/linked.py stores them
+    with_elements: bool = False  # whether `Document.elements` is wanted
 
 
 class Refused(Exception):

@@ -1,16 +1,15 @@
 """What every stage and operation works in: a crawl's folder, its settings, its workers and a clock."""
 
-import hashlib
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
-import msgspec
-
 from threshr.execution.parameters import parameters
 from threshr.execution.workers import Workers
+from threshr.pages.fingerprints import fingerprint as fingerprint
+from threshr.pages.fingerprints import parse_fingerprint
 from threshr.settings import Settings
 from threshr.store.faults import explained_faults
 from threshr.store.folder import CrawlFolder
@@ -21,10 +20,6 @@ from threshr.store.tables import Tables
 
 def utc_now() -> datetime:
     return datetime.now(UTC)
-
-
-def fingerprint(*parts: Any) -> str:
-    return hashlib.sha256(msgspec.json.encode(parts, order="sorted")).hexdigest()[:16]
 
 
 class DueShard(NamedTuple):
@@ -58,20 +53,7 @@ class Workspace:
     @property
     def parse_fingerprint(self) -> str:
         """Of the settings that a parse and a template depend on."""
-        own = self.settings
-        selectors = {host: (its.include, its.exclude) for host, its in own.hosts.items() if its.include or its.exclude}
-        # Only what differs from the defaults, so that a new setting does not make every page stale.
-        chosen = (
-            _chosen(own.parse),
-            _chosen(own.noise),
-            _chosen(own.tables),
-            own.scope.rewrite,
-            selectors,
-            own.extensions,
-        )
-        ignored = [(host, sorted(set(its.ignore) - {"robots.txt"})) for host, its in sorted(own.hosts.items())]
-        named = (*own.patterns.kinds, *own.scope.inherit, *own.fetch.robots_tokens, *own.private_hosts)
-        return fingerprint(*chosen, *named, *(pair for pair in ignored if pair[1]))
+        return parse_fingerprint(self.settings)
 
     def tables(self, commit: Commit | None = None) -> Tables:
         """The newest commit, for the holder of the lease."""
@@ -85,8 +67,3 @@ class Workspace:
 
     def _with_parameters(self, tables: Tables) -> Tables:
         return tables.given(**parameters(self.settings, self.clock()), parser=lambda _: self.parse_fingerprint)
-
-
-def _chosen(section: msgspec.Struct) -> dict[str, Any]:
-    usual = type(section)()
-    return {name: value for name, value in msgspec.structs.asdict(section).items() if value != getattr(usual, name)}

@@ -17,6 +17,7 @@ from threshr.urls.shapes import patterns_of
 
 _FILTER_RESULTS = {"url": "text", "host": "text", "filtered": "text", "follow_only": "boolean", "rewritten_to": "text"}
 _FILTER_RESULTS |= {"is_named": "boolean", "patterns": "text[]", "is_allowed": "boolean", "link_verdict": "smallint"}
+_FILTER_RESULTS |= {"is_kept": "boolean"}
 
 
 def seeds_of(tables: Tables) -> list[str]:
@@ -65,8 +66,10 @@ def rules_fingerprint(workspace: Workspace) -> str:
     of_hosts = [(host, own.rules, own.max_depth) for host, own in sorted(settings.hosts.items())]
     # Only what is set, so that a new setting does not have every crawl filtered again.
     chosen = (*ignored, *(one for one in of_hosts if one[1:] != ((), None)), *settings.fetch.robots_tokens)
+    kept = [{"keep": pattern} for pattern in scope.keep]
     versions, learns = (NORMALISER_VERSION, HARM_VERSION), settings.patterns.learn
-    return fingerprint(filters, limits, visibility, scope.rewrite, versions, learns, settings.private_hosts, *chosen)
+    always = (filters, limits, visibility, scope.rewrite, versions, learns, settings.private_hosts)
+    return fingerprint(*always, *chosen, *kept)
 
 
 def filter_results(
@@ -86,14 +89,15 @@ def filter_results(
         target = normalise(url) if normalise else None
         # A rewrite that would change its own result again says nothing of a URL that it has already been through.
         if normalise and target and target != url and normalise(target) == target:
-            return url, host_of(url), "rewritten", False, target, False, None, False, None
+            return url, host_of(url), "rewritten", False, target, False, None, False, None, False
         # A sitemap may lie outside the scope. If it turns out to be a page, it is not indexed.
         follow_only = wanted.is_follow_only(url) or (is_sitemap and not wanted.is_in_scope(url))
         reason = wanted.reason_against(url, is_sitemap=is_sitemap)
         patterns = None if reason else patterns_of(url, anchor)
         is_named, is_allowed = not reason and wanted.is_named(url), not reason and wanted.is_allowed(url)
         verdict = Verdict.VERB if not is_sitemap and wanted.needs_vouching(url) else None
-        return url, host_of(url), reason, follow_only, None, is_named, patterns, is_allowed, verdict
+        is_kept = not reason and wanted.is_kept(url)
+        return url, host_of(url), reason, follow_only, None, is_named, patterns, is_allowed, verdict, is_kept
 
     return tables.put(_FILTER_RESULTS, starmap(result, tables.stream(urls, f"url, is_sitemap, {anchor}", where)))
 

@@ -1,25 +1,30 @@
-"""Why a URL is or is not in the index, and why each block of its page was kept or dropped."""
+"""Why a URL is or is not in the index, why each block of its page was kept or dropped, and what would reverse that."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import product
+from itertools import groupby, product
+from time import thread_time
 from typing import Any, NamedTuple
 
 from threshr import noise
 from threshr.execution.workspace import Workspace
 from threshr.frontier.budgets import waiting_reason
-from threshr.frontier.url_filters import known_spelling, seeds_of, url_filter, with_filters_applied
+from threshr.frontier.url_filters import known_spelling, seeds_of, url_filter
+from threshr.operations.correcting.blocks import BlockCorrector
+from threshr.operations.correcting.correction import Correction
+from threshr.operations.correcting.stored_page import StoredPage
+from threshr.operations.correcting.urls import kind_correction, verdict_correction
 from threshr.operations.refusals import refusals
-from threshr.pages.process import Page, PageProcessor
-from threshr.pages.stored import locate_bodies, stored_model
+from threshr.pages.process import Page
 from threshr.pages.version import PARSER_VERSION
 from threshr.records.harm import SIGNS, Verdict
 from threshr.records.reports import Refusal
-from threshr.store.batches import RowAddress
-from threshr.store.sql_files import filtered, literal, sql_file
+from threshr.store.sql_files import sql_file
 from threshr.urls.harm.rules import rule_for
 
 MAX_LISTED = 20
+MAX_SELECTOR_SECONDS = 2.0  # of CPU, for all the runs of a page
 _NOT_READ = "its seed's metadata, or an earlier parse"
 
 
@@ -36,6 +41,15 @@ class ExplainedField(NamedTuple):
 
 
 @dataclass(frozen=True)
+class ExplainedRun:
+    """Neighbouring blocks that share a verdict and its reason: `blocks[start:stop]`."""
+
+    start: int
+    stop: int
+    correction: Correction | None
+
+
+@dataclass(frozen=True)
 class Explanation:
     url: str
     reason: str | None  # why it is not in the index
@@ -46,12 +60,16 @@ class Explanation:
     similar: list[str] = field(default_factory=list)  # for an unknown URL, the known ones that are spelt almost alike
     is_preview: bool = False  # the settings or the code have changed since the stored page was parsed
     refusals: tuple[Refusal, ...] = ()  # its own, or those of its links
+    correction: Correction | None = None  # what would reverse `reason`
+    kind_correction: Correction | None = None
+    title_corrections: list[Correction] = field(default_factory=list)
+    runs: list[ExplainedRun] = field(default_factory=list)
+    runs_left_out: int = 0  # the last ones, for whose selectors there was no time
 
 
 def explain(workspace: Workspace, typed: str) -> Explanation:
     with workspace.reading() as tables:
         url = known_spelling(workspace, tables, typed)
-        document = tables.keep(filtered(tables["documents"], f"url = {literal(url)} and body_segment is not null"))
         parses = tables.in_segments("parses", tables.column("documents", "parse_segment", "url = $url", url=url))
         rows = tables.rows("report/explain", own_parses=parses, url=url, max_rows=MAX_LISTED)
         if not rows:
@@ -62,18 +80,52 @@ def explain(workspace: Workspace, typed: str) -> Explanation:
         [facts] = rows
         if facts["reason"] == "not_fetched_yet":
             facts["reason"] = waiting_reason(tables, facts["host"])
-        located = tables.select(locate_bodies(tables, document), "file, file_row")
-        if not located:
-            return Explanation(url, facts["reason"], facts, refusals=refusals(tables, [url]))
+        reason, stored = facts["reason"], StoredPage.find(workspace, tables, url)
+        correction = verdict_correction(workspace, tables, url, reason, stored) if reason else None
+        if stored is None:
+            return Explanation(url, reason, facts, refusals=refusals(tables, [url]), correction=correction)
         is_stale = f"url = $url and ({sql_file('expressions/needs_reparse').code})"
         parser = {"parser": workspace.parse_fingerprint, "version": PARSER_VERSION, "as_of": workspace.clock()}
-        is_preview = tables.has_rows("documents", is_stale, url=url, **parser)
-        processor = PageProcessor(workspace.folder, workspace.settings)
-        page = processor.stored_page(RowAddress(*located[0]), stored_model(tables, facts["host"]))
-        links = [ExplainedLink(link.to_url, link.anchor, link.use_for_scoring) for link in page.outlinks()]
-        refused = refusals(tables, [url, *(link.url for link in links)])
-    fields = _fields(facts["page"], page)
-    return Explanation(url, facts["reason"], facts, page.verdicts(), links, fields, [], is_preview, refused)
+        links = [ExplainedLink(link.to_url, link.anchor, link.use_for_scoring) for link in stored.page.outlinks()]
+        corrector, has_kind = stored.corrector, facts["page"] and not reason
+        titles = corrector.other_titles() if corrector and not stored.has_given_title else []
+        spans = list(_spans(stored.verdicts))
+        runs = list(_corrected_runs(spans, stored.verdicts, corrector))
+        return Explanation(
+            url,
+            reason,
+            facts,
+            stored.verdicts,
+            links,
+            _fields(facts["page"], stored.page),
+            is_preview=tables.has_rows("documents", is_stale, url=url, **parser),
+            refusals=refusals(tables, [url, *(link.url for link in links)]),
+            correction=correction,
+            kind_correction=kind_correction(url, facts["page"]["kind"], workspace.settings) if has_kind else None,
+            title_corrections=titles,
+            runs=[*runs, *(ExplainedRun(*span, None) for span in spans[len(runs) :])],
+            runs_left_out=len(spans) - len(runs),
+        )
+
+
+def _spans(blocks: list[noise.BlockVerdict]) -> Iterator[tuple[int, int]]:
+    stop = 0
+    for _, members in groupby(blocks, lambda block: (block.kept, block.reason)):
+        start, stop = stop, stop + len(list(members))
+        yield start, stop
+
+
+def _corrected_runs(
+    spans: list[tuple[int, int]], blocks: list[noise.BlockVerdict], corrector: BlockCorrector | None
+) -> Iterator[ExplainedRun]:
+    deadline = thread_time() + MAX_SELECTOR_SECONDS
+    for start, stop in spans:
+        if thread_time() > deadline:
+            return
+        places = range(blocks[start].block, blocks[stop - 1].block + 1)
+        yield ExplainedRun(
+            start, stop, corrector.for_blocks(places, keep=not blocks[start].kept) if corrector else None
+        )
 
 
 def _near_spellings(url: str) -> list[str]:
@@ -97,9 +149,3 @@ def _fields(stored: dict[str, Any] | None, page: Page) -> list[ExplainedField]:
         for name, value in values.items()
         if name != "structured"
     ]
-
-
-def preview_filters(workspace: Workspace) -> list[dict[str, Any]]:
-    """What the present scope and filters would change, URL by URL."""
-    with workspace.reading() as tables:
-        return with_filters_applied(workspace, tables).rows("filters/effects")

@@ -7,10 +7,10 @@ from threshr import noise
 from threshr.outline.text import ENDINGS, is_link, is_prose, prose_size, words_of
 from threshr.outline.titles import written_title
 from threshr.pages.entries import Entries
+from threshr.pages.rules import UrlRules
 from threshr.records import words
 from threshr.records.documents import Document
-from threshr.settings.patterns import PageKind, PatternSettings
-from threshr.urls.patterns import compile_pattern, matches
+from threshr.settings.patterns import PageKind
 
 _LISTED_SHARE, _LISTED_SHARE_WITH_INTRODUCTION = 0.6, 0.8  # of a listing's text, in its entries
 _MENU_SHARE = 0.4  # of link text
@@ -19,13 +19,14 @@ _MAX_TOOL_PROSE, _MAX_FORM_PROSE, _HELP_PER_FIELD = 40, 120, 40
 _MAX_LOGIN_PROSE, _MAX_LABELS = 1000, 60
 
 
-def ruled_kind(url: str, settings: PatternSettings) -> PageKind | None:
-    """The kind that the user has set."""
-    rules = ((compile_pattern(pattern, "patterns.kinds"), kind) for pattern, kind in settings.kinds)
-    return next((kind for pattern, kind in rules if matches(pattern, url)), None)
+def kind_of(document: Document, cleaned: noise.Cleaned, entries: Entries, rules: UrlRules) -> PageKind:
+    if rules.kind:
+        return rules.kind
+    kind = _seeming_kind(document, cleaned, entries)
+    return "content" if rules.keep and kind == "utility" else kind
 
 
-def seeming_kind(document: Document, cleaned: noise.Cleaned, entries: Entries) -> PageKind:
+def _seeming_kind(document: Document, cleaned: noise.Cleaned, entries: Entries) -> PageKind:
     if document.type != "html" or document.kind != "page":
         return "content"
     if _is_listing(cleaned, entries):

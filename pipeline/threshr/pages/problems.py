@@ -2,6 +2,7 @@
 
 from threshr import noise
 from threshr.documents.soft_404 import is_soft_404
+from threshr.pages.rules import UrlRules, rules_for
 from threshr.records.documents import Document
 from threshr.rendering.notices import is_placeholder
 from threshr.settings import Settings
@@ -13,7 +14,9 @@ _SHORT_PAGE_WORDS = 30
 
 
 def overruled(document: Document, settings: Settings) -> Document:
-    """Take back the robots directives that the host's owner has chosen to ignore."""
+    """Take back the robots directives that the host's owner has chosen to ignore, and a kept page's guess."""
+    if document.problem in INTERSTITIALS and rules_for(document.url, settings).keep:
+        document.problem = ""
     ignored = settings.for_host(host_of(document.url)).ignore
     if "noindex" in ignored:
         document.noindex = False
@@ -23,7 +26,7 @@ def overruled(document: Document, settings: Settings) -> Document:
     return document
 
 
-def problem_of(document: Document, cleaned: noise.Cleaned, title: str) -> str | None:
+def problem_of(document: Document, cleaned: noise.Cleaned, title: str, rules: UrlRules) -> str | None:
     if document.problem:
         return document.problem
     if document.kind != "page":
@@ -31,11 +34,13 @@ def problem_of(document: Document, cleaned: noise.Cleaned, title: str) -> str | 
     if document.noindex:
         return "noindex"
     words = cleaned.text.split(maxsplit=_SHORT_PAGE_WORDS)
-    if len(words) < _SHORT_PAGE_WORDS and len(cleaned.text) < 300:
+    if len(words) < _SHORT_PAGE_WORDS and len(cleaned.text) < 300 and not (rules.keep and words):
         if any(link.kind == "refresh" and link.url != document.url for link in document.links):
             return "meta_refresh"
         if document.has_scripts and is_placeholder(cleaned.text):
             return "needs_javascript"
     if not words:
         return "empty"
-    return "soft_404" if document.type == "html" and is_soft_404(title, cleaned.headings, cleaned.text) else None
+    if rules.keep or rules.kind == "content" or document.type != "html":
+        return None
+    return "soft_404" if is_soft_404(title, cleaned.headings, cleaned.text) else None

@@ -19,10 +19,12 @@ from threshr.pages.anchors import anchors_in
 from threshr.pages.cache import PageCache
 from threshr.pages.entries import Entries, entries_of
 from threshr.pages.fields import chosen_fields, stated_fields
-from threshr.pages.kinds import ruled_kind, seeming_kind
+from threshr.pages.fingerprints import own_fingerprint
+from threshr.pages.kinds import kind_of
 from threshr.pages.links import outlinks_of
 from threshr.pages.preference import demerits_of
 from threshr.pages.problems import overruled, problem_of
+from threshr.pages.rules import rules_for
 from threshr.pages.sentences import sentences_of
 from threshr.pages.shown import Shown
 from threshr.pages.signatures import signatures, text_hash
@@ -99,7 +101,7 @@ class PageProcessor:
             self._cache.remember(address, document)
         return document
 
-    def read(self, address: RowAddress) -> Document:
+    def read(self, address: RowAddress, *, with_elements: bool = False) -> Document:
         """From the stored body, whatever the cache holds."""
         row = self._rows.read(address)
         headers = [(header["name"], header["value"]) for header in row["headers"]]
@@ -108,7 +110,13 @@ class PageProcessor:
         body = row["body"] if row["rendered"] is None else row["rendered"]
         was_fetched, was_rendered = row["http_version"] is not None, row["rendered"] is not None
         return self.document(
-            row["url"], body, headers, was_fetched=was_fetched, was_rendered=was_rendered, styles=row["styles"]
+            row["url"],
+            body,
+            headers,
+            was_fetched=was_fetched,
+            was_rendered=was_rendered,
+            styles=row["styles"],
+            with_elements=with_elements,
         )
 
     def document(
@@ -120,6 +128,7 @@ class PageProcessor:
         was_fetched: bool = True,
         was_rendered: bool = False,
         styles: str | None = None,
+        with_elements: bool = False,
     ) -> Document:
         resolve = self._normaliser.resolve_route if was_rendered else self._normaliser.resolve
         content_type = next((value for name, value in headers if name.lower() == "content-type"), "")
@@ -127,7 +136,15 @@ class PageProcessor:
             if content_type == ADDED_TYPE and not was_fetched:
                 return added_document(url, body)
             read = read_document(
-                url, body, content_type, self._settings, resolve, headers, with_marks=self._with_marks, styles=styles
+                url,
+                body,
+                content_type,
+                self._settings,
+                resolve,
+                headers,
+                with_marks=self._with_marks,
+                styles=styles,
+                with_elements=with_elements,
             )
             return overruled(read, self._settings)
         except (ThreshrError, MemoryError):
@@ -166,8 +183,8 @@ def _page(
     habits = model.habits if model else Habits()
     language = language_of(cleaned.text, document.declared_language, document.charset, habits.language) or None
     hashes, entries = signatures(cleaned.text, document.url), entries_of(cleaned)
-    users_kind = ruled_kind(document.url, settings.patterns)
-    page_kind = users_kind or seeming_kind(document, cleaned, entries)
+    host, rules = host_of(document.url), rules_for(document.url, settings)
+    page_kind = kind_of(document, cleaned, entries, rules)
     fields, named, declared = stated_fields(document), cleaned.outline.title, document.declared_language
     shown = Shown(cleaned, declared if not language or declared.lower().startswith(language) else language, habits)
     finds_fields = (
@@ -175,6 +192,9 @@ def _page(
     )
     if finds_fields:
         fields = chosen_fields(shown, model.constants if model else (), is_alone=model is None)
+    if document.ruled_title:
+        fields.values["title"], selector = document.ruled_title
+        fields.origins["title"] = f"the host's title selector {selector}"
     fields.values |= metadata
     fields.origins = {"title": named.origin} | fields.origins | dict.fromkeys(metadata, "its seed's metadata")
     title = str(fields.values.pop("title", None) or named.text)
@@ -186,10 +206,10 @@ def _page(
     anchors = anchors_in(cleaned.text, cleaned.blocks)
     parsed = ParsedPage(
         url=document.url,
-        host=host_of(document.url),
+        host=host,
         kind=document.kind,
         type=document.type,
-        problem=problem_of(document, cleaned, document.title or title)
+        problem=problem_of(document, cleaned, document.title or title, rules)
         or ("utility" if page_kind == "utility" else None),
         title=title,
         text=cleaned.text,
@@ -209,7 +229,7 @@ def _page(
             "\0".join([title, cleaned.text, fields_json, indexed_cells(tables), str(language), *cleaned.headings])
         ),
         page_kind=page_kind,
-        is_kind_ruled=users_kind is not None,
+        is_kind_ruled=bool(rules.kinds or rules.keep),
         demerits=demerits_of(document, language),
         copy_hash=text_hash(f"{title if has_title_apart else ''} {offer} {hashes.text_hash}"),
         text_length=len(cleaned.text),
@@ -219,6 +239,8 @@ def _page(
         fragment_starts=list(anchors),
         truncated=str(document.fields.get("truncated") or TOO_MANY_CELLS * tables.is_cut) or None,
         cells=tables.cells,
+        matched_rules=[*document.matched_rules, *rules.keys],
+        own_settings=own_fingerprint(settings, host, rules),
     )
     return Page(document, cleaned, parsed, model, settings, fields.origins, entries, offer)
 

@@ -170,3 +170,6 @@ class Document:
     ruled_rows: dict[str, list[dict[str, Any]]] = field(default_factory=dict)  # by the table of the user's rule
     # Images that stand apart from any text, each as a block with none, after the number of blocks that precede it.
     pictures: list[tuple[int, Block]] = field(default_factory=list)
+    ruled_title: tuple[str, str] | None = None  # what one of the host's `title` selectors found, and which one
+    matched_rules: list[str] = field(default_factory=list)  # as records/rules.py names them
+    elements: Any = None  # only if it was read with them: its `Elements`, by which a selector can be tried

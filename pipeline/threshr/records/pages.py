@@ -45,6 +45,8 @@ class ParsedPage(Struct, kw_only=True, gc=False):
     copy_hash: int | None = None  # of its text, title, price and SKU
     truncated: str | None = None  # what was left out of it, as past a limit
     cells: Annotated[list[Cell], CELLS_TYPE] = []  # what it gives to the crawl's tables
+    matched_rules: list[str] = []  # the user's that found something in it, as records/rules.py names them
+    own_settings: str | None = None  # fingerprint of only those settings that bear on this page
 
 
 class Outlink(Struct, gc=False):

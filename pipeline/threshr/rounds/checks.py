@@ -11,6 +11,7 @@ from threshr.login.cookie_files import read_cookie_file
 from threshr.scoring.filters import ScoringChain
 from threshr.search.indexing.owner import check_index_place
 from threshr.settings import ParseSettings, Settings
+from threshr.settings.crawling import SELECTOR_KEYS
 from threshr.settings.loading import locate
 from threshr.store.folder import CrawlFolder
 from threshr.urls.filters import UrlFilter
@@ -50,15 +51,14 @@ def _check_settings(folder: CrawlFolder, settings: Settings) -> None:
     if settings.focus.is_set:
         _check_focus(folder, settings)
     for host, own in settings.hosts.items():
-        selectors = [*(("include", css) for css in own.include), *(("exclude", css) for css in own.exclude)]
+        selectors = [(key, css) for key in SELECTOR_KEYS for css in own.selectors(key)]
         for name in ("user_selector", "password_selector", "submit_selector"):
             selectors += [(f"login.{name}", css)] if (css := getattr(own.login, name, "")) else []
         if own.login and own.login.url and not Normaliser()(own.login.url):
             fix = "write it as https://example.org/login."
             raise UsageError("login.url is not an address.", fix, place(f"hosts.{host}.login.url"))
         for key, css in selectors:
-            if fault := check_selector(css):
-                cause = f'"{css}" is not a CSS selector: {fault}'
+            if cause := check_selector(css):
                 raise UsageError(cause, "write it as in div.footer.", place(f"hosts.{host}.{key}", css))
 
 

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import groupby
@@ -24,7 +25,7 @@ from threshr.store.database import connect
 from threshr.store.folder import CrawlFolder
 from threshr.store.manifest import StoredFile
 from threshr.store.schemas import STATE
-from threshr.store.tables import Tables
+from threshr.store.tables import Source, Tables
 
 # With more hosts than `full_samples`, samples narrow, or learning would cost more than parsing.
 _SAMPLING = {"full_samples": 10, "narrow_size": 20, "pages_per_sampled_page": 8}
@@ -113,21 +114,14 @@ def _scratch_database(thread: int, megabytes: int) -> duckdb.DuckDBPyConnection:
 def detect_noise(round_: Round) -> NoiseReport:
     if not round_.tables.has_rows("reviewed_hosts"):
         return NoiseReport()
-    tables = round_.tables.given(
-        **_SAMPLING,
-        **_RELEARNING,
-        may_catch_up=round_.is_catch_up and round_.seconds_left > 0,
-        is_out_of_time=round_.is_out_of_time,
-    )
+    may_catch_up = round_.is_catch_up and round_.seconds_left > 0
+    tables = with_samples(round_.tables, may_catch_up=may_catch_up, is_out_of_time=round_.is_out_of_time)
     changed = tables.select("sample_changes", "host, model, must_learn", "must_learn or is_behind != was_behind")
     if not changed and not round_.is_catch_up:
         return NoiseReport()
     previous = {host: model for host, model, must_learn in changed if must_learn}
-    samples = _samples(round_, tables, previous) if previous and round_.settings.noise.mode in ("site", "ratio") else []
-    tables = tables.given(
-        learnt_models=tables.put(_LEARNT, _learn(round_, samples)),
-        exposed_parses=lambda tables: tables.in_segments("parses", tables.distinct("exposed_pages", "parse_segment")),
-    )
+    samples = host_samples(tables, "pages_to_learn_from", previous, round_.files("responses"))
+    tables = with_learnt_models(tables, _learn(round_, samples))
     round_.write("new_models", tables["round_models"])
     if not previous:
         return NoiseReport()
@@ -141,8 +135,25 @@ def detect_noise(round_: Round) -> NoiseReport:
     return report
 
 
-def _samples(round_: Round, tables: Tables, previous: dict[str, str | None]) -> list[HostSample]:
-    located = locate_bodies(tables, tables["pages_to_learn_from"], round_.files("responses"))
+def with_samples(tables: Tables, *, may_catch_up: bool, is_out_of_time: bool) -> Tables:
+    """A scope for `sample_changes` and `pages_to_learn_from`."""
+    return tables.given(**_SAMPLING, **_RELEARNING, may_catch_up=may_catch_up, is_out_of_time=is_out_of_time)
+
+
+def with_learnt_models(tables: Tables, learnt: list[LearntModel]) -> Tables:
+    """A scope for `round_models` and `round_stale`."""
+    return tables.given(
+        learnt_models=tables.put(_LEARNT, learnt),
+        exposed_parses=lambda tables: tables.in_segments("parses", tables.distinct("exposed_pages", "parse_segment")),
+    )
+
+
+def host_samples(
+    tables: Tables, wanted: Source, previous: dict[str, str | None], uncommitted: Sequence[StoredFile] = ()
+) -> list[HostSample]:
+    if not previous or tables.value("settings").noise.mode not in ("site", "ratio"):
+        return []
+    located = locate_bodies(tables, tables[wanted], uncommitted)
     samples = []
     for host, group in groupby(sorted(tables.select(located, "host, file, file_row, size")), lambda row: row[0]):
         pages = [(RowAddress(file, row), size) for _, file, row, size in group]

@@ -12,13 +12,15 @@ from threshr.execution.workers import worker_name
 from threshr.pages.process import PageProcessor
 from threshr.pages.stored import address_of, locate_bodies
 from threshr.pages.version import PARSER_VERSION
-from threshr.records.pages import Outlink, ParsedPage, Sentence
+from threshr.records.pages import Outlink, Parse, ParsedPage, Sentence
 from threshr.records.reports import ParseReport
 from threshr.rounds.round import Round
 from threshr.settings import Settings
 from threshr.store.batches import RowAddress, write_rows
 from threshr.store.manifest import Files, StoredFile
 from threshr.store.segments import Segment
+from threshr.store.sql_files import Relation
+from threshr.store.tables import Tables
 
 # A template may change again, so a round that fetches parses few stored pages again. The rest wait for the end.
 MIN_REPARSES = 50
@@ -54,6 +56,18 @@ class ParseResult:
     errors: dict[str, str]  # by URL
 
 
+def parse_item(processor: PageProcessor, item: ParseItem, model: str | None, fingerprint: str) -> Parse:
+    metadata = json.loads(item.metadata or "{}")
+    parse = processor.stored_parse(item.body, model, metadata)
+    parsed = parse.page
+    parsed.body_segment, parsed.body_hash = item.body_segment, item.body_hash
+    parsed.parser, parsed.parser_version = fingerprint, PARSER_VERSION
+    if item.earlier_body:
+        earlier = processor.stored_parse(item.earlier_body, model, metadata).page
+        parsed.earlier_text_hash, parsed.earlier_content_hash = earlier.text_hash, earlier.content_hash
+    return parse
+
+
 def parse_batch(task: ParseTask) -> ParseResult:
     """Safe to run twice, or late: it writes new files, which count only if the stage adopts them."""
     processor = PageProcessor(task.segment.folder, task.settings, task.cached)
@@ -61,15 +75,8 @@ def parse_batch(task: ParseTask) -> ParseResult:
     outlinks: list[Outlink] = []
     sentences: list[Sentence] = []
     for item in task.items:
-        model, metadata = task.models.get(item.host), json.loads(item.metadata or "{}")
-        parse = processor.stored_parse(item.body, model, metadata)
-        parsed = parse.page
-        parsed.body_segment, parsed.body_hash = item.body_segment, item.body_hash
-        parsed.parser, parsed.parser_version = task.fingerprint, PARSER_VERSION
-        if item.earlier_body:
-            earlier = processor.stored_parse(item.earlier_body, model, metadata).page
-            parsed.earlier_text_hash, parsed.earlier_content_hash = earlier.text_hash, earlier.content_hash
-        parses.append(parsed)
+        parse = parse_item(processor, item, task.models.get(item.host), task.fingerprint)
+        parses.append(parse.page)
         outlinks += parse.outlinks
         sentences += parse.sentences
     made: dict[str, Sequence[object]] = {"parses": parses, "outlinks": outlinks, "sentences": sentences}
@@ -79,11 +86,10 @@ def parse_batch(task: ParseTask) -> ParseResult:
 
 def parse(round_: Round) -> ParseReport:
     workers, settings = round_.workspace.workers, round_.settings
-    items, sizes, new = _work_list(round_)
-    wanted = "model is not null and host in (select unnest($hosts::text[]))"
-    models = dict(
-        round_.tables.select("models_now", "host, model", wanted, hosts=sorted({item.host for item in items}))
-    )
+    tables, new = round_.tables, round_.tables.count("new_bodies")
+    max_rows = MAX_REPARSES if round_.is_catch_up else max(MIN_REPARSES, int(new * REPARSES_PER_NEW_PAGE))
+    items, sizes = work_list(tables, tables.make("stale_pages", max_rows=max_rows), settings)
+    models = models_for(tables, items)
     costs = [
         reading_cost(size) * (1 if settings.noise.mode == "off" or item.host in models else _PAGE_MODE_COST)
         for item, size in zip(items, sizes, strict=True)
@@ -106,25 +112,26 @@ def parse(round_: Round) -> ParseReport:
     return report
 
 
-def _work_list(round_: Round) -> tuple[list[ParseItem], list[int], int]:
-    """The pages to parse, their sizes in bytes, and how many of them are new."""
-    tables, new = round_.tables, round_.tables.count("new_bodies")
-    max_rows = MAX_REPARSES if round_.is_catch_up else max(MIN_REPARSES, int(new * REPARSES_PER_NEW_PAGE))
-    rows = tables.rows(
-        "parse/work_list", stale_bodies=locate_bodies(tables, tables.make("stale_pages", max_rows=max_rows))
-    )
+def models_for(tables: Tables, items: Sequence[ParseItem]) -> dict[str, str]:
+    wanted = "model is not null and host in (select unnest($hosts::text[]))"
+    return dict(tables.select("models_now", "host, model", wanted, hosts=sorted({item.host for item in items})))
+
+
+def work_list(tables: Tables, stale: Relation, settings: Settings) -> tuple[list[ParseItem], list[int]]:
+    """The new bodies and the `stale` pages, with their sizes in bytes."""
+    rows = tables.rows("parse/work_list", stale_bodies=locate_bodies(tables, stale))
     items = [
         ParseItem(
             row["host"],
             address_of(row),
             row["segment"],
             row["body_hash"],
-            row["metadata"] or _inherited(row["seed_metadata"], round_.settings.scope.inherit),
+            row["metadata"] or _inherited(row["seed_metadata"], settings.scope.inherit),
             RowAddress(row["earlier_file"], row["earlier_row"]) if row["earlier_file"] else None,
         )
         for row in rows
     ]
-    return items, [row["size"] for row in rows], new
+    return items, [row["size"] for row in rows]
 
 
 def _inherited(seed_metadata: str | None, names: tuple[str, ...]) -> str | None:

@@ -11,6 +11,7 @@ from threshr.settings.section import BadSetting, Section
 HOUR, DAY = 3_600, 86_400
 CENTURY = 36_500 * DAY
 Within = Literal["prefix", "host", "domain", "any"]
+SELECTOR_KEYS = ("include", "exclude", "title")  # of a host
 _HEADER_NAME = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
 _HEADER_VALUE = re.compile(r"[\x21-\x7e][\x20-\x7e]*")
 
@@ -37,6 +38,9 @@ class ScopeSettings(Section, frozen=True):
     ] = ()
     follow_only: Annotated[
         tuple[str, ...], Meta(description="Regexes of URLs whose links are followed but which are not indexed.")
+    ] = ()
+    keep: Annotated[
+        tuple[str, ...], Meta(description="Regexes of URLs to fetch and index, whatever was guessed of them.")
     ] = ()
     max_depth: Annotated[int, Meta(ge=0, le=10**6, description="The most links between a seed and a page.")] = 1000
     max_barren: Annotated[
@@ -209,6 +213,9 @@ class HostSettings(Section, frozen=True):
         tuple[str, ...],
         Meta(description="Other origins, such as its API's, to which its scripts may send its secrets."),
     ] = ()
+    title: Annotated[
+        tuple[str, ...] | str, Meta(description="A CSS selector of a page's title, or several. The first match wins.")
+    ] = ()
 
     def __post_init__(self) -> None:
         for name, value in self.headers.items():
@@ -222,6 +229,11 @@ class HostSettings(Section, frozen=True):
             if not re.fullmatch(r"https?://[a-z0-9.:\[\]-]+", origin):
                 fix = "write it as https://api.example.org, in lower case and with no path."
                 raise BadSetting("secrets_to", f'"{origin}" is not an origin.', fix, origin)
+
+    def selectors(self, key: str) -> tuple[str, ...]:
+        """Those of one of `SELECTOR_KEYS`. One title selector may be written without a list."""
+        written: tuple[str, ...] | str = getattr(self, key)
+        return written if not isinstance(written, str) else (written,) if written else ()
 
     @property
     def has_credentials(self) -> bool:

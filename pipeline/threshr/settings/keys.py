@@ -10,7 +10,7 @@ from msgspec import inspect as types
 from threshr.settings import Settings
 
 Key = tuple[str, ...]
-_PATTERN_LISTS = ("rules", "follow_only", "include", "exclude")
+_PATTERN_LISTS = ("rules", "follow_only", "keep", "include", "exclude", "title")
 
 
 def split_key(dotted: str) -> Key:

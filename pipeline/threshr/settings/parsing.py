@@ -35,6 +35,10 @@ class FieldRule(Section, frozen=True):
     fragment: str = ""
     json_ld: str = ""
 
+    @property
+    def written(self) -> str:
+        return self.xpath or self.css or self.json_ld
+
     def as_xpath(self) -> str:
         from cssselect import GenericTranslator
 
@@ -55,8 +59,8 @@ class FieldRule(Section, frozen=True):
         try:
             etree.XPath("." if self.json_ld else self.as_xpath())(etree.Element("page"))
         except (etree.XPathError, SelectorError, ValueError, RecursionError) as error:
-            written, fix = self.xpath or self.css, "write XPath 1.0 without namespace prefixes, or a CSS selector."
-            raise BadSetting("fields", f'"{written}" cannot be used: {error}.', fix, written) from None
+            fix = "write XPath 1.0 without namespace prefixes, or a CSS selector."
+            raise BadSetting("fields", f'"{self.written}" cannot be used: {error}.', fix, self.written) from None
         if self.url:
             _check_regex("fields", self.url)
 

@@ -74,6 +74,7 @@ class UrlFilter:
         self.file_rules = read_rules_file(user_file(scope.rules_file)) if scope.rules_file else None
         self._file_rules = [_rule(*rule) for rule in self.file_rules or ()]
         self._follow_only = [compile_pattern(text, "scope.follow_only") for text in scope.follow_only]
+        self._keep = [Rule(True, compile_pattern(text, "scope.keep")) for text in scope.keep]
         self._anywhere = scope.within == "any"
         self._seeds = frozenset(seeds)
         self._domains: set[str] = set()
@@ -108,20 +109,27 @@ class UrlFilter:
             return "url_rule"
         if url in self._seeds:
             return None
-        if url.partition("?")[0].rpartition(".")[2].lower() in TEXTLESS_SUFFIXES:
+        is_kept = self.is_kept(url)
+        if not is_kept and url.partition("?")[0].rpartition(".")[2].lower() in TEXTLESS_SUFFIXES:
             return "not_text"
-        return "harmful_link" if is_command(url) and not self.is_allowed(url) else trap_in(url)
+        if is_command(url) and not self.is_allowed(url):
+            return "harmful_link"
+        return None if is_kept else trap_in(url)
+
+    def is_kept(self, url: str) -> bool:
+        """Whether `scope.keep` overrules what is guessed of the URL."""
+        return bool(self._keep) and any(matches(rule.pattern, url) for rule in self._keep)
 
     def needs_vouching(self, url: str) -> bool:
         """Whether it would be sent credentials and names a change, so that only a link to it can let it in."""
         return self._settings.has_credentials(host_of(url)) and names_a_change(url)
 
     def is_allowed(self, url: str) -> bool:
-        """Whether a `+` rule asks for the URL even if it does harm. `+/admin/` asks for no `/admin/7/delete`."""
+        """Whether a `+` rule or `scope.keep` asks for the URL even if it does harm. `/admin/` asks for no `/delete`."""
         host = host_of(url)
         return any(
             rule.accept and _first_match([rule], url, host) and not matches(rule.pattern, disguised(url))
-            for rule in (*self._rules_of(host), *self._file_rules)
+            for rule in (*self._rules_of(host), *self._file_rules, *self._keep)
         )
 
     def refuses_host(self, host: str) -> bool:

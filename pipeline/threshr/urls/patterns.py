@@ -1,12 +1,14 @@
 """Compile and run the regexes that users write, in Python's dialect or in Java's, as Nutch's files hold them."""
 
 import re
+from functools import lru_cache
 from typing import Any
 
 from threshr.errors import UsageError
 
 Pattern = Any  # of the `regex` package, which is imported only by crawls that have rules
 MATCH_SECONDS = 0.5
+_SPECIAL = re.compile(r"[.^$*+?()\[\]{}|\\]")
 _QUOTED = re.compile(r"\\Q(.*?)(?:\\E|$)|\\.", re.S)
 
 
@@ -16,6 +18,7 @@ class PatternError(UsageError):
         self.text = text  # by which the line of the settings file is found
 
 
+@lru_cache(maxsize=4096)
 def compile_pattern(text: str, where: str) -> Pattern:
     import regex
 
@@ -24,6 +27,11 @@ def compile_pattern(text: str, where: str) -> Pattern:
     except (regex.error, RecursionError, OverflowError) as error:
         fix = "correct it; a literal ( [ ? * + or . needs a backslash before it."
         raise PatternError(f'"{text}" is not a valid regex: {error}.', fix, where, text) from None
+
+
+def escaped(text: str) -> str:
+    """A regex for just this text. A quote is spelt out, so that it fits between two in TOML."""
+    return _SPECIAL.sub(lambda found: f"\\{found[0]}", text).replace("'", r"\x27")
 
 
 def matches(pattern: Pattern, url: str) -> bool:

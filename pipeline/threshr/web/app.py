@@ -10,7 +10,7 @@ from fastapi.staticfiles import StaticFiles
 
 from threshr.store.folder import CrawlFolder
 from threshr.store.location import Location
-from threshr.web import api, controls, metrics
+from threshr.web import api, controls, corrections, metrics
 from threshr.web.access import Access
 from threshr.web.failures import explain_failures
 from threshr.web.headers import ResponseHeaders
@@ -56,7 +56,7 @@ def _app(prefix: str, origins: tuple[str, ...], *, may_search: Guard, may_read: 
     for screen in (search, tables, overview, page, host, review, urls):
         app.include_router(screen.router, prefix=prefix, dependencies=[Depends(may_read)])
     app.include_router(metrics.of_crawl, prefix=prefix, dependencies=[Depends(may_read)])
-    for changes in (review.changes, controls.always):
+    for changes in (review.changes, controls.always, corrections.changes):
         app.include_router(changes, prefix=prefix, dependencies=[Depends(may_write)])
     app.state.start_run = None
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))

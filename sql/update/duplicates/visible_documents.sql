@@ -13,6 +13,7 @@ with scored as (
             if(is_held, null, {{own_fault}}), excluded, if(follow_only, 'follow_only', null),
             if(expires_at <= $now, 'noindex', null)
         ) as hidden,
+        coalesce(list_bool_or([starts_with(rule, 'scope.keep ') for rule in matched_rules]), false) as is_kept_by_user,
         own.init_score,
         own.boost
     from guarded_documents
@@ -114,10 +115,10 @@ near_duplicates as (
 marked as (
     select
         url, hidden, init_score, boost,
-        coalesce(duplicate_of, if(hidden is null, closed_original, null)) as original,
+        if(is_kept_by_user, null, coalesce(duplicate_of, if(hidden is null, closed_original, null))) as original,
         coalesce(near_duplicate_of, if(hidden is null and original is null, closed_neighbour, null)) as neighbour,
-        hidden is null and original is null and not ($settings.duplicates.hide_near and neighbour is not null)
-            as is_searchable
+        hidden is null and original is null
+            and (is_kept_by_user or not $settings.duplicates.hide_near or neighbour is null) as is_searchable
     from scored
     left join duplicates using (url)
     left join near_duplicates using (url)

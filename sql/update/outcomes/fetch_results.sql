@@ -13,7 +13,7 @@ interstitials as (
         select * from (select url, problem from stored union all select url, reason from round_urls)
         anti join parsed_pages using (url)
     )
-    where problem in ('bot_challenge', 'maintenance_page', 'login_required')
+    where problem in {{interstitials}}
     group by url
 ),
 compared as (

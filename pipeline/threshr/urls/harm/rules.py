@@ -3,9 +3,9 @@
 import re
 
 from threshr.urls.harm.addresses import Address, Part, Role, address_of
+from threshr.urls.patterns import escaped
 
 _MADE_UP = "zq"
-_SPECIAL = re.compile(r"[.^$*+?()\[\]{}|\\]")
 
 
 def pattern_of(url: str) -> str:
@@ -21,16 +21,16 @@ def pattern_of(url: str) -> str:
     wildcards = {
         part.raw: wildcard for at, part in enumerate(address.path) if (wildcard := _wildcard(address, at, verb))
     }
-    segments = [wildcards.get(segment) or _literal(segment) for segment in path.split("/")]
+    segments = [wildcards.get(segment) or escaped(segment) for segment in path.split("/")]
     subjects = {value.raw for _, value in address.parameters if not value.text}
     telling = (part for part in address.parts if part.role in (Role.ACTION, Role.PATH) and part.raw not in subjects)
     said = {part.raw for part in (*telling, *filter(None, [verb])) if part is verb or not part.is_id}
     pairs = re.sub(
         r"([^&;=]*)(?:=([^&;]*))?",
-        lambda pair: _literal(pair[0]) if pair[2] is None or pair[2] in said else f"{_literal(pair[1])}=[^&;]*",
+        lambda pair: escaped(pair[0]) if pair[2] is None or pair[2] in said else f"{escaped(pair[1])}=[^&;]*",
         query,
     )
-    return f"^{_literal(head)}{'/'.join(segments)}{_literal(mark)}{pairs}$"
+    return f"^{escaped(head)}{'/'.join(segments)}{escaped(mark)}{pairs}$"
 
 
 def rule_for(url: str) -> str:
@@ -64,8 +64,3 @@ def _wildcard(address: Address, at: int, verb: Part | None) -> str:
         return r"[^/?]*\d[^/?]*"
     is_object = any(before is verb for before in address.path[:at])
     return "[^/?]+" if is_object or (not is_last and address.follows_record(at + 1)) else ""
-
-
-def _literal(text: str) -> str:
-    """A quote is spelt out, so that the rule fits between two in TOML."""
-    return _SPECIAL.sub(lambda found: f"\\{found[0]}", text).replace("'", r"\x27")

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request, Response
@@ -11,7 +10,9 @@ from pydantic import Field
 
 from threshr.errors import UsageError
 from threshr.noise import BlockVerdict
+from threshr.operations.correcting.correction import Correction
 from threshr.operations.explain import Explanation
+from threshr.web.corrections import has_button
 from threshr.web.inputs import Parameters
 from threshr.web.rendering import render
 from threshr.web.shown import Shown
@@ -30,11 +31,15 @@ class Run:
     blocks: Sequence[BlockVerdict]  # those that are shown
     start: int  # in characters of the page
     size: int
+    places: range  # of all its blocks, among the page's
+    first_shown: int
+    correction: Correction | None
 
 
 class Asked(Parameters):
     url: str = ""
     block: int = Field(-1, ge=-1, le=10**9)  # the one to highlight
+    saved: str = ""  # what follows from a correction that was just saved
 
 
 @router.get("/page")
@@ -45,13 +50,16 @@ def page(request: Request, shown: Shown, asked: Annotated[Asked, Query()]) -> Re
     found = shown.read(lambda: shown.crawl.explain(url))
     marked = next((at for at, one in enumerate(found.blocks) if one.block == asked.block), None)
     first = marked - MAX_BLOCKS // 2 if marked and marked >= MAX_BLOCKS else 0
-    runs = _runs(found.blocks, first)
+    runs = _runs(found, first)
     response = render(
         request,
         "page",
         found=found,
         indexed=shown.index.among([found.url]),
         runs=runs,
+        saved=asked.saved,
+        can_keep=has_button(found.correction),
+        can_choose=bool(found.runs_left_out) or any(run.correction for run in runs),
         size=sum(run.size for run in runs),
         kept_size=sum(run.size for run in runs if run.kept),
         marked=None if marked is None else found.blocks[marked],
@@ -74,15 +82,16 @@ def _stored_fields(found: Explanation) -> dict[str, Any]:
     return json.loads(fields) if isinstance(fields, str) else fields
 
 
-def _runs(blocks: Sequence[BlockVerdict], first: int) -> list[Run]:
+def _runs(found: Explanation, first: int) -> list[Run]:
     """Every run, with the blocks that are shown: `MAX_BLOCKS` of them, from `first` on."""
-    runs, start, passed = [], 0, 0
-    for (kept, reason), grouped in groupby(blocks, lambda block: (block.kept, block.reason)):
-        members = list(grouped)
+    runs, start = [], 0
+    for run in found.runs:
+        members, first_shown = found.blocks[run.start : run.stop], max(run.start, first)
         size = sum(len(block.text) for block in members)
-        shown = members[max(0, first - passed) : max(0, first + MAX_BLOCKS - passed)]
-        runs.append(Run(kept, reason, _shared_region(members), shown, start, size))
-        start, passed = start + size, passed + len(members)
+        shown = found.blocks[first_shown : min(run.stop, first + MAX_BLOCKS)]
+        about = members[0].kept, members[0].reason, _shared_region(members)
+        runs.append(Run(*about, shown, start, size, range(run.start, run.stop), first_shown, run.correction))
+        start += size
     return runs
 
 
