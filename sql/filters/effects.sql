@@ -2,12 +2,12 @@
 -- Grain: one row per url that they would admit or refuse.
 -- Reads: crawldb, documents, refiltered_urls, retired_patterns
 with before as (
-    select url, excluded, follow_only, if(is_named, null, {{passed_over}}) as passed_over
+    select url, excluded, follow_only, due_reason, if(is_named, null, {{passed_over}}) as passed_over
     from crawldb
     left join retired_patterns using (host)
 ),
 after as (
-    select url, excluded, follow_only, if(is_named, null, {{passed_over}}) as passed_over
+    select url, excluded, follow_only, due_reason, status, if(is_named, null, {{passed_over}}) as passed_over
     from refiltered_urls
     left join retired_patterns using (host)
 ),
@@ -17,7 +17,10 @@ compared as (
         coalesce(after.excluded, if(before.excluded is null and before.passed_over is null, after.passed_over, null))
             as refusal,
         before.excluded is not null
-            or before.passed_over is not null and after.passed_over is null and after.excluded is null as was_refused
+            or before.passed_over is not null and after.passed_over is null and after.excluded is null
+            -- Its answer was taken for a stand-in.
+            or status = 'failed' and after.due_reason is not distinct from 'keep' and before.due_reason is null
+            as was_refused
     from after
     join before using (url)
 )

@@ -29,7 +29,7 @@ class BlockCorrector:
         self._page, self._document, self._settings = page, page.document, settings
         self._elements: Elements = page.document.elements
         self._own = settings.for_host(page.parsed.host)
-        self._writer = SelectorWriter(page.document, peers)
+        self._writer = SelectorWriter(page.document, peers, page.model.common_names if page.model else ())
         self._verdicts = {verdict.block: verdict for verdict in reversed(verdicts)}
 
     @staticmethod

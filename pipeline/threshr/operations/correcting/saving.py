@@ -61,18 +61,24 @@ def _put(table: Any, key: Key, value: Any) -> None:
             is_inline = isinstance(table, InlineTable)
             table[name] = tomlkit.inline_table() if is_inline else tomlkit.table(is_super_table=at < len(key) - 2)
         table = table[name]
-    if not isinstance(old := table.get(key[-1]), Array):
+    old = table.get(key[-1])
+    if not isinstance(old, Array):
         table[key[-1]] = tomlkit.value(written(value))
-        return
-    # Item by item, so that the others keep their lines and their comments.
+    elif "\n" in old.as_string():
+        _edit_lines(old, value)
+    else:
+        spellings = {written(item.unwrap()): item.as_string() for item in old}
+        table[key[-1]] = tomlkit.value(f"[{', '.join(spellings.get(one, one) for one in map(written, value))}]")
+
+
+def _edit_lines(old: Array, items: list[Any]) -> None:
+    """Item by item, so that the others keep their lines and their comments."""
     for at, item in reversed(list(enumerate(old.unwrap()))):
-        if item not in value:
+        if item not in items:
             del old[at]
-    for at, item in enumerate(value):
+    for at, item in enumerate(items):
         rest = old.unwrap()[at:]
         if rest[:1] != [item]:
-            if item in rest:  # it moves to the front
-                del old[at + rest.index(item)]
             old.insert(at, tomlkit.value(written(item)))
-    while len(old) > len(value):  # what the file had twice
-        del old[len(old) - 1]
+            if item in rest:  # it has moved to the front
+                del old[at + 1 + rest.index(item)]

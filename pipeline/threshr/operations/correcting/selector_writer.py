@@ -6,7 +6,7 @@ the page's own tree gives it a rival.
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -45,8 +45,9 @@ class _Step:
 
 
 class SelectorWriter:
-    def __init__(self, document: Document, peers: Sequence[Document]) -> None:
-        """`peers` are other pages of the host. They show which names belong to this page alone, as `post-123` does."""
+    def __init__(self, document: Document, peers: Sequence[Document], slot_names: Container[str]) -> None:
+        """Other pages of the host, and the names in its template, show which names are one page's, as `post-123` is."""
+        self._slot_names = slot_names
         self._boxes, self._blocks = document.boxes, document.blocks
         elements: Elements = document.elements
         self._nodes = elements.of_boxes
@@ -165,15 +166,16 @@ class SelectorWriter:
         return f"{nth}(n+{first})" * (first > 1) + f"{nth}(-n+{last})"
 
     def _usual_names(self, node: LexborNode) -> tuple[str, ...]:
-        """Its id if other pages have it, or else the classes that most of them have. A `body` is named by its page."""
+        """Its id if other pages have it, or else its slot's classes and the commonest. A `body`'s are its page's."""
         if node.mem_id == self._nodes[0].mem_id:
             return ()
         usage = {name: self._usage[node.tag or "", name] for name in _names_of(node)}
-        names = [name for name, pages in usage.items() if pages >= (2 if _has_digits(name) else int(name[0] == "#"))]
-        if names and names[0][0] == "#":
-            return (names[0],)
-        most = max(map(usage.__getitem__, names), default=0)
-        return tuple(name for name in names if usage[name] == most)[:STEP_CLASSES]
+        shared = [name for name, pages in usage.items() if pages >= (2 if _has_digits(name) else int(name[0] == "#"))]
+        most = max(map(usage.__getitem__, shared), default=0)
+        names = [
+            one for one in usage if one in self._slot_names or (one in shared and (one[0] == "#" or usage[one] == most))
+        ]
+        return tuple(names[: 1 if names and names[0][0] == "#" else STEP_CLASSES])
 
     def _upwards(self, node: LexborNode | None) -> Iterator[LexborNode]:
         while node is not None and node.is_element_node:

@@ -33,11 +33,14 @@ def verdict_correction(
     A reason that is a fact has none, and one that is the user's own setting names that already.
     """
     settings = workspace.settings
+    if tables.has_rows("crawldb", f"url = $url and depth > {tables.value('max_depth')} and not is_seed", url=url):
+        return None
     is_doubted = f"url = $url and (link_verdict in {literal(list(map(int, SIGNS)))} or reason = 'sent_back')"
     may_do_harm = is_command(url) or tables.has_rows("crawldb", is_doubted, url=url)
     for caution, values in _candidates(url, reason, settings, may_do_harm=may_do_harm, has_page=bool(stored)):
         changed = with_values(settings, values)
-        if changed == settings or UrlFilter(changed, seeds_of(tables), workspace.folder.user_file).reason_against(url):
+        wanted = UrlFilter(changed, seeds_of(tables), workspace.folder.user_file)
+        if changed == settings or wanted.reason_against(url) or (stored and wanted.is_follow_only(url)):
             continue
         if stored is None or not stored.problem_under(changed):
             return Correction.of(("index it" if stored else "fetch it") + caution, values)

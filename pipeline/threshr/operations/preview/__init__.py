@@ -32,6 +32,7 @@ from threshr.store.sql_files import Relation, filtered, literal, no_rows, union
 from threshr.store.tables import Tables
 
 MAX_PAGES = 2000  # that are read. About as many again may be read to learn templates
+JUDGED_PER_READ = 10  # unchanged pages that may be compared again, which is far quicker than reading them
 _BATCH_PAGES = 200
 
 
@@ -56,10 +57,14 @@ def preview(workspace: Workspace, max_pages: int = MAX_PAGES, first_url: str = "
         tables, notes = _with_templates(workspace, tables, max_pages)
         tables = tables.given(max_rows=max_pages, first_url=first_url)
         touched, read = tables.count("reached_pages"), tables.count("reached_pages", "is_read")
-        tables = _with_parses(workspace, tables)
+        neighbours = tables.count("neighbour_pages")
+        judges_neighbours = neighbours <= JUDGED_PER_READ * max_pages
+        tables = _with_parses(workspace, tables.given(judges_neighbours=judges_neighbours))
         effects = effects_of(tables, touched / max(read, 1))
     if read < touched:
         notes.insert(0, f"The figures are estimates: {read:,} of the {touched:,} pages that may change were read.")
+    if not judges_neighbours:
+        notes.append(f"The next run also compares {neighbours:,} unchanged pages again, which may change a few kinds.")
     if admitted := sum(row["effect"] == "admitted" for row in urls):
         notes.append(f"Of the {counted(admitted, 'admitted URL')}, only those with a stored page could be judged.")
     return Preview(urls, effects, touched, read, notes)
