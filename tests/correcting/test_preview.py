@@ -117,6 +117,13 @@ def test_it_reads_only_what_the_change_can_reach_and_past_a_limit_a_sample(store
     assert sample.values["title"][1] == f"{sample.values['title'][0]} | Valley", path_of(sample.url)
 
 
+def test_runs_for_which_there_is_no_time_are_owned_up_to(stored, monkeypatch):
+    monkeypatch.setattr("threshr.operations.explain.MAX_SELECTOR_SECONDS", -1)
+    found = Crawl(stored.folder).explain(stored.site.url("/s3"))
+    assert [run.correction for run in found.runs] == [None] * found.runs_left_out
+    assert (found.runs[0].start, found.runs[-1].stop) == (0, len(found.blocks))
+
+
 def test_each_rule_that_matches_nothing_is_named(copy, stored):
     def unmatched():
         with Workspace.open(CrawlFolder(folder), settings).reading() as tables:

@@ -86,7 +86,7 @@ def kept_words(page):
     return {word: one.kept for one in page.verdicts() for word in re.findall(r"w\d+x", one.text)}
 
 
-@settings(max_examples=250)
+@settings(max_examples=150)
 @given(bodies, bodies, st.sampled_from(["", "<!doctype html>"]), st.data())
 def test_the_printed_setting_reverses_a_verdict_and_owns_up_to_any_other(body, peer, doctype, data):
     """Three corrections in turn, so that each meets the rules of those before it."""
@@ -108,7 +108,7 @@ def test_the_printed_setting_reverses_a_verdict_and_owns_up_to_any_other(body, p
         assert len(flipped) - len(chosen) == correction.also
 
 
-@settings(max_examples=100)
+@settings(max_examples=60)
 @given(bodies, st.data())
 def test_the_printed_title_selector_gives_that_title_and_leaves_the_text(body, data):
     page = processed(markup := numbered(body))

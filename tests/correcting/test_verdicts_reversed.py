@@ -3,12 +3,16 @@
 import json
 import re
 import tomllib
+from pathlib import Path
 
 import pytest
 
 from sites import Reply, article, by_path, cli, link_list, path_of, prose, searchable, titled
 from threshr import Crawl
+from threshr.airflow.request import Request
 from threshr.errors import UsageError
+from threshr.settings import ScopeSettings, Settings
+from threshr.urls.filters import UrlFilter
 
 NOINDEX = '<meta name="robots" content="noindex">'
 LOGIN = "<form><label>Name <input name=u></label><label>Password <input type=password></label></form>"
@@ -119,14 +123,17 @@ def test_a_false_soft_404_is_overruled_by_its_kind_and_a_kind_is_reversed(serve,
     ruled.run()
     assert by_path(ruled, "kind", "pages") == {"/": "listing", "/lost": "content"}
     assert searchable(ruled) == {"/", "/lost"}
+    leaving = {"patterns.kinds": [["/lost", "content"]]} | ruled.explain(site.url("/lost")).correction.settings
+    assert Crawl(crawl.folder, settings=leaving).preview().counts == {"kind": 1, "leaves": 1}
 
 
 def test_a_wrong_title_is_set_by_the_selector_that_explain_prints(serve, crawled):
     def lamp(n):
         return f"<title>Offer {n}</title><h1>Offer {n}</h1><h2 class=name>Lamp {n}</h2><p>{prose(n)}</p>"
 
-    site = serve({"/": article("home", "/1", "/2"), "/1": lamp(1), "/2": lamp(2)})
-    crawl = crawled(site, noise__mode="off")
+    site = serve({"/": article("home", "/1", "/2"), "/1": lamp(1), "/2": lamp(2), "/3": lamp(3)})
+    crawl = crawled(site, f"{site.url('/3')}\ttitle=Given", noise__mode="off")
+    assert crawl.explain(site.url("/3")).title_corrections == []
     texts = by_path(crawl, "text", "pages")
     [offered] = json.loads(cli("explain", site.url("/1"), "--json", "--dir", crawl.folder).stdout)["title_corrections"]
     assert offered["does"] == 'title it "Lamp 1"'
@@ -134,7 +141,7 @@ def test_a_wrong_title_is_set_by_the_selector_that_explain_prints(serve, crawled
         file.write(f"\n{offered['toml']}\n")
     site.log.clear()
     crawl.run()
-    assert by_path(crawl, "title", "pages") == {"/": "On home", "/1": "Lamp 1", "/2": "Lamp 2"}
+    assert by_path(crawl, "title", "pages") == {"/": "On home", "/1": "Lamp 1", "/2": "Lamp 2", "/3": "Given"}
     assert (by_path(crawl, "text", "pages"), site.paths) == (texts, [])
     assert crawl.explain(site.url("/2")).fields[0] == ("title", "Lamp 2", "the host's title selector body > h2.name")
 
@@ -146,3 +153,16 @@ def test_a_wrong_title_is_set_by_the_selector_that_explain_prints(serve, crawled
 def test_a_mistake_in_the_new_settings_is_named(new_crawl, key, value, cause):
     with pytest.raises(UsageError, match=cause):
         Crawl(new_crawl().folder, settings={key: value}).preview()
+
+
+def test_keep_allows_a_harmful_link_only_if_it_spells_out_the_verb():
+    def reason(pattern):
+        settings = Settings(scope=ScopeSettings(keep=(pattern,)))
+        return UrlFilter(settings, ["http://farm.test/"], Path).reason_against("http://farm.test/posts/12/delete")
+
+    assert [reason(pattern) for pattern in (".", "/posts/", "/delete$")] == ["harmful_link", "harmful_link", None]
+
+
+def test_the_airflow_form_takes_the_new_settings():
+    overrides = ["scope.keep=/lost$", "hosts.farm.test.title=h2"]
+    assert Request("farm", overrides=overrides).settings() == {"scope.keep": "/lost$", "hosts.farm.test.title": "h2"}

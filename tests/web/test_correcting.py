@@ -109,7 +109,14 @@ def test_saving_needs_the_rights_of_a_pause_and_starts_a_run(site, home):
 
     before, form = folder.storage.read(SETTINGS), look(action="reverse", block=4)
     look(403, {}, action="reverse", block=4)
-    for wrong in ({"block": 99}, {"block": "x"}, {}, {"action": "verdict"}, {"action": "x"}, {"url": site.url("/no")}):
+    for wrong in (
+        {"block": 99},
+        {"block": "x"},
+        {},
+        {"action": "verdict", "url": site.url("/about")},
+        {"action": "x"},
+        {"url": site.url("/no")},
+    ):
         look(400, **{"action": "reverse"} | wrong)
     assert post(form, {"Sec-Fetch-Site": "same-origin"}).status_code == 403
     assert post(form, editor | {"Sec-Fetch-Site": "cross-site"}).status_code == 403

@@ -14,7 +14,7 @@ from threshr.frontier.url_filters import known_spelling, seeds_of, url_filter
 from threshr.operations.correcting.blocks import BlockCorrector
 from threshr.operations.correcting.correction import Correction
 from threshr.operations.correcting.stored_page import StoredPage
-from threshr.operations.correcting.urls import kind_correction, verdict_correction
+from threshr.operations.correcting.urls import kind_correction, removal_correction, verdict_correction
 from threshr.operations.refusals import refusals
 from threshr.pages.process import Page
 from threshr.pages.version import PARSER_VERSION
@@ -60,7 +60,7 @@ class Explanation:
     similar: list[str] = field(default_factory=list)  # for an unknown URL, the known ones that are spelt almost alike
     is_preview: bool = False  # the settings or the code have changed since the stored page was parsed
     refusals: tuple[Refusal, ...] = ()  # its own, or those of its links
-    correction: Correction | None = None  # what would reverse `reason`
+    correction: Correction | None = None  # what would bring it into the index, or take it out
     kind_correction: Correction | None = None
     title_corrections: list[Correction] = field(default_factory=list)
     runs: list[ExplainedRun] = field(default_factory=list)
@@ -81,7 +81,11 @@ def explain(workspace: Workspace, typed: str) -> Explanation:
         if facts["reason"] == "not_fetched_yet":
             facts["reason"] = waiting_reason(tables, facts["host"])
         reason, stored = facts["reason"], StoredPage.find(workspace, tables, url)
-        correction = verdict_correction(workspace, tables, url, reason, stored) if reason else None
+        correction = (
+            verdict_correction(workspace, tables, url, reason, stored)
+            if reason
+            else removal_correction(url, workspace.settings)
+        )
         if stored is None:
             return Explanation(url, reason, facts, refusals=refusals(tables, [url]), correction=correction)
         is_stale = f"url = $url and ({sql_file('expressions/needs_reparse').code})"

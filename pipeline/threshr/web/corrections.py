@@ -33,7 +33,7 @@ class Asked(Parameters):
 
 def has_button(correction: Correction | None) -> bool:
     """What widens the scope, overrules a site's wishes or allows a harmful link is for the file's owner to write."""
-    return correction is not None and correction.settings.keys() == {"scope.keep"}
+    return correction is not None and correction.settings.keys() <= {"scope.keep", "scope.follow_only"}
 
 
 @changes.get("/correction")

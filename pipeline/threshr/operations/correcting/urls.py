@@ -47,6 +47,12 @@ def verdict_correction(
     return None
 
 
+def removal_correction(url: str, settings: Settings) -> Correction:
+    return Correction.of(
+        "leave it out of the index", {("scope", "follow_only"): _with(settings.scope.follow_only, _only(url))}
+    )
+
+
 def kind_correction(url: str, kind: str, settings: Settings) -> Correction:
     pattern, other = _only(url), "content" if kind == "listing" else "listing"
     kinds = [(pattern, other), *(rule for rule in settings.patterns.kinds if rule[0] != pattern)]
