@@ -207,10 +207,11 @@ class Crawl:
             raise UsageError(f"a preview cannot read {max_pages} pages.", "give a `max_pages` of 1 or more.")
         return preview(self._workspace(), max_pages or MAX_PAGES)
 
-    def status(self) -> Status:
+    def status(self, *, reviews: bool = False) -> Status:
+        """The hosts' `reviews` take longer than the rest."""
         from threshr.operations.status import status
 
-        return status(self._workspace())
+        return status(self._workspace(), with_reviews=reviews)
 
     def explain(self, url: str) -> Explanation:
         from threshr.operations.explain import explain

@@ -2,17 +2,17 @@
 
 import json
 import random
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 
 import pytest
 
 from changing_shop import BANNER, Shop, patched
+from later import compact_in
 from sites import Reply, article, cli, path_of, prose
 from threshr import UsageError
-from threshr.execution.workspace import Workspace, utc_now
+from threshr.execution.workspace import Workspace
 from threshr.operations.diff import page_history
 from threshr.pages.differences import comparable_fields, unified
-from threshr.store.compaction import compact
 from threshr.store.folder import CrawlFolder
 from threshr.store.tables import Tables
 
@@ -29,13 +29,6 @@ def shop(serve, crawled):
 
     shop.rerun = rerun
     return shop
-
-
-def compact_in(crawl, days):
-    workspace = Workspace.open(CrawlFolder(crawl.folder))
-    workspace.clock = lambda: utc_now() + timedelta(days=days)
-    with workspace.tables() as tables:
-        compact(tables)
 
 
 def pages_of(crawl):
@@ -151,6 +144,15 @@ def test_a_price_that_moved_is_in_the_summary_the_diff_and_its_history(shop):
     assert shop.crawl.sql("select count(*) as edits from changes where change = 'edited'") == [{"edits": 2}]
     last = cli("diff", "--cursor", "start", "--format", "jsonl", *folder).stdout.splitlines()[-1]
     assert list(shop.crawl.diff(cursor=json.loads(last)["cursor"])) == []
+
+
+def test_a_page_that_returns_is_seen_anew(shop):
+    product = shop.products.pop("/p3")
+    shop.rerun()
+    shop.products["/p3"], product.price, returned_at = product, 20, datetime.now(UTC)
+    shop.rerun()
+    first, second = shop.crawl.sql("from versions where url = $url order by version", url=shop.site.url("/p3"))
+    assert first["seen_at"] < first["replaced_at"] < returned_at < second["seen_at"]
 
 
 def test_a_new_rule_is_no_change_even_beside_an_edit(shop):

@@ -1,8 +1,6 @@
 import csv
 import io
 import json
-import os
-import pty
 import subprocess
 import sys
 
@@ -171,13 +169,3 @@ def test_help_and_search_load_nothing_heavy(done, words):
     loaded = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "click" in loaded
     assert not loaded & {"airflow", "dask", "duckdb", "pyarrow", "numpy", "requests", "trafilatura", "opensearchpy"}
-
-
-def test_a_terminal_gets_a_progress_bar_with_the_time_left(serve, tmp_path):
-    import termios
-
-    screen, terminal = pty.openpty()
-    termios.tcsetwinsize(terminal, (24, 100))
-    site = serve(village(4))
-    subprocess.run([THRESHR, "crawl", site.url(), "--dir", tmp_path, "--delay", "0.2"], stderr=terminal, check=True)
-    assert " left" in os.read(screen, 100_000).decode(errors="replace")

@@ -58,17 +58,19 @@ def test_variables_beat_the_file_and_overrides_beat_variables(tmp_path, monkeypa
         load_settings(None, {})
 
 
-def test_every_commented_default_is_a_valid_setting(new_crawl):
-    file = new_crawl().folder / "threshr.toml"
-    before = load_settings(file, {})
-    head = file.read_text().partition("# Settings for one host")[0]
+def test_every_commented_default_is_a_valid_setting(tmp_path):
+    file = tmp_path / "threshr.toml"
+    head = cli("settings").stdout.partition("[hosts.")[0]
     lines = [
         line[2:] if line.partition(" = ")[0][2:].isidentifier() and line[0] == "#" else line
         for line in head.split("\n")
     ]
     file.write_text("\n".join(lines))
     assert sum(" = " in line and line[0] != "#" for line in lines) > 40
-    assert load_settings(file, {}) == before
+    assert load_settings(file, {}) == load_settings(None, {})
+    assert (
+        cli("settings", "notify").stdout in head and 'Did you mean "fetch"' in cli("settings", "fech", status=2).stderr
+    )
 
 
 def test_a_proxy_password_is_not_written(tmp_path):

@@ -8,9 +8,6 @@ import pytest
 from sites import Site, cli, link_list, path_of, village
 from templated import html, name, prose
 from threshr import Crawl
-from threshr.execution.workspace import Workspace
-from threshr.operations.rules import unmatched_rules
-from threshr.store.folder import CrawlFolder
 
 STORIES = 24
 
@@ -126,8 +123,7 @@ def test_runs_for_which_there_is_no_time_are_owned_up_to(stored, monkeypatch):
 
 def test_each_rule_that_matches_nothing_is_named(copy, stored):
     def unmatched():
-        with Workspace.open(CrawlFolder(folder), settings).reading() as tables:
-            return list(unmatched_rules(tables))
+        return [one for one in Crawl(folder, settings=settings).status().problems if " matches no " in one]
 
     columns = [{"name": "head", "css": "h1"}, {"name": "foot", "css": "h6"}]
     settings, folder = copy(

@@ -5,18 +5,12 @@ from datetime import timedelta
 
 import pytest
 
+from later import compact_in
 from sites import Reply, article, prose
-from threshr.execution.workspace import Workspace, utc_now
-from threshr.store.compaction import compact, is_worth_compacting
+from threshr.execution.workspace import Workspace
+from threshr.store.compaction import is_worth_compacting
 from threshr.store.folder import CrawlFolder
 from threshr.store.tables import Tables
-
-
-def compact_in(crawl, days):
-    workspace = Workspace.open(CrawlFolder(crawl.folder))
-    workspace.clock = lambda: utc_now() + timedelta(days=days)
-    with workspace.tables() as tables:
-        compact(tables)
 
 
 def stored_bodies(crawl):

@@ -9,7 +9,8 @@ import click
 from threshr.cli.options import dir_flag, folder_option, set_option, with_crawl
 from threshr.cli.output import say
 from threshr.cli.preview import print_preview
-from threshr.cli.reporting import print_report, progress_bar
+from threshr.cli.progress import progress_bar
+from threshr.cli.reporting import print_report
 from threshr.crawl import Crawl
 from threshr.errors import UsageError
 from threshr.output.wording import counted

@@ -1,43 +1,18 @@
-"""What a run tells its user: its progress, and then its summary."""
+"""The summary that ends a run."""
 
 import shlex
-import sys
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from threshr.cli.options import dir_flag
 from threshr.cli.output import say
 from threshr.output.wording import counted
 from threshr.records.reasons import in_words
-from threshr.records.reports import CrawlReport, IndexReport, Progress, Refusal, Skipped
+from threshr.records.reports import CrawlReport, IndexReport, Refusal, Skipped
 
 _MAX_REASONS = 8
 _MAX_REFUSALS = 20
 _USUAL = ("out_of_scope", "not_text", "redirected", "sitemap", "feed")  # of any crawl, and no loss to it
-
-
-@contextmanager
-def progress_bar() -> Iterator[Callable[[Progress], None]]:
-    """A bar on a terminal; in a log, one line a round."""
-    if not sys.stderr.isatty():
-        yield lambda progress: _log_round(progress) if progress.stage == "update" else None
-        return
-    from tqdm import tqdm
-
-    shape = "{desc} {bar} {n:,}/{total:,} URLs, {remaining} left"
-    with tqdm(total=1, bar_format=shape, leave=False, smoothing=0.05, desc="starting") as bar:
-
-        def show(progress: Progress) -> None:
-            bar.total = max(progress.answered + max(progress.due, 0), 1)
-            bar.set_description_str(f"round {progress.round} {progress.stage:<12}")
-            bar.update(progress.answered - bar.n)
-
-        yield show
-
-
-def _log_round(progress: Progress) -> None:
-    say(f"round {progress.round}: {counted(progress.answered, 'URL')} so far")
 
 
 def print_report(report: CrawlReport, folder: str | Path) -> None:

@@ -49,7 +49,7 @@ def _page_fault(row: dict[str, Any]) -> Alarm:
         fix = "keep with `include` what `threshr explain URL` shows as cut, or give their kind in patterns.kinds"
     else:
         have = f'share the title "{shortened(row["title"], MAX_TITLE_CHARS)}"' if row["title"] else "have no title"
-        cause, fix = f"{some} {have}", "say where the title is, with a rule named title in parse.fields"
+        cause, fix = f"{some} {have}", "set the host's `title` to a selector that `threshr explain URL` offers"
     return _alarm(row["host"], cause, fix, row["example"])
 
 

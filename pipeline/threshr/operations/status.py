@@ -10,6 +10,8 @@ from threshr.frontier.host_tables import unused_host_tables
 from threshr.operations.alarms import alarms
 from threshr.operations.health import MAX_FAILING_SHARE, Health, at_most
 from threshr.operations.review import reviews
+from threshr.operations.rules import unmatched_rules
+from threshr.output.wording import counted
 from threshr.records.reasons import in_words
 from threshr.records.reports import ErrorCount, Harvest, PausedHost, Skipped, Status
 from threshr.rounds.pending_work import PendingWork
@@ -59,12 +61,13 @@ def status(workspace: Workspace, *, with_reviews: bool = False, host: str | None
             writer=str(holder or ""),
             problems=(
                 *(problem for problem, holds in problems.items() if holds),
-                # While a writer is at work, the index is behind as a matter of course.
-                *(() if holder else _index_problems(pending)),
+                # While a writer is at work, the index and the webhook are behind as a matter of course.
+                *(() if holder else _backlogs(pending)),
                 *fetch_warnings(tables, _NEED_THE_USER),
                 *health.dead_sites(),
                 *health.paused_sites(),
                 *at_most([one.words for one in found], "such problems: `threshr status --host HOST` has a host's own"),
+                *unmatched_rules(tables),
                 *(error.in_words() for error in errors if error.is_ours),
             ),
             pending=pending.in_words(with_index=not holder),
@@ -109,8 +112,10 @@ def harvest_by_round(tables: Tables) -> tuple[Harvest, ...]:
     return tuple(Harvest(**row) for row in tables.rows("focus/harvest"))
 
 
-def _index_problems(pending: PendingWork) -> Iterator[str]:
+def _backlogs(pending: PendingWork) -> Iterator[str]:
     if pending.index_problem:
         yield f"the index cannot be trusted: {pending.index_problem}"
     elif pending.index_changes:
         yield f"the index is {pending.index_changes:,} changes behind"
+    if count := pending.unsent_messages:
+        yield f"{counted(count, 'message')} {'has' if count == 1 else 'have'} not reached the webhook"

@@ -6,8 +6,8 @@ from http import HTTPStatus
 REASONS = {
     "not_fetched_yet": "waiting to be fetched",
     "not_merged_yet": "found by a link, and waiting for the filters",
-    "budget_spent": "waiting for a larger scope.max_pages, or its host's max_pages",
-    "harvest_dry": "waiting, since the harvest has dried up (focus.min_harvest)",
+    "budget_spent": "beyond scope.max_pages, or its host's max_pages",
+    "harvest_dry": "left out, since the harvest has dried up (focus.min_harvest)",
     "never_linked": "no seed, link or sitemap has led to it",
     "out_of_scope": "outside the scope (scope.within)",
     "domain_list": "refused by scope.allow_domains or scope.deny_domains",

@@ -227,4 +227,4 @@ class Progress:
     round: int
     stage: str
     answered: int  # in this run
-    due: int  # known, and not answered yet
+    due: int  # known, within `scope.max_pages`, and not answered yet

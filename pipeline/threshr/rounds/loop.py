@@ -10,6 +10,7 @@ from datetime import datetime
 
 from threshr.errors import UsageError
 from threshr.execution.workspace import Workspace
+from threshr.frontier.budgets import budgets_of
 from threshr.records.reports import FetchReport, IndexReport, ParseReport, Progress, StageReport, UpdateReport
 from threshr.rounds.changes import apply_changes
 from threshr.rounds.figures import store_figures, with_kept_layouts
@@ -170,12 +171,13 @@ class Run:
         from threshr.rounds.order import open_round_context, run_stage  # late, which spares an idle run
 
         def report(round_: Round, stage: str, answered: int) -> None:
-            on_progress(Progress(round_.plan.round, stage, self._answered + answered, round_.listed.due - answered))
+            on_progress(Progress(round_.plan.round, stage, self._answered + answered, max(due - answered, 0)))
 
         with open_round_context(self._workspace, segment, self.deadline) as round_:
             listed = run_stage(round_, "generate")
             if round_.listed.due and not round_.listed.urls:
                 raise RuntimeError(f"no due URL could be listed: {listed}")
+            due = min(round_.listed.due, max(round_.listed.urls, budgets_of(round_.crawl).total))
             round_.on_progress = lambda answered: report(round_, "fetch", answered)
             for name in STAGE_NAMES[1:]:
                 report(round_, name, (segment.report("fetch", FetchReport) or FetchReport()).answered)

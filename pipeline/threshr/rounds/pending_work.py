@@ -13,6 +13,7 @@ from threshr.scoring.filters import ScoringChain
 from threshr.scoring.pagerank import PageRank
 from threshr.search.indexing.state import IndexState
 from threshr.store.compaction import is_worth_compacting
+from threshr.store.last_run import last_run, waiting_messages
 from threshr.store.manifest import FORMAT_VERSION
 from threshr.store.segments import Segment, open_segments
 from threshr.store.tables import Tables
@@ -106,6 +107,16 @@ class PendingWork:
         except ThreshrError as error:
             return error.cause.rstrip(".")
 
+    @cached_property
+    def unsent_messages(self) -> int:
+        return len(waiting_messages(self._workspace.folder)) if self._workspace.settings.notify.webhook_env else 0
+
+    @property
+    def has_untold_changes(self) -> bool:
+        """Whether the webhook has yet to hear of some commit, as when a run was killed at its very end."""
+        has_webhook = bool(self._workspace.settings.notify.webhook_env)
+        return has_webhook and last_run(self._workspace.folder).through < self.tables.commit.number
+
     def in_words(self, *, with_index: bool = True) -> tuple[str, ...]:
         """All that is pending, in the order in which it will be done."""
         commit, parsing, open_round = self.tables.commit, self.parsing, self.open_round
@@ -132,6 +143,7 @@ class PendingWork:
 
             count = pages_to_embed(self._workspace, self.tables)
             work[f"embed {count:,} pages"] = count
+        work["tell the webhook"] = self.unsent_messages or self.has_untold_changes
         return tuple(words for words, is_pending in work.items() if is_pending)
 
     @cached_property

@@ -118,7 +118,7 @@ STATE: dict[str, dict[str, str]] = {
         "text_length": "bigint",
         "expires_at": TIME,
         "contained_in": "text",  # the page of which it is a copy or a part
-        "edited_at": TIME,  # when the site last changed it
+        "edited_at": TIME,  # when the site last changed it, or brought it back
         "noted_boost": "double",  # its boost when that last moved by enough to tell the index
         "boost_commit": "integer",
         "anchors_commit": "integer",
@@ -252,7 +252,7 @@ STATE: dict[str, dict[str, str]] = {
         "text_hash": "bigint",
         "fields": "text",
         "body_hash": "text",
-        "read_under": "text",  # as sql/expressions/read_under.sql gives it
+        "read_under": "text",  # the parser's fingerprint and version, unless it is HTML
     },
     # Each host and its searchable pages at the end of the latest run that changed it, and at the end of the one before,
     # which `is_earlier`. The models in sql/review/ explain the columns.

@@ -11,6 +11,7 @@ from fastapi.responses import HTMLResponse
 from threshr.output.wording import counted, highlighted_runs, percent
 from threshr.records.reasons import in_words
 from threshr.web import wording
+from threshr.web.marked_lines import marked_lines
 
 
 def link(screen: str, /, **parameters: Any) -> str:
@@ -27,7 +28,7 @@ _templates = jinja2.Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_templates.globals |= {"link": link, "highlighted_runs": highlighted_runs}
+_templates.globals |= {"link": link, "highlighted_runs": highlighted_runs, "marked_lines": marked_lines}
 _templates.tests["web_address"] = lambda url: url.startswith(("http://", "https://"))
 _templates.filters |= {
     "number": wording.number,

@@ -16,7 +16,7 @@ with renewed as (
         coalesce(gave, if(accepted_parses.body_hash != documents.body_hash and searchable, verdict, null)) as gave,
         -- A page that changed is sent again with its boost of the moment.
         if(accepted_parses.content_hash = documents.content_hash, noted_boost, null) as noted_boost,
-        if(accepted_parses.body_hash != documents.body_hash
+        if(documents.problem = 'deleted' or accepted_parses.body_hash != documents.body_hash
             and accepted_parses.content_hash != coalesce(earlier_content_hash, documents.content_hash),
             $now, edited_at) as edited_at,
         $now as parsed_at,

@@ -11,13 +11,14 @@ from pydantic import Field
 from threshr.errors import UsageError
 from threshr.noise import BlockVerdict
 from threshr.operations.correcting.correction import Correction
+from threshr.operations.diff import page_history
 from threshr.operations.explain import Explanation
 from threshr.web.corrections import has_button
 from threshr.web.inputs import Parameters
 from threshr.web.rendering import render
 from threshr.web.shown import Shown
 
-MAX_BLOCKS, MAX_LINKS, MAX_BLOCK_CHARS = 3000, 500, 5000
+MAX_BLOCKS, MAX_LINKS, MAX_BLOCK_CHARS, MAX_VERSIONS = 3000, 500, 5000, 10
 router = APIRouter()
 
 
@@ -56,6 +57,7 @@ def page(request: Request, shown: Shown, asked: Annotated[Asked, Query()]) -> Re
         "page",
         found=found,
         indexed=shown.index.among([found.url]),
+        versions=shown.read(lambda: page_history(shown.workspace, found.url, MAX_VERSIONS)),
         runs=runs,
         saved=asked.saved,
         can_keep=has_button(found.correction),
