@@ -68,9 +68,8 @@ def test_every_commented_default_is_a_valid_setting(tmp_path):
     file.write_text("\n".join(lines))
     assert sum(" = " in line and line[0] != "#" for line in lines) > 40
     assert load_settings(file, {}) == load_settings(None, {})
-    assert (
-        cli("settings", "notify").stdout in head and 'Did you mean "fetch"' in cli("settings", "fech", status=2).stderr
-    )
+    assert cli("settings", "notify").stdout in head
+    assert 'did you mean "fetch"' in cli("settings", "fech", status=2).stderr
 
 
 def test_a_proxy_password_is_not_written(tmp_path):
