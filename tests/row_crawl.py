@@ -85,9 +85,11 @@ class RowCrawl:
     def due(self):
         return [path for path, at in self.urls("next_fetch_at").items() if at <= self.now]
 
-    def fetch(self, answers):
+    def fetch(self, answers, reparsed=None):
         """A round. An answer is a Page, or the columns of a response that has no body."""
-        self._update(answers, {path: page for path, page in answers.items() if isinstance(page, Page)})
+        self._update(
+            answers, {path: page for path, page in answers.items() if isinstance(page, Page)} | (reparsed or {})
+        )
 
     def reparse(self, pages):
         """A catch-up round, in which stored bodies give other parses."""
@@ -95,7 +97,7 @@ class RowCrawl:
 
     def _update(self, answers, pages):
         self._round += 1
-        stored = {} if answers else {path_of(row["url"]): row for row in self._rows["documents"]}
+        stored = {path: row for row in self._rows["documents"] if (path := path_of(row["url"])) not in answers}
         parses = {path: self._parse(path, page, stored.get(path)) for path, page in pages.items()}
         responses = [self._response(path, answer, parses.get(path)) for path, answer in answers.items()]
         self._rows["outlinks"] += [link for path, page in pages.items() for link in self._links(path, page)]

@@ -146,6 +146,15 @@ def test_a_new_verdict_that_would_hide_many_pages_is_held(site):
     assert crawl.pages == before and crawl.held == set(before)
 
 
+@pytest.mark.parametrize(("new_pages", "is_held"), [(1, True), (6, False)])
+def test_a_host_that_has_grown_since_a_first_look_may_judge_its_pages_anew(site, new_pages, is_held):
+    later = paths(12 + new_pages)[12:]
+    crawl = site(12, unfetched=later)
+    before = crawl.pages
+    crawl.fetch({path: Page() for path in later}, reparsed=dict.fromkeys(before, Page(problem="utility")))
+    assert crawl.held == (set(before) if is_held else set()) and set(crawl.pages) == {*later, *crawl.held}
+
+
 def test_losses_add_up_over_rounds_and_the_earlier_ones_get_their_bodies_back(site):
     crawl = site(12)
     before = crawl.pages

@@ -6,7 +6,15 @@
 -- Takes: round_parses
 -- Only with: guard_candidates
 -- Columns: url text
-with compared as (
+with earlier_runs as (
+    select coalesce(max(round), 0) as last_round from round_log where finished_at <= $as_of
+),
+growth as (
+    select host, last_round, count(*) as pages_now, count_if(first_round <= last_round) as pages_before
+    from classified_documents, earlier_runs
+    group by all
+),
+compared as (
     select
         before.url, before.host, held_since, outcome, fetch_results.redirect_to, before.searchable,
         before.replaced_at as earlier_replaced_at, before.fate as earlier_fate,
@@ -21,11 +29,14 @@ with compared as (
         target.skeleton != before.skeleton and (
             bit_count(xor(target.sketch, before.sketch)) > {{alike_bits}} or target.sketch = 0
         ) as leads_to_other_text,
-        -- A first crawl hides many pages as it learns their site.
-        before.first_round <= (select max(round) from round_log where finished_at <= $as_of) as is_from_earlier_run
+        (before.parser, before.parser_version) is not distinct from (after.parser, after.parser_version)
+            as is_read_alike,
+        -- A first crawl hides many pages as it learns their site, and so does the run that follows a first look.
+        before.first_round <= last_round and not {{has_grown}} as is_settled
     from documents as before
     join (select *, {{why_left_out}} as fault from classified_documents) as after using (url)
     join scored_urls using (url)
+    join growth on growth.host = before.host
     left join fetch_results using (url)
     left join classified_documents as target on target.url = fetch_results.redirect_to
     where before.url in (select url from guard_candidates) and excluded is null and not follow_only
@@ -45,7 +56,7 @@ judged as (
             -- A page that failed for longer than `recrawl.failing_grace` has been kept that long already.
             when not searchable or outcome = 'failed' and has_other_body then false
             when has_other_body then is_hidden or changed
-            else is_hidden and coalesce(is_from_earlier_run, false)
+            else is_hidden and coalesce(is_settled, false)
         end as is_replaced
     from compared
     left join new_texts using (url)
