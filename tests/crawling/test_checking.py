@@ -74,7 +74,7 @@ def test_an_emptied_listing_and_one_title_for_all_are_named(serve, crawled):
     shown = cli("status", "--dir", crawl.folder).stdout
     assert f"with under 50 characters besides the title, e.g. {site.url()}\n" in shown
     assert 'titled "Lamps Ltd", e.g. ' in shown
-    assert 'content pages share the title "Lamps Ltd" (say where the title is' in problems(crawl)[0]
+    assert 'content pages share the title "Lamps Ltd" (set the host\'s `title`' in problems(crawl)[0]
 
 
 def test_a_pattern_of_real_pages_that_is_retired_is_named(serve, crawled):

@@ -196,10 +196,10 @@ def test_without_a_browser_the_crawl_goes_on_and_renders_later(serve, new_crawl,
     shadow = "app.appendChild(document.createElement('div')).attachShadow({mode: 'open'}).innerHTML = '<p>Shade</p>'"
     site = serve({"/": article("home", "/app"), "/app": Reply(filling("app", shadow), headers={"ETag": '"1"'})})
     crawl = new_crawl(site)
-    for _ in range(2):
+    for said in ("new problem: 1 of the URLs: needs a browser", "warning: 1 of the URLs: needs a browser"):
         done = cli("crawl", "--dir", crawl.folder, env={"PATH": "", "PLAYWRIGHT_BROWSERS_PATH": str(tmp_path)})
-        assert f"{site.url('/app')}: needs a browser" in done.stderr
-        assert "playwright install" in done.stderr
+        assert said in done.stderr
+        assert f"playwright install --with-deps chromium`, e.g. {site.url('/app')}" in done.stderr
     assert by_path(crawl, "reason") == {"/": None, "/app": "needs_browser"}
     assert "a browser renders them" in cli("crawl", "--dir", crawl.folder).stderr
     assert prose("app") in texts(crawl)["/app"]

@@ -53,7 +53,7 @@ def test_a_setting_renames_and_hides_in_search_export_and_sql(serve, crawled):
     crawl = crawled(*map(site.url, site.pages))
     text = (settings := crawl.folder / "threshr.toml").read_text()
     chosen = 'rename = [["jobs", "openings"], ["openings.text", "town"]]\nhide = ["jobs.Level"]'
-    settings.write_text(text.replace("# rename = []", chosen))
+    settings.write_text(f"{text}\n[tables]\n{chosen}")
     assert "threshr crawl" in cli("tables", "--dir", crawl.folder).stderr
     crawl.run()
     assert [table.name for table in crawl.tables()] == ["openings"]
