@@ -14,6 +14,7 @@ from threshr.errors import UsageError
 from threshr.execution.workspace import Workspace
 from threshr.operations.change_conditions import meeting
 from threshr.operations.diff import page_changes
+from threshr.output.wording import shortened
 from threshr.records.changes import PageChange, RunOutcome
 from threshr.records.printable import printable
 from threshr.store.sql_files import Relation
@@ -55,24 +56,22 @@ def _counted(changes: Iterable[PageChange]) -> tuple[Counter[str], list[PageChan
         counts[one.change] += 1
         if len(listed) < MAX_CHANGES:
             fields = {name: list(map(_short, values)) for name, values in islice(one.fields.items(), MAX_FIELDS)}
-            listed.append(replace(one, title=_short(one.title), fields=fields, diff=_cut(one.diff, MAX_DIFF_CHARS)))
+            listed.append(
+                replace(one, title=_short(one.title), fields=fields, diff=shortened(one.diff, MAX_DIFF_CHARS))
+            )
     return counts, listed
 
 
 def _short(value: Any) -> Any:
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    return value if len(text) <= MAX_VALUE_CHARS else _cut(text, MAX_VALUE_CHARS)
-
-
-def _cut(text: str, chars: int) -> str:
-    return text if len(text) <= chars else text[: chars - 1] + "…"
+    return value if len(text) <= MAX_VALUE_CHARS else shortened(text, MAX_VALUE_CHARS)
 
 
 def _text(crawl: str, outcome: RunOutcome, listed: list[PageChange]) -> str:
     """Slack reads `<` as the start of a link or a mention."""
     lines: list[str] = []
     for line in _lines(crawl, outcome, listed):
-        escaped = html.escape(_cut(" ".join(printable(line).split()), MAX_LINE_CHARS), quote=False)
+        escaped = html.escape(shortened(" ".join(printable(line).split()), MAX_LINE_CHARS), quote=False)
         if sum(map(len, lines)) + len(lines) + len(escaped) > MAX_TEXT_CHARS:
             return "\n".join([*lines, "… and more: see threshr diff."])
         lines.append(escaped)
@@ -91,4 +90,4 @@ def _lines(crawl: str, outcome: RunOutcome, listed: list[PageChange]) -> Iterato
 
 
 def _shown(value: Any) -> str:
-    return "(none)" if value is None else _cut(value if isinstance(value, str) else json.dumps(value), 60)
+    return "(none)" if value is None else shortened(value if isinstance(value, str) else json.dumps(value), 60)

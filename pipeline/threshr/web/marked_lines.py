@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
 
+from threshr.output.wording import shortened
 from threshr.pages.differences import Hunk
 
 MAX_LINES, MAX_LINE_CHARS = 100, 5000
@@ -26,14 +27,10 @@ def marked_lines(hunks: Sequence[Hunk]) -> tuple[list[MarkedLine], int]:
 
 
 def _of_hunk(hunk: Hunk) -> Iterator[MarkedLine]:
-    olds, news = ([_cut(line) for line in side if line] for side in (hunk.removed, hunk.added))
+    olds, news = ([shortened(line, MAX_LINE_CHARS) for line in side if line] for side in (hunk.removed, hunk.added))
     for is_added, lines, others in ((False, olds, news), (True, news, olds)):
         for at, line in enumerate(lines):
             yield MarkedLine(is_added, _runs(line, others[at] if at < len(others) else ""))
-
-
-def _cut(line: str) -> str:
-    return line if len(line) <= MAX_LINE_CHARS else line[:MAX_LINE_CHARS] + "…"
 
 
 def _runs(line: str, other: str) -> list[tuple[str, bool]]:
