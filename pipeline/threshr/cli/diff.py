@@ -55,7 +55,8 @@ def diff(
         click.echo(json.dumps({"cursor": changes.cursor}) if format == "jsonl" else f"cursor: {changes.cursor}")
     # Cron mails whatever is printed.
     if format == "text" and (counts or not exit_code):
-        hint = " That is since the last run began; --since 30d looks further back." * (not counts and since == cursor)
+        needs_hint = not counts and since is None and cursor is None
+        hint = " That is since the last run began; --since 30d looks further back." * needs_hint
         say(RunOutcome(counts["added"], counts["edited"], counts["removed"]).changes_in_words() + hint)
     sys.exit(1 if exit_code and counts else 0)
 
