@@ -22,6 +22,7 @@ from threshr.operations.create import FOCUSED_DEFAULTS, create
 from threshr.operations.edits import mark_due, remove_seeds
 from threshr.operations.health import failures
 from threshr.operations.outcome import conclude
+from threshr.operations.status import status
 from threshr.operations.webhook import webhook_of
 from threshr.records.changes import RunOutcome
 from threshr.records.printable import printable
@@ -114,7 +115,7 @@ class RoundRun:
                 run.index_so_far()  # each DAG run takes long enough to be worth it
             else:
                 run.finish()
-                _log_outcome(conclude(workspace, run.indexed))
+                _log_outcome(conclude(workspace, status(workspace), run.indexed))
         release_lease(self._folder, lease_owner(self.run_id))
         chain = Chain(opened.chain.as_of, opened.chain.place + 1)
         return run.indexed, _run_for(self.request.followed_by(chain), self.run_id) if goes_on else None

@@ -5,20 +5,19 @@ from dataclasses import replace
 
 from threshr.execution.workspace import Workspace
 from threshr.operations.diff import page_changes
-from threshr.operations.status import status
 from threshr.operations.webhook import webhook_of
 from threshr.operations.webhook_message import message_about
 from threshr.records.changes import RunOutcome
-from threshr.records.reports import IndexReport
+from threshr.records.reports import IndexReport, Status
 from threshr.store.last_run import LastRun, last_run, record_run
 from threshr.store.sql_files import filtered
 
 _FIGURE = re.compile(r"(?<![\w.:/-])\d[\d,]*%?(?![\w:/-]|\.\w)")  # but not a part of an address
 
 
-def conclude(workspace: Workspace, indexed: IndexReport) -> RunOutcome:
+def conclude(workspace: Workspace, now: Status, indexed: IndexReport) -> RunOutcome:
     """The caller holds the lease. What a killed run found is told by the next."""
-    folder, last, now = workspace.folder, last_run(workspace.folder), status(workspace)
+    folder, last = workspace.folder, last_run(workspace.folder)
     problems = (*now.problems, *(["the index could not be reached"] if indexed.unavailable else []))
     known = set(map(_gist, last.problems))
     new_problems = tuple(problem for problem in problems if _gist(problem) not in known)

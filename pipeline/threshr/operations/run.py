@@ -5,12 +5,11 @@ import math
 from collections.abc import Callable
 
 from threshr.execution.workspace import Workspace
-from threshr.frontier.budgets import spent_budgets
 from threshr.frontier.host_tables import unused_host_tables
 from threshr.operations.health import Health
 from threshr.operations.outcome import conclude
 from threshr.operations.refusals import refusals
-from threshr.operations.status import errors_met, fetch_warnings, paused_hosts, skipped_urls, truncation_warnings
+from threshr.operations.status import fetch_warnings, status, truncation_warnings
 from threshr.operations.webhook import webhook_of
 from threshr.records.reports import CrawlReport, LearntPattern, Progress
 from threshr.rounds.loop import Run
@@ -33,7 +32,8 @@ def run_crawl(
         log.warning(warning)
     run = Run(workspace, math.inf if rounds is None else rounds)
     run.to_the_end(on_progress)
-    outcome = conclude(workspace, run.indexed)
+    at_end = status(workspace)
+    outcome = conclude(workspace, at_end, run.indexed)
     with workspace.tables() as tables:
         due, now = PendingWork(workspace, tables, run.as_of).due_urls, workspace.clock()
         return CrawlReport(
@@ -41,11 +41,11 @@ def run_crawl(
             seconds=run.elapsed,
             totals=run.totals,
             index=run.indexed,
-            pages=tables.count("documents", "searchable"),
+            pages=at_end.pages,
             due=due,
-            skipped=skipped_urls(tables),
-            errors=errors_met(tables),
-            paused_hosts=paused_hosts(tables, now),
+            skipped=at_end.skipped,
+            errors=at_end.errors,
+            paused_hosts=at_end.paused_hosts,
             warnings=(
                 *Health(tables, now).dead_sites(),
                 *fetch_warnings(tables),
@@ -55,7 +55,7 @@ def run_crawl(
             patterns=tuple(
                 LearntPattern(**row) for row in tables.rows("report/learnt_patterns", max_rows=_MAX_PATTERNS)
             ),
-            limits=(*run.reached_limits(due), *spent_budgets(tables)),
+            limits=(*run.reached_limits(due), *at_end.limits),
             relevant_pages=_relevant_pages(tables) if workspace.settings.focus.is_set else None,
             refusals=refusals(tables)[:_MAX_REFUSALS],
             outcome=outcome,
