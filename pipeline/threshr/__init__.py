@@ -4,7 +4,7 @@ import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from threshr.errors import CrawlBusyError, IndexUnavailableError, ThreshrError, UsageError
+from threshr.errors import CrawlBusyError, IndexUnavailableError, PageNotFoundError, ThreshrError, UsageError
 
 if TYPE_CHECKING:
     from threshr.crawl import Crawl
@@ -19,6 +19,7 @@ __all__ = [
     "CrawlBusyError",
     "IndexUnavailableError",
     "Page",
+    "PageNotFoundError",
     "ThreshrError",
     "UsageError",
     "extract",

@@ -294,6 +294,12 @@ class Crawl:
                 vectors=vectors,
             )
 
+    def page(self, url: str, *, links: bool = True, images: bool = True) -> Page:
+        """The stored page at `url`, or where that redirects. Raises `PageNotFoundError` if there is none."""
+        from threshr.operations.export.one_page import stored_page
+
+        return stored_page(self._workspace(), url, Style(links, images))
+
     def pages(
         self,
         *,

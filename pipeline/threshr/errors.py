@@ -27,6 +27,10 @@ class CrawlBusyError(UsageError):
     """Another writer holds the crawl's lease."""
 
 
+class PageNotFoundError(UsageError):
+    """The crawl has no page at a URL."""
+
+
 class IndexUnavailableError(ThreshrError):
     """The search back end cannot be reached. The changes for it wait for the next round."""
 

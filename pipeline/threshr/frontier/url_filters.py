@@ -1,7 +1,7 @@
 """Apply the URL filters: to URLs as they are found, and to the known ones when the filters change."""
 
 from collections.abc import Iterable
-from itertools import starmap
+from itertools import product, starmap
 from typing import Any
 
 from threshr.execution.workspace import Workspace, fingerprint
@@ -52,6 +52,14 @@ def known_spelling(workspace: Workspace, tables: Tables, typed: str, *, prefix: 
         return exact
     matches = "starts_with(url, $url)" if prefix else "url = $url"
     return next((url for url in spellings if tables.has_rows("crawldb", matches, url=url)), rewritten)
+
+
+def similar_urls(tables: Tables, url: str) -> list[str]:
+    """The known URLs that differ from it only in the scheme, in `www.`, or in how the path ends."""
+    address, mark, query = url.partition("://")[2].removeprefix("www.").partition("?")
+    parts = product(("http://", "https://"), ("", "www."), [address.rstrip("/")], ("", "/", "/index.html"))
+    spellings = ["".join(one) + mark + query for one in parts]
+    return sorted(tables.column("crawldb", "url", "list_contains($urls::text[], url)", urls=spellings))
 
 
 def rules_fingerprint(workspace: Workspace) -> str:

@@ -3,14 +3,14 @@
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import groupby, product
+from itertools import groupby
 from time import thread_time
 from typing import Any, NamedTuple
 
 from threshr import noise
 from threshr.execution.workspace import Workspace
 from threshr.frontier.budgets import waiting_reason
-from threshr.frontier.url_filters import known_spelling, seeds_of, url_filter
+from threshr.frontier.url_filters import known_spelling, seeds_of, similar_urls, url_filter
 from threshr.operations.correcting.blocks import BlockCorrector
 from threshr.operations.correcting.correction import Correction
 from threshr.operations.correcting.stored_page import StoredPage
@@ -74,9 +74,8 @@ def explain(workspace: Workspace, typed: str) -> Explanation:
         rows = tables.rows("report/explain", own_parses=parses, url=url, max_rows=MAX_LISTED)
         if not rows:
             reason = url_filter(workspace, seeds_of(tables)).reason_against(url) or "never_linked"
-            similar = tables.column("crawldb", "url", "list_contains($urls::text[], url)", urls=_near_spellings(url))
             own = (Refusal(1, url, SIGNS[Verdict.VERB], rule_for(url)),) if reason == "harmful_link" else ()
-            return Explanation(url, reason, similar=sorted(similar), refusals=own)
+            return Explanation(url, reason, similar=similar_urls(tables, url), refusals=own)
         [facts] = rows
         if facts["reason"] == "not_fetched_yet":
             facts["reason"] = waiting_reason(tables, facts["host"])
@@ -130,13 +129,6 @@ def _corrected_runs(
         yield ExplainedRun(
             start, stop, corrector.for_blocks(places, keep=not blocks[start].kept) if corrector else None
         )
-
-
-def _near_spellings(url: str) -> list[str]:
-    """The URL with either scheme, with and without `www.`, and with and without a slash at the end of its path."""
-    address, mark, query = url.partition("://")[2].removeprefix("www.").partition("?")
-    parts = product(("http://", "https://"), ("", "www."), [address.rstrip("/")], ("", "/", "/index.html"))
-    return ["".join(one) + mark + query for one in parts]
 
 
 def _fields(stored: dict[str, Any] | None, page: Page) -> list[ExplainedField]:

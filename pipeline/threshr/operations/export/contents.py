@@ -1,0 +1,100 @@
+"""Read stored pages again from their bodies, since their marks are not stored."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
+from typing import Any
+
+from threshr.documents.plain import set_blocks
+from threshr.execution.workspace import Workspace
+from threshr.noise import NoiseModel, clean
+from threshr.operations.export.selection import Exported
+from threshr.pages.process import PageProcessor
+from threshr.pages.stored import address_of, locate_bodies, stored_model
+from threshr.records.documents import Block, Document
+from threshr.store.batches import RowAddress
+from threshr.store.sql_files import filtered
+from threshr.store.tables import Tables
+
+log = logging.getLogger(__name__)
+
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Content:
+    document: Document
+    blocks: list[Block]
+    text: str
+
+
+class ContentReader:
+    """Reads one page at a time, host by host."""
+
+    def __init__(self, workspace: Workspace, exported: Exported, stack: ExitStack) -> None:
+        self._workspace, self._exported, self._tables = workspace, exported, exported.tables
+        self._processor = PageProcessor(workspace.folder, workspace.settings, with_marks=True)
+        self._model: NoiseModel | None = None
+        self._newer_scope = stack.enter_context(ExitStack())
+        self._newer: Tables | None = None
+
+    def pages(self, rounds: int | None) -> Iterator[tuple[Row, Content]]:
+        """`rounds` is the cursor's, if there is one."""
+        tables, host = self._tables, None
+        located = locate_bodies(tables, self._exported.where("is_live").pages)
+        models = tables.keep(tables["models"])  # a running crawl may delete their file
+        bodies = tables.make("bodies", located_bodies=located, exported_pages=self._exported.pages, rounds=rounds)
+        columns = tables.db.table(bodies.source).columns
+        for values in tables.stream(bodies, "*", size=1):
+            row = dict(zip(columns, values, strict=True))
+            if row["host"] != host:
+                host, self._model = row["host"], stored_model(tables, row["host"], models)
+            if content := self._present_content(row):
+                yield row, content
+            del content
+
+    def earlier_content(self, row: Row) -> Content | None:
+        """What a page with a new body and the same text held at the cursor, if that is still stored."""
+        if row["earlier_file"] is None:
+            return None
+        try:
+            return self._content(RowAddress(row["earlier_file"], row["earlier_row"]))
+        except FileNotFoundError:
+            return None
+
+    def _content(self, address: RowAddress) -> Content:
+        """The rest of a parse is stored, and making it again would copy the text several times."""
+        document = self._processor.stored_document(address)
+        try:
+            cleaned = clean(document, self._model, self._workspace.settings.noise)
+        except Exception:  # the processor meets the same error, logs it, and keeps the text as the parse did
+            cleaned = self._processor.page(document, self._model).cleaned
+        return Content(cleaned.document, cleaned.illustrated_blocks, cleaned.text)
+
+    def _present_content(self, row: Row) -> Content | None:
+        """Nothing for a page that a running crawl has dropped meanwhile, which the next cursor will report."""
+        try:
+            content = self._content(address_of(row))
+        except FileNotFoundError:
+            if (address := self._moved_body(row["url"])) is None:
+                return None
+            content = self._content(address)
+        return content if content.text else self._stored_text(row["url"], content.document.problem)
+
+    def _moved_body(self, url: str) -> RowAddress | None:
+        """A slow reader can outlast the files of its commit, if a running crawl joins or compacts them."""
+        if self._newer is None or self._newer.commit.last_segment != self._workspace.folder.head().last_segment:
+            self._newer_scope.close()
+            self._newer = self._newer_scope.enter_context(self._workspace.reading())
+            stored = filtered(self._newer["documents"], "body_segment is not null")
+            self._newer_bodies = locate_bodies(self._newer, stored)
+        found = self._newer.select(self._newer_bodies, "file, file_row", "url = $url", url=url)
+        return RowAddress(*found[0]) if found else None
+
+    def _stored_text(self, url: str, problem: str) -> Content:
+        log.warning("%s cannot be read again (%s), so its stored text is given without marks.", url, problem or "empty")
+        [text] = self._tables.column(self._exported.rows, "text", "url = $url", url=url)
+        document = Document(url)
+        set_blocks(document, (Block(paragraph) for paragraph in text.split("\n\n")))
+        return Content(document, document.blocks, text)

@@ -1,0 +1,40 @@
+"""Give one stored page, by a URL as a reader types it."""
+
+from contextlib import ExitStack
+
+from threshr.errors import PageNotFoundError
+from threshr.execution.workspace import Workspace
+from threshr.frontier.url_filters import known_spelling, similar_urls
+from threshr.operations.export.contents import Content, ContentReader, Row
+from threshr.operations.export.records import page_of
+from threshr.operations.export.selection import Exported
+from threshr.output.inline import Style
+from threshr.output.markdown import to_markdown
+from threshr.output.wording import shortened
+from threshr.records.corpus import Page
+from threshr.records.reasons import in_words
+from threshr.store.tables import Tables
+
+
+def stored_page(workspace: Workspace, typed: str, style: Style) -> Page:
+    row, content = stored_content(workspace, typed)
+    return page_of(row, content.text, to_markdown(content.document, content.blocks, style))
+
+
+def stored_content(workspace: Workspace, typed: str) -> tuple[Row, Content]:
+    with workspace.reading() as tables, ExitStack() as stack:
+        url = known_spelling(workspace, tables, typed)
+        exported = Exported(tables, tables.make("page_at", url=url))
+        if found := next(ContentReader(workspace, exported, stack).pages(rounds=None), None):
+            return found
+        raise _not_found(tables, url)
+
+
+def _not_found(tables: Tables, url: str) -> PageNotFoundError:
+    cause = f"the crawl has no page at {shortened(url, 200)}"
+    if reasons := tables.column("urls", "reason", "url = $url and reason is not null", url=url):
+        return PageNotFoundError(f"{cause}: {in_words(reasons[0])}.", "search for another page on its subject.")
+    similar = similar_urls(tables, url)
+    return PageNotFoundError(
+        f"{cause}.", f"did you mean {similar[0]}?" if similar else "search, and use a result's URL."
+    )
