@@ -5,7 +5,8 @@ from threshr.documents.chunker import BlockChunker
 from threshr.documents.plain import set_blocks
 from threshr.errors import IndexUnavailableError
 from threshr.records.documents import Block, Box, Document, Link
-from threshr.records.search import Embedder, IndexDocument, IndexRecord, PageBatches, Section
+from threshr.records.search import Embedder, IndexDocument, IndexRecord, PageBatches
+from threshr.records.structure import Formatted, Section
 from threshr.scoring.filters import Payout, ScoreUpdate, ScoringFilter
 from threshr.search.backend import Backend, Match, Overview, Plan, Prefix, StoredPage, TagRange
 from threshr.settings import Settings
@@ -21,6 +22,7 @@ __all__ = [
     "Document",
     "Embedder",
     "FetchSchedule",
+    "Formatted",
     "IndexDocument",
     "IndexRecord",
     "IndexUnavailableError",

@@ -1,4 +1,4 @@
-"""Find the fragment of a URL that leads to a heading's section."""
+"""Find the fragment of a URL that leads to the section of a heading, or to a term of a reference."""
 
 from urllib.parse import unquote
 

@@ -13,6 +13,7 @@ from threshr.documents.layout import ChunkOptions, Layout
 from threshr.documents.raised import is_note_mark
 from threshr.documents.runs import LINE_BREAK, Run
 from threshr.documents.selectors import overrides_of
+from threshr.documents.signatures import is_signature
 from threshr.documents.source import MAX_LABEL, MAX_SECONDS, Refused, label
 from threshr.documents.unseen import struck_elements, unseen_elements
 from threshr.records.documents import ANONYMOUS, MAX_SHORT, Block, BlockKind, Box, Link, Span
@@ -184,8 +185,9 @@ class _Walk:
         self.current, anchor = index, ""
         if not outer_kind[1] and outer_kind[0] != "code":  # what is inside a heading or a listing is part of it
             self.kind = _KINDS.get(tag, _PARAGRAPH)
-            if self.kind[1]:
+            if self.kind[1] or tag == "dt":
                 anchor = anchor_of(node)
+            if self.kind[1]:
                 remove_heading_controls(node)
         if role in (_BOX, _SPACED):
             self.children(node, depth)
@@ -196,6 +198,9 @@ class _Walk:
         box.end, box.stop = len(blocks), len(boxes)
         if anchor and box.start < box.end:
             blocks[box.start].anchor = anchor
+        if tag == "dt" and box.start + 1 == box.end and (term := blocks[-1]).kind == "list item":
+            is_overload = box.start and blocks[-2].is_signature and boxes[blocks[-2].box].parent == outer
+            term.is_signature = bool(anchor or is_overload or box.classes) and is_signature(node, term.text)
         if tag == "pre" and self.run.marks and (language := marks.language_of(node)):
             for block in blocks[box.start :]:
                 block.spans = (Span(0, len(block.text), "language", language),)

@@ -15,14 +15,16 @@ from threshr.outline import Outline
 from threshr.outline.records import Row
 from threshr.outline.slots import readable_path
 from threshr.output.markdown import to_markdown
-from threshr.output.plain_text import to_text
+from threshr.output.plain_text import PlainText, plain_text
+from threshr.output.structure import structure_of
 from threshr.records.documents import Block, Document, Span
+from threshr.records.structure import Structure
 from threshr.settings.parsing import NoiseSettings
 
 
 @dataclass(frozen=True, slots=True)
 class Cleaned:
-    text: str
+    plain: PlainText
     excluded_text: str
     headings: list[str]
     link_is_content: list[bool]  # parallel to `Document.links`
@@ -33,6 +35,19 @@ class Cleaned:
     failure: str = ""  # an error that cleaning worked around, for the caller to count
     records: list[list[Row]] = field(default_factory=list, repr=False)  # those that stay
     pictures: list[tuple[int, Block]] = field(default_factory=list, repr=False)  # after how many of `blocks`
+
+    @property
+    def text(self) -> str:
+        return self.plain.text
+
+    @property
+    def comments(self) -> set[int]:
+        """The boxes of readers' comments."""
+        return {self.document.blocks[at].box for at in self.outline.comments}
+
+    @property
+    def structure(self) -> Structure:
+        return structure_of(self.document, self.blocks, self.plain, self.comments)
 
     @property
     def document(self) -> Document:
@@ -79,7 +94,7 @@ def clean(document: Document, model: NoiseModel | None, settings: NoiseSettings)
         # Of the links outside the body, a feed is template; a refresh or a sitemap's entry is content.
         link_is_content = [stays[link.box] if link.box >= 0 else link.kind != "feed" for link in document.links]
     return Cleaned(
-        text=to_text(document, kept),
+        plain=plain_text(document, kept),
         excluded_text="\n".join(excluded),
         headings=[block.text for block in kept if block.level],
         link_is_content=link_is_content,

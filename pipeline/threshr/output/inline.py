@@ -50,7 +50,7 @@ def inline(block: Block, style: Style, notes: Mapping[str, str], *, in_cell: boo
 
 
 def _tree(block: Block, style: Style) -> _Node:
-    """Nest the marks. One that crosses another is left out."""
+    """Nest the marks. One that crosses another is left out, and two of a kind that touch become one."""
     unwanted = {"language", *["link"] * (not style.links), *["image"] * (not style.images)}
     spans = [span for span in block.spans if span.kind not in unwanted and 0 <= span.start <= span.end]
     root = _Node(Span(0, len(block.text), "language"))
@@ -59,8 +59,13 @@ def _tree(block: Block, style: Style) -> _Node:
         while len(path) > 1 and (span.start >= path[-1].span.end or path[-1].span.start == path[-1].span.end):
             path.pop()
         if span.end <= path[-1].span.end and len(path) <= MAX_NESTING:
-            path[-1].inner.append(node := _Node(span))
-            path.append(node)
+            siblings = path[-1].inner
+            last = siblings[-1].span if siblings else root.span
+            if span.kind in _DELIMITERS and (last.kind, last.end) == (span.kind, span.start):
+                siblings[-1].span = Span(last.start, span.end, span.kind)
+            else:
+                siblings.append(_Node(span))
+            path.append(siblings[-1])
     return root
 
 

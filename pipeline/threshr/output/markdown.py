@@ -140,7 +140,9 @@ class MarkdownWriter:
         return "\n\n".join(filter(None, map(self.leaf, blocks)))
 
     def leaf(self, block: Block) -> str:
-        if block.kind == "code":
+        # A term that links to its own page, as in an index, would lose that link in a fence.
+        is_linked = self.style.links and any(span.kind == "link" and not span.start for span in block.spans)
+        if block.kind == "code" or (block.is_signature and not is_linked):
             return _fenced([block])
         text = inline(block, self.style, self.notes.labels)
         if block.level:

@@ -1,46 +1,50 @@
 """Write blocks as plain text: a blank line between paragraphs, a line for each item or row, a tab between cells."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from threshr.output.tables import CELLS, Grid, grid_of, table_of
 from threshr.records.documents import Block, Box, Document
+from threshr.records.structure import Formatted
 
 MAX_CELL_BLOCKS = 8
 MAX_CELL_CHARS = 1_000  # a row with more in a cell lays out a page
 
 
-def to_text(document: Document, blocks: Sequence[Block]) -> str:
-    return TextWriter(document).write(blocks)
+class PlainText(NamedTuple):
+    text: str
+    starts: list[int]  # of each block, which takes as many characters there as it has
+    tables: list[Formatted]
 
 
-class TextWriter:
-    """Writes any runs of a page's blocks. An empty cell keeps its tab, so that each value stays in its column."""
-
-    def __init__(self, document: Document) -> None:
-        self.boxes, self.cells = document.boxes, _cells_by_box(document)
-        self.grids: dict[int, Grid] = {}
-
-    def write(self, blocks: Sequence[Block]) -> str:
-        boxes, cells, grids, parts = self.boxes, self.cells, self.grids, list[str]()
-        kind, last_cell, last_column, last_table = "", -1, 0, -1
-        for block in blocks:
-            if not (text := block.text):
-                continue
-            if (cell := cells.get(block.box, -1)) < 0:
-                parts += ("\n" if block.kind == kind and kind in ("list item", "code") else "\n\n", text)
-                kind = block.kind
-                continue
+def plain_text(document: Document, blocks: Sequence[Block]) -> PlainText:
+    """Each block must have text. An empty cell keeps its tab, so that each value stays in its column."""
+    boxes, cells = document.boxes, _cells_by_box(document)
+    grids: dict[int, Grid] = {}
+    parts, starts, tables = list[str](), list[int](), list[Formatted]()
+    kind, size, last_cell, last_column, last_table = "", 0, -1, 0, -1
+    for block in blocks:
+        text = block.text
+        if (cell := cells.get(block.box, -1)) < 0:
+            gap = "" if not parts else "\n" if block.kind == kind and kind in ("list item", "code") else "\n\n"
+            kind = block.kind
+        else:
             row = boxes[cell].parent
             if (table := table_of(boxes, row)) not in grids:
                 grids[table] = grid_of(boxes, table)
-            column = grids[table].places.get(cell, (0, 0))[1]
+            column, goes_on = grids[table].places.get(cell, (0, 0))[1], kind == "row" and table == last_table
             if kind == "row" and boxes[last_cell].parent == row:
-                parts.append(" " if cell == last_cell else "\t" * max(column - last_column, 1))
+                gap = " " if cell == last_cell else "\t" * max(column - last_column, 1)
             else:
-                parts += ("\n" if kind == "row" and table == last_table else "\n\n", "\t" * column)
-            parts.append(text.replace("\n", " "))
+                gap = ("" if not parts else "\n" if goes_on else "\n\n") + "\t" * column
+            text = text.replace("\n", " ")
+            first = tables.pop().start if goes_on else size + len(gap) - column
+            tables.append(Formatted(first, size + len(gap) + len(text), "table"))
             kind, last_cell, last_column, last_table = "row", cell, column, table
-        return "".join(parts[1:])
+        parts += (gap, text)
+        starts.append(size + len(gap))
+        size += len(gap) + len(text)
+    return PlainText("".join(parts), starts, tables)
 
 
 def _cells_by_box(document: Document) -> dict[int, int]:

@@ -15,7 +15,6 @@ from threshr.errors import ThreshrError
 from threshr.noise.model import Habits
 from threshr.outline.language import language_of
 from threshr.pages.added import ADDED_TYPE, added_document
-from threshr.pages.anchors import anchors_in
 from threshr.pages.cache import PageCache
 from threshr.pages.entries import Entries, entries_of
 from threshr.pages.fields import chosen_fields, stated_fields
@@ -203,7 +202,6 @@ def _page(
     expiry = document.fields.get("unavailable_after")
     offer = " ".join(str(fields.values[name]) for name in ("price", "sku") if name in fields.values)
     has_title_apart = document.type == "html" and not cleaned.headings and title not in cleaned.text
-    anchors = anchors_in(cleaned.text, cleaned.blocks)
     parsed = ParsedPage(
         url=document.url,
         host=host,
@@ -235,8 +233,7 @@ def _page(
         text_length=len(cleaned.text),
         expires_at=_moment(expiry) if isinstance(expiry, str) else None,
         error=error or cleaned.failure or None,
-        fragments=list(anchors.values()),
-        fragment_starts=list(anchors),
+        structure=msgspec.json.encode(cleaned.structure).decode(),
         truncated=str(document.fields.get("truncated") or TOO_MANY_CELLS * tables.is_cut) or None,
         cells=tables.cells,
         matched_rules=[*document.matched_rules, *rules.keys],

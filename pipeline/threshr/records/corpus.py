@@ -36,8 +36,9 @@ class Chunk:
     chunk: int  # its number in the page, from 0
     page: int | None  # of a PDF, from 1
     headings: list[str]
+    is_comment: bool  # whether it is what readers say below the page
     text: str
-    markdown: str
+    markdown: str  # under a line that names its page and section
 
 
 @dataclass(frozen=True, slots=True)

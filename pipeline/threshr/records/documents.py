@@ -58,12 +58,13 @@ class Block(Struct, gc=False, array_like=True):
     level: int = 0  # of a heading, 1 to 6
     link_size: int = 0  # characters of `text` that are link text
     pieces: tuple[str, ...] = ()  # the same text as it stood between tags, white space and all
-    anchor: str = ""  # of a heading: the fragment, without its `#`, that leads to its section
+    anchor: str = ""  # of a heading or a term: the fragment, without its `#`, that leads to its section
     page: int = 0  # of a PDF, from 1: where the block begins
     spans: tuple[Span, ...] = ()  # only if the document was read with its marks; inner ones first
     # Of a short block, for each of `pieces`, the inline elements around it: `span.tags a[keywords]`, or `br`.
     inlines: tuple[str, ...] = ()
     has_inline_code: bool = False  # of a short block, which then has no `inlines`
+    is_signature: bool = False  # a term of a reference that is code
 
     @property
     def shows_code(self) -> bool:

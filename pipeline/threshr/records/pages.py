@@ -38,8 +38,7 @@ class ParsedPage(Struct, kw_only=True, gc=False):
     page_kind: str = "content"  # or listing or utility, by its own looks
     text_length: int = 0
     expires_at: Annotated[datetime, "timestamptz"] | None = None  # its `unavailable_after`
-    fragments: list[str] = []  # of its URL, that lead into `text`
-    fragment_starts: list[int] = []  # where each leads
+    structure: str | None = None  # of `text`: a `Structure`, as JSON
     is_kind_ruled: bool = False  # by the user
     demerits: list[int] = []  # of its address, against others with the same text
     copy_hash: int | None = None  # of its text, title, price and SKU

@@ -3,17 +3,12 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from threshr.records.cells import Cell
+from threshr.records.structure import Formatted, Section
 
 Result = TypeVar("Result")
-
-
-class Section(NamedTuple):
-    start: int  # of its heading, in the page's text
-    heading: str
-    anchor: str = ""  # the fragment that links to it, if it has one
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +28,7 @@ class IndexDocument:
     kind: str = "content"  # or listing
     sections: Sequence[Section] = ()
     cells: Sequence[Cell] = ()  # what it gives to the crawl's tables, as far as search reads them
+    formatted: Sequence[Formatted] = ()
 
 
 class Embedder(Protocol):

@@ -4,7 +4,8 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple, Protocol
 
-from threshr.records.search import IndexDocument, IndexRecord, Section
+from threshr.records.search import IndexDocument, IndexRecord
+from threshr.records.structure import Formatted, Section
 from threshr.settings.searching import BoostMode
 
 
@@ -62,6 +63,7 @@ class StoredPage:
     sections: Sequence[Section] = ()  # with the text
     popularity: float = 0.5  # from 0 to 1: its boost over the sum of that and the median boost
     sort_tags: Sequence[str] = ()  # of its columns; a field's follows from `fields`
+    formatted: Sequence[Formatted] = ()  # with the text
 
 
 @dataclass(frozen=True, slots=True)

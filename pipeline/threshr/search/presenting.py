@@ -2,14 +2,17 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
-from threshr.output.chunks import link_to
+from threshr.output.sections import TOP, link_to, section_at, with_paths
+from threshr.output.stored_markdown import stored_markdown
+from threshr.records.structure import Section, Structure
 from threshr.search.analysis import stem, stems, tokens
 from threshr.search.backend import StoredPage
 from threshr.search.interpreting import Interpretation
 from threshr.search.letters import fold
-from threshr.search.passages import Passage, passages_of, section_at
+from threshr.search.passages import Passage, passages_of
 from threshr.search.places import Sought
 from threshr.search.results import Hit
 from threshr.search.snippets import highlights, snippet
@@ -37,14 +40,23 @@ def sought_by(interpreted: Interpretation, terms: Mapping[str, float], vocabular
 
 
 def page_hit(rank: int, page: StoredPage, sought: Sought | None, nearest_in_meaning: int | None) -> Hit:
-    shown = ("", [], 0) if sought is None else snippet(page, sought, nearest_in_meaning)
-    return _hit(rank, page, page.score, *shown)
+    text, ranges, offset = ("", [], 0) if sought is None else snippet(page, sought, nearest_in_meaning)
+    return _hit(rank, page, page.score, text, ranges, section_at(page.sections, offset) if offset else TOP)
 
 
 def passage_hit(rank: int, ranked: RankedPassage, sought: Sought) -> Hit:
+    """Of the short sections that share a passage, it links to the one with the most of the words."""
     score, page, (start, end, _) = ranked
     text = page.text[start:end]
-    return _hit(rank, page, score, text, highlights(text, page.language, sought), end - 1)
+    ranges = highlights(text, page.language, sought)
+    offsets = [start + begin for begin, _ in ranges] or [end - 1]
+    [(section, _)] = Counter(section_at(page.sections, offset) for offset in reversed(offsets)).most_common(1)
+    path = next((path for one, path in with_paths(page.sections) if one == section), ())
+    return replace(
+        _hit(rank, page, score, text, ranges, section),
+        headings=[one.heading for one in path],
+        markdown=stored_markdown(page.text, _structure(page), start, end),
+    )
 
 
 def best_passages(
@@ -55,7 +67,7 @@ def best_passages(
     meaning_weight: float,
 ) -> list[RankedPassage]:
     """Rank the passages that match, by their words, their meaning and their page. Each page gives at least its best."""
-    cut = [(page, one) for page in pages for one in passages_of(page.title, page.text, page.sections)]
+    cut = [(page, one) for page in pages for one in passages_of(page.title, page.text, _structure(page))]
     rarity = {
         language: {
             term: vocabulary.idf(vocabulary.frequency(term)) for term in (stem(t, language) for t in sought.tokens)
@@ -81,10 +93,11 @@ def _word_score(text: str, language: str, rarity: Mapping[str, float], sought: S
     return begun + sum(idf * counts[term] / (counts[term] + 1.2) for term, idf in rarity.items())
 
 
-def _hit(rank: int, page: StoredPage, score: float, text: str, ranges: Sequence[tuple[int, int]], offset: int) -> Hit:
-    section = section_at(page.sections, offset) if offset else None
-    if section is None or (section.start == 0 and not section.anchor.startswith("page=")):
-        heading, link = "", page.url
-    else:
-        heading, link = section.heading, link_to(page.url, section.anchor)
+def _structure(page: StoredPage) -> Structure:
+    return Structure(page.sections, page.formatted)
+
+
+def _hit(rank: int, page: StoredPage, score: float, text: str, ranges: Sequence[tuple[int, int]], at: Section) -> Hit:
+    is_top = at.start == 0 and at.kind != "entry" and not at.anchor.startswith("page=")
+    heading, link = ("", page.url) if is_top else (at.heading, link_to(page.url, at.anchor))
     return Hit(rank, page.url, page.title, score, text, ranges, page.language, page.fields, link, heading)

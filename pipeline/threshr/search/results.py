@@ -17,6 +17,8 @@ class Hit:
     fields: Mapping[str, Any] = field(default_factory=dict)
     link: str = ""  # the URL, with the fragment of the section that matches
     section: str = ""  # that section's heading
+    headings: Sequence[str] = ()  # of a passage: the path to its section
+    markdown: str = ""  # of a passage: with its headings, code, tables and lists, but no links or emphasis
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,7 @@
 """Read stored pages again from their bodies, since their marks are not stored."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any
@@ -27,6 +27,7 @@ class Content:
     document: Document
     blocks: list[Block]
     text: str
+    comments: Set[int] = frozenset()  # the boxes of readers' comments
 
 
 class ContentReader:
@@ -70,7 +71,7 @@ class ContentReader:
             cleaned = clean(document, self._model, self._workspace.settings.noise)
         except Exception:  # the processor meets the same error, logs it, and keeps the text as the parse did
             cleaned = self._processor.page(document, self._model).cleaned
-        return Content(cleaned.document, cleaned.illustrated_blocks, cleaned.text)
+        return Content(cleaned.document, cleaned.illustrated_blocks, cleaned.text, cleaned.comments)
 
     def _present_content(self, row: Row) -> Content | None:
         """Nothing for a page that a running crawl has dropped meanwhile, which the next cursor will report."""

@@ -16,9 +16,10 @@ from threshr.execution.workspace import Workspace
 from threshr.operations.export.contents import Content, ContentReader, Row
 from threshr.operations.export.rows import stored_rows
 from threshr.operations.export.selection import Exported, Selection, Snapshot
-from threshr.output.chunks import link_to, to_chunks
+from threshr.output.chunks import MarkedText
 from threshr.output.inline import Style
 from threshr.output.markdown import to_markdown
+from threshr.output.sections import link_to
 from threshr.records.corpus import Change, Changes, Chunk, Page
 from threshr.store.database import as_dicts
 
@@ -95,9 +96,8 @@ def _chunks(row: Row, content: Content, chunking: Chunking) -> list[Chunk]:
     about = {name: row[name] for name in ("url", "title", "language", "kind", "changed_at")}
     about |= {name: value if isinstance(value := fields.get(name), str) else None for name in ("published", "modified")}
     chunks, places = [], Counter[tuple[str, ...]]()
-    for number, cut in enumerate(
-        to_chunks(content.document, content.blocks, chunking.words, chunking.overlap, chunking.style)
-    ):
+    marked = MarkedText(content.document, content.blocks, content.comments, chunking.style)
+    for number, cut in enumerate(marked.chunks(row["title"] or "", chunking.words, chunking.overlap)):
         # Sections under the same headings are told apart by their order.
         places[tuple(cut.headings)] += cut.part == 0
         place = json.dumps([row["url"], cut.headings, places[tuple(cut.headings)], cut.part])
@@ -110,6 +110,7 @@ def _chunks(row: Row, content: Content, chunking: Chunking) -> list[Chunk]:
                 chunk=number,
                 page=cut.page,
                 headings=cut.headings,
+                is_comment=cut.is_comment,
                 text=cut.text,
                 markdown=cut.markdown,
                 **about,

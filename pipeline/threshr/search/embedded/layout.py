@@ -52,7 +52,7 @@ def open_index(path: Path) -> Index:
 
 
 class IndexFolder:
-    version: ClassVar[int] = 1
+    version: ClassVar[int] = 2
 
     def __init__(self, settings: Settings, folder: Path) -> None:
         self._path = folder / f"tantivy-{FORMAT}"

@@ -9,7 +9,7 @@ import msgspec
 import tantivy
 from tantivy import DocAddress, Occur, Query
 
-from threshr.records.search import Section
+from threshr.records.structure import Structure
 from threshr.search.backend import Clause, Match, Overview, Plan, Prefix, StoredPage, TagRange
 from threshr.search.embedded.boosts import Boosts
 from threshr.search.embedded.fuzzy import Speller
@@ -123,9 +123,11 @@ def _page(searcher: tantivy.Searcher, address: DocAddress, score: float, with_te
     url, title, language, fields, sort_tags = msgspec.json.decode(document["summary"][0])
     if not with_text:
         return StoredPage(url, title, "", language, fields, score, sort_tags=sort_tags)
-    text, stored_sections = document["content"]
-    sections = [Section(*section) for section in msgspec.json.decode(stored_sections)]
-    return StoredPage(url, title, text.decode(), language, fields, score, sections, sort_tags=sort_tags)
+    text, structure = document["content"]
+    sections, formatted = msgspec.json.decode(structure, type=Structure)
+    return StoredPage(
+        url, title, text.decode(), language, fields, score, sections, sort_tags=sort_tags, formatted=formatted
+    )
 
 
 def _rated(page: StoredPage, boosts: Boosts) -> StoredPage:

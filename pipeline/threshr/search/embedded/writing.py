@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 import msgspec
 from tantivy import Document, Index, Query
 
-from threshr.records.search import IndexDocument, IndexRecord, PageBatches, Section
+from threshr.records.search import IndexDocument, IndexRecord, PageBatches
+from threshr.records.structure import Structure
 from threshr.search.column_tags import column_tags
 from threshr.search.embedded.boosts import Boosts, encode_boosts
 from threshr.search.embedded.layout import SCHEMA, IndexFolder, open_index, page_key
@@ -119,7 +120,7 @@ class _Analysed(NamedTuple):
     listing_factor: float
     summary: list[Any]
     text: str
-    sections: Sequence[Section]
+    structure: bytes
     tags: list[str]
     terms: dict[str, str]
 
@@ -138,7 +139,8 @@ def _analyse(page: IndexDocument) -> _Analysed:
     columns = column_tags(page)
     summary = [page.url, page.title, page.language, simple_fields(page.fields), columns.sort_tags]
     text, tags, terms = page.text[:MAX_CHARS], page_tags(page) + columns.tags, searchable_fields(page)
-    return _Analysed(page.url, page.boost, listing_factor(page), summary, text, page.sections, tags, terms)
+    structure = msgspec.json.encode(Structure(page.sections, page.formatted))
+    return _Analysed(page.url, page.boost, listing_factor(page), summary, text, structure, tags, terms)
 
 
 def _document(page: _Analysed, key: int) -> Document:
@@ -147,7 +149,7 @@ def _document(page: _Analysed, key: int) -> Document:
     document.add_float("listing_factor", page.listing_factor)
     document.add_bytes("summary", msgspec.json.encode(page.summary))
     document.add_bytes("content", page.text.encode())
-    document.add_bytes("content", msgspec.json.encode(page.sections))
+    document.add_bytes("content", page.structure)
     for tag in page.tags:
         document.add_text("tags", tag)
     for name, terms in page.terms.items():

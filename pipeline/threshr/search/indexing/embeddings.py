@@ -12,6 +12,7 @@ from tqdm import tqdm
 from threshr.errors import DamagedCrawlError
 from threshr.execution.workspace import Workspace
 from threshr.records.search import IndexDocument
+from threshr.records.structure import Structure
 from threshr.search.fields import MAX_CHARS
 from threshr.search.indexing.pages import StoredPages
 from threshr.search.passages import Passage, passage_key, passages_of
@@ -26,7 +27,6 @@ from threshr.store.tables import Tables
 _CPU_SECONDS_PER_TEXT = 0.02
 _TEXTS_PER_TASK, _TASKS_PER_WORKER = 64, 8
 _ANNOUNCED_TEXTS = 2_000
-log = logging.getLogger(__name__)
 log = logging.getLogger(__name__)
 
 
@@ -124,4 +124,4 @@ def _changes(tables: Tables, embedded: Sequence[Any]) -> Relation:
 
 
 def _passages(page: IndexDocument) -> list[Passage]:
-    return passages_of(page.title, page.text[:MAX_CHARS], page.sections)
+    return passages_of(page.title, page.text[:MAX_CHARS], Structure(page.sections, page.formatted))

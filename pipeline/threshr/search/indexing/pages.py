@@ -6,13 +6,15 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any, Generic, TypeVar
 
+import msgspec
+
 from threshr.errors import DamagedCrawlError
 from threshr.execution.workers import Workers
 from threshr.pages.stored import address_of
 from threshr.records.cells import Cell
 from threshr.records.search import IndexDocument, PageBatches
+from threshr.records.structure import Structure
 from threshr.search.column_tags import MAX_CELLS
-from threshr.search.passages import sections_of
 from threshr.store.batches import RowReader
 from threshr.store.database import as_dicts
 from threshr.store.folder import CrawlFolder
@@ -84,14 +86,13 @@ def index_batch(task: IndexTask[Result]) -> Result:
 
 
 def _documents(folder: CrawlFolder, rows: Iterator[dict[str, Any]]) -> Iterator[IndexDocument]:
-    reader = RowReader(folder, [*_COLUMNS, "fragments", "fragment_starts", "cells"])
+    reader = RowReader(folder, [*_COLUMNS, "structure", "cells"])
     for row in rows:
         page = reader.read(address_of(row))
         page |= {"fields": json.loads(page["fields"]), "language": page["language"] or ""}
         page["kind"] = row["kind"]
         page["cells"] = [Cell(**cell) for cell in (page["cells"] or ())[:MAX_CELLS]]
-        fragments = dict(zip(page.pop("fragment_starts") or (), page.pop("fragments") or (), strict=True))
-        page["sections"] = sections_of(page["text"], page["headings"], fragments)
+        page["sections"], page["formatted"] = msgspec.json.decode(page.pop("structure") or "[]", type=Structure)
         page["fields"] = {name: row[name] for name in _VERDICT if row[name] is not None} | page["fields"]
         anchors = [(anchor["anchor"], anchor["pages"]) for anchor in row["anchors"] or ()]
         yield IndexDocument(**page, anchors=anchors, boost=row["boost"])

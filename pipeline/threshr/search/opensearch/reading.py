@@ -9,7 +9,7 @@ from typing import Any
 from opensearchpy.helpers import scan
 
 from threshr.errors import IndexUnavailableError
-from threshr.records.search import Section
+from threshr.records.structure import Formatted, Section
 from threshr.search.backend import Overview, Plan, StoredPage
 from threshr.search.opensearch.connection import Connection, document_id
 from threshr.search.opensearch.queries import matching, with_priors
@@ -18,7 +18,7 @@ from threshr.search.priors import popularity
 from threshr.search.tags import FIELD_NAMES
 
 _SUMMARY = ["url", "title", "language", "boost", "fields", UNINDEXED_FIELDS, "sort_tags"]
-_CONTENT = ["text", "sections"]
+_CONTENT = ["text", "sections", "formatted"]
 _OVERVIEW_SECONDS = 1.0
 
 
@@ -119,8 +119,9 @@ class OpenSearchReader(Connection):
 def _page(source: dict[str, Any], median: float, score: float = 0.0) -> StoredPage:
     fields = source.pop("fields", {}) | source.pop(UNINDEXED_FIELDS, {})
     sections = [Section(**section) for section in source.pop("sections", ())]
+    formatted = [Formatted(*one) for one in source.pop("formatted", ())]
     rated = popularity(source.pop("boost"), median)
-    return StoredPage(**source, fields=fields, score=score, sections=sections, popularity=rated)
+    return StoredPage(**source, fields=fields, score=score, sections=sections, popularity=rated, formatted=formatted)
 
 
 def _tags(prefix: str, limit: int, **options: Any) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from threshr.search.priors import listing_factor
 from threshr.search.tags import MAX_VALUE_CHARS, page_tags, simple_fields
 from threshr.settings.searching import IndexSettings
 
-MAPPING_VERSION = 2  # raise it with any change to the mapping, so that every index is rebuilt
+MAPPING_VERSION = 3  # raise it with any change to the mapping, so that every index is rebuilt
 UNINDEXED_FIELDS = "unindexed_fields"  # a page's `fields`, if their types or number do not fit the mapping
 MAX_QUERY_TERMS = 40  # the search template makes about 20 clauses of each, and a server takes 1,024
 
@@ -47,6 +47,7 @@ def index_definition(settings: IndexSettings) -> dict[str, Any]:
                 "terms": {"properties": terms},
                 UNINDEXED_FIELDS: {"type": "object", "enabled": False},
                 "sections": {"type": "object", "enabled": False},
+                "formatted": {"type": "object", "enabled": False},
                 "sort_tags": {"type": "keyword", "index": False, "doc_values": False},
                 # Mustache has no conditions, so the search template asks whether `stemmers.LANGUAGE` exists.
                 "stemmers": {"properties": {code: {"type": "alias", "path": "boost"} for code in STEMMERS}},
@@ -63,6 +64,7 @@ def source(page: IndexDocument) -> dict[str, Any]:
         "headings": list(page.headings),
         "text": page.text[:MAX_CHARS],
         "sections": [section._asdict() for section in page.sections],
+        "formatted": [list(one) for one in page.formatted],
         "anchors": [anchor for anchor, _ in page.anchors],
         "excluded_text": page.excluded_text[:MAX_CHARS],
         "language": page.language,
