@@ -93,12 +93,19 @@ def _names(document: Document, onward: list[Link]) -> Iterator[_Name]:
         elif box.start < box.end and (block := blocks[box.start]).box == index:
             # A post's heading is mostly links too: to itself, and to its date or its author.
             is_whole = is_link(block) and (not block.level or linked[index] >= LINK_SHARE * len(block.text))
+            # A title may have a few words after its link, such as a date for screen readers.
+            is_whole = is_whole or (block.level > 1 and _opens_with_title(block, link.anchor))
             if is_whole or _is_line_with_link(block):
                 yield _Name(box.start, link.url, range(box.start, box.end), is_whole)
         elif box.tag in _ENTRY_TAGS:
             held = range(box.start, min(box.end, box.start + MAX_BLOCKS))
             covered = (at for at in held if blocks[at].level > 1 and not blocks[at].link_size)
             yield from [_Name(at, link.url, range(at, at + 1), True) for at in covered][:1]
+
+
+def _opens_with_title(block: Block, anchor: str) -> bool:
+    is_title = anchor.count(" ") >= MIN_TITLE_WORDS - 1 and 2 * len(anchor) >= len(block.text)
+    return is_title and block.text.startswith(anchor)
 
 
 def _is_line_with_link(block: Block) -> bool:

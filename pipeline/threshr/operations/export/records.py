@@ -52,7 +52,7 @@ def pages(workspace: Workspace, selection: Selection, style: Style | None) -> It
 
 
 def changes(workspace: Workspace, selection: Selection, cursor: str | None, chunking: Chunking) -> Changes:
-    snapshot = Snapshot.take(workspace, selection, cursor, chunking)
+    snapshot = Snapshot.take(workspace, selection.for_chunks(), cursor, chunking)
 
     def read() -> Iterator[Change]:
         with snapshot.opened() as exported:

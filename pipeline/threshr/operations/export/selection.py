@@ -4,7 +4,7 @@ import logging
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cached_property
 from typing import NamedTuple, get_args
@@ -21,7 +21,8 @@ from threshr.store.sql_files import Relation, filtered
 from threshr.store.stamps import changes_seen_through, past_stamp, stamp_of
 from threshr.store.tables import Tables
 
-KINDS: tuple[str, ...] = get_args(PageKind)
+ALL_KINDS = "all"  # that can be searched
+KINDS: tuple[str, ...] = (*get_args(PageKind), ALL_KINDS)
 START = "start"
 MAX_CONDITION = 100_000  # characters
 _START_AGAIN = f'empty the store, and pass "{START}".'
@@ -46,6 +47,10 @@ class Selection:
         check_condition(self.where)
         if self.where and self.kind == "utility":
             raise UsageError("utility pages are not in the view `pages`.", "leave out --where or --kind utility.")
+
+    def for_chunks(self) -> "Selection":
+        """A listing only quotes other pages, and would crowd them out of a retrieval's results."""
+        return replace(self, kind=self.kind or "content")
 
 
 def check_condition(where: str | None) -> None:
@@ -135,7 +140,7 @@ class Snapshot:
                 matching_pages=_matching(tables, chosen.where) if chosen.where else tables.put({"url": "text"}, []),
                 is_narrowed=bool(chosen.where),
                 duplicates=chosen.duplicates,
-                kind=chosen.kind,
+                kind=None if chosen.kind == ALL_KINDS else chosen.kind,
                 since=_EVER if self.after else since,
             )
             pages = selected["selected_pages"]
