@@ -8,9 +8,10 @@ from collections.abc import Iterator
 import click
 import msgspec
 
-from threshr.cli.options import moment, with_crawl
+from threshr.cli.options import with_crawl
 from threshr.cli.output import local_time, say
 from threshr.crawl import Crawl
+from threshr.operations.times import moment
 from threshr.records.changes import PageChange, RunOutcome
 from threshr.records.printable import printable
 from threshr.records.reasons import in_words

@@ -1,9 +1,7 @@
 """The options that every command on a crawl shares."""
 
-import re
 import shlex
 from collections.abc import Callable
-from datetime import UTC, datetime, timedelta
 from functools import wraps
 from pathlib import Path
 from typing import Any
@@ -11,12 +9,10 @@ from typing import Any
 import click
 
 from threshr.crawl import Crawl
-from threshr.errors import UsageError
+from threshr.operations.times import moment as moment
 from threshr.settings.loading import parse_assignments
 from threshr.store.folder import CrawlFolder
 from threshr.store.location import S3Url, location_of
-
-_UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 
 
 def _default_folder() -> Path:
@@ -50,16 +46,6 @@ def with_crawl(command: Callable[..., Any]) -> Callable[..., Any]:
         return command(Crawl(folder, settings=settings), **options)
 
     return set_option(folder_option(opened))
-
-
-def moment(text: str) -> datetime:
-    if span := re.fullmatch(r"(\d{1,4})([smhdw])", text):
-        return datetime.now(UTC) - timedelta(**{_UNITS[span[2]]: int(span[1])})
-    try:
-        return datetime.fromisoformat(text)
-    except ValueError:
-        fix = "write it as 2031-05-17, as 2031-05-17T08:00+02:00, or as an age such as 12h. Without a zone it is UTC."
-        raise UsageError(f'--since: "{text}" is not a time.', fix) from None
 
 
 def dir_flag(folder: str | Path) -> str:

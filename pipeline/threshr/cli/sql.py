@@ -5,8 +5,9 @@ from pathlib import Path
 
 import click
 
-from threshr.cli.options import folder_option, moment, set_option
+from threshr.cli.options import folder_option, set_option
 from threshr.cli.output import print_table, say
+from threshr.operations.times import moment
 from threshr.store.folder import CrawlFolder
 
 

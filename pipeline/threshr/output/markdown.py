@@ -109,7 +109,7 @@ class MarkdownWriter:
         if label := self.notes.boxes.get(index):
             return f"[^{label}]: " + _indented(self.within(without_label(blocks, label), index, depth), "    ")
         if tag == "pre":
-            return _fenced(blocks)
+            return _listing(blocks)
         if tag == "table" and (table := self.table(index, blocks)):
             return table
         alert = alert_of(self.boxes, index)
@@ -143,7 +143,7 @@ class MarkdownWriter:
         # A term that links to its own page, as in an index, would lose that link in a fence.
         is_linked = self.style.links and any(span.kind == "link" and not span.start for span in block.spans)
         if block.kind == "code" or (block.is_signature and not is_linked):
-            return _fenced([block])
+            return _listing([block])
         text = inline(block, self.style, self.notes.labels)
         if block.level:
             return f"{'#' * block.level} " + re.sub(r"(?<![^ ])#+$", r"\\\g<0>", text.replace("\n", " "))
@@ -216,8 +216,12 @@ def _indented(text: str, indent: str) -> str:
     return re.sub(r"\n(?=.)", f"\n{indent}", text)
 
 
-def _fenced(blocks: list[Block]) -> str:
+def _listing(blocks: list[Block]) -> str:
     code = "\n".join(block.text for block in blocks if block.text)
     language = next((span.target for block in blocks for span in block.spans if span.kind == "language"), "")
+    return fenced(code, language)
+
+
+def fenced(code: str, language: str = "") -> str:
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
     return "\n".join([fence + language, *code.splitlines(), fence]) if code else ""

@@ -39,6 +39,13 @@ class Access:
             detail = "This needs the token: as the password in a browser, or as `Authorization: Bearer TOKEN`."
             raise HTTPException(401, detail, {"WWW-Authenticate": 'Basic realm="threshr"'})
 
+    def check_program(self, request: Request) -> None:
+        """A program sends no origin. A browser does, and may add a password that it has kept to any site's request."""
+        self.check(request)
+        origin = request.headers.get("origin")
+        if origin is not None and origin.partition("://")[2] != request.headers.get("host"):
+            raise HTTPException(403, "The pages of other sites may not call this route.")
+
     def check_search(self, request: Request) -> None:
         if not (self.token and self.has_public_search):
             self.check(request)

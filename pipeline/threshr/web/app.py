@@ -23,12 +23,15 @@ Guard = Callable[..., Any]  # a FastAPI dependency that raises HTTPException to 
 
 
 def crawl_app(folder: Location, settings: Mapping[str, Any], access: Access) -> FastAPI:
+    from threshr.web.assistant.http import add_mcp  # late, since each of Airflow's processes loads this module
+
     opened(folder, settings)  # a wrong folder or setting fails now, not at the first request
     for slow_to_import in ("pyarrow.parquet", "threshr.operations.explain", "threshr.search.embedded"):
         import_module(slow_to_import)
     compile_templates()
     app = _app("", access.origins, may_search=access.check_search, may_read=access.check, may_write=access.check)
     app.state.find_crawl = lambda request: opened(folder, settings)
+    add_mcp(app, lambda: opened(folder, settings), access)
     return app
 
 
@@ -52,7 +55,8 @@ def home_app(
 
 def _app(prefix: str, origins: tuple[str, ...], *, may_search: Guard, may_read: Guard, may_write: Guard) -> FastAPI:
     app = FastAPI(openapi_url=None, dependencies=[Depends(check_length)])
-    app.include_router(api.router, prefix=prefix, dependencies=[Depends(may_search)])
+    app.include_router(api.searching, prefix=prefix, dependencies=[Depends(may_search)])
+    app.include_router(api.reading, prefix=prefix, dependencies=[Depends(may_read)])
     for screen in (search, tables, overview, page, host, review, urls):
         app.include_router(screen.router, prefix=prefix, dependencies=[Depends(may_read)])
     app.include_router(metrics.of_crawl, prefix=prefix, dependencies=[Depends(may_read)])

@@ -9,7 +9,7 @@ from fastapi import FastAPI, Request, Response
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
-from threshr.errors import ThreshrError, UsageError
+from threshr.errors import PageNotFoundError, ThreshrError, UsageError
 from threshr.web.api import is_api
 from threshr.web.rendering import render
 
@@ -25,7 +25,7 @@ def _explained(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         return _answer(request, error.status_code, error.detail, "", error.headers)
     if isinstance(error, UsageError) and not error.where:
-        return _answer(request, 400, error.cause, error.fix)
+        return _answer(request, 404 if isinstance(error, PageNotFoundError) else 400, error.cause, error.fix)
     _log.error("%s", error)
     # The API may be public, and these errors name folders and servers.
     if isinstance(error, ThreshrError) and not is_api(request.scope):

@@ -4,7 +4,7 @@ from starlette.datastructures import MutableHeaders
 from starlette.middleware.cors import CORSMiddleware
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from threshr.web.api import is_api
+from threshr.web.api import SEARCH_PATH
 
 _POLICY = (
     "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; connect-src 'self'; "
@@ -30,5 +30,5 @@ class ResponseHeaders:
                 MutableHeaders(scope=message).update(_ALWAYS)
             await send(message)
 
-        app = self._api if scope["type"] == "http" and is_api(scope) else self._app
+        app = self._api if scope["type"] == "http" and scope["path"].endswith(SEARCH_PATH) else self._app
         await app(scope, receive, with_headers)

@@ -12,13 +12,13 @@ MAX_FILTERS = 32
 
 
 class SearchParameters(Parameters):
-    q: str = ""
-    like: str = ""
-    sort: str = ""
-    correct: bool = True
-    filter: list[str] = Field([], max_length=MAX_FILTERS)
-    relevant: list[str] = Field([], max_length=MAX_MARKS)
-    not_relevant: list[str] = Field([], max_length=MAX_MARKS)
+    q: str = Field("", description='Words, "a phrase", -word, prefix* and filters such as site:example.org')
+    like: str = Field("", description="A URL to find more pages like")
+    sort: str = Field("", description="A date or a number; `-published` is newest first")
+    correct: bool = Field(True, description="Search for the likely spelling of a word that no page has")
+    filter: list[str] = Field([], max_length=MAX_FILTERS, description="FIELD=VALUE, FIELD=LOW..HIGH or FIELD=<HIGH")
+    relevant: list[str] = Field([], max_length=MAX_MARKS, description="URLs that the reader marked as relevant")
+    not_relevant: list[str] = Field([], max_length=MAX_MARKS, description="URLs to leave out, and rank away from")
 
     def options(self) -> dict[str, Any]:
         """The parameters as keywords of `Crawl.search`."""
