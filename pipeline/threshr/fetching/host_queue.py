@@ -89,7 +89,7 @@ class HostQueue:
         if not self._partition.is_allowed(request.url):
             return
         origin = origin_of(request.url)
-        rules = self._rules_for(origin, self._hosts[request.host])
+        rules = self.rules_for(origin, self._hosts[request.host])
         if rules is None:
             self._waiting.appendleft(request)
             self._fetch_robots(origin, self._hosts[request.host])
@@ -105,7 +105,7 @@ class HostQueue:
         now = datetime.now(UTC)
         self._partition.record(Response(request.url, request.host, now, outcome, reason, via=request.via))
 
-    def _rules_for(self, origin: str, state: HostState) -> robots.RobotsRules | RobotsFile | None:
+    def rules_for(self, origin: str, state: HostState) -> robots.RobotsRules | RobotsFile | None:
         """Return the origin's rules; its RobotsFile if unreachable in this run; or None if it must be fetched."""
         if origin not in self._rules:
             stored = next((file for file in state.robots if file.origin == origin), None)

@@ -24,10 +24,12 @@ class Session(msgspec.Struct):
 
 class SessionStore:
     def __init__(self, crawl: object) -> None:
-        """`crawl` is the crawl's path or address, since two crawls do not share a session."""
-        self._crawl = str(crawl)
+        """`crawl` is the crawl's path or address, since two crawls do not share a session. None keeps no session."""
+        self._crawl = None if crawl is None else str(crawl)
 
     def load(self, origin: str) -> Session:
+        if self._crawl is None:
+            return Session()
         name = self._name(origin)
         try:
             return msgspec.json.decode(_unsaved.get(name) or (_folder() / name).read_bytes(), type=Session)
@@ -35,6 +37,8 @@ class SessionStore:
             return Session()
 
     def save(self, origin: str, session: Session) -> None:
+        if self._crawl is None:
+            return
         name, text = self._name(origin), msgspec.json.encode(session)
         try:
             _folder().mkdir(mode=0o700, parents=True, exist_ok=True)

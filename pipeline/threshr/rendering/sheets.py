@@ -5,6 +5,7 @@ spares the request in later rounds.
 """
 
 import logging
+import math
 import re
 import time
 from collections.abc import Mapping
@@ -23,7 +24,6 @@ from threshr.records.fetching import Outcome, Response, origin_of
 from threshr.rendering.gateway import redirect_target, web_address
 from threshr.rendering.markup import is_html, tree_of
 from threshr.urls.filters import UrlFilter
-from threshr.urls.harm.commands import is_command
 from threshr.urls.normalise import MAX_URL_LENGTH, host_of
 
 MAX_SHEETS = 20  # that a host is asked for, until they are out of date
@@ -63,11 +63,15 @@ class SheetFetcher:
         partition: Partition,
         urls: UrlFilter,
         known: Mapping[str, dict[str, KnownSheet]],
-        segment: int,
+        segment: int = 0,
+        max_delay: float = math.inf,
     ) -> None:
-        """`known` are each host's sheets, by their keys. `segment` is where the responses go."""
+        """`known` are each host's sheets, by their keys. `segment` is where the responses go.
+
+        A host with a longer delay than `max_delay` is asked for no sheet.
+        """
         self._pages, self._client, self._partition, self._urls = pages, client, partition, urls
-        self._known, self._segment = known, segment
+        self._known, self._segment, self._max_delay = known, segment, max_delay
 
     def refusal(self, visit: Visit) -> tuple[Outcome, str] | None:
         return self._pages.refusal(visit)
@@ -94,14 +98,17 @@ class SheetFetcher:
             if url is None or sheet_key(url) in seen or len(seen) >= MAX_PAGE_ADDRESSES:
                 return []
             seen.add(sheet_key(url))
-            if not visit.overloaded and time.monotonic() < deadline:
+            if not visit.overloaded and time.monotonic() < deadline and visit.delay <= self._max_delay:
                 self._refresh(visit, url)
             if (known := self._known[page.host].get(sheet_key(url))) is None:
                 return []
             sheet = _decoded(known.styles)
             return [*(one for imported in sheet.imports for one in sheets_at(imported, known.url)), sheet]
 
-        return styles_to_store(tree, sheets_at)
+        styles = styles_to_store(tree, sheets_at)
+        if seen and visit.delay > self._max_delay:
+            log.warning("warning: its style sheets would take too long at that pace, so text that they hide may show.")
+        return styles
 
     def _refresh(self, visit: Visit, url: str) -> None:
         """Ask for the sheet once, whatever comes of it, unless it is known or the host has had its share."""
@@ -139,8 +146,7 @@ class SheetFetcher:
         """The scope and its rules choose pages, and a site keeps its sheets outside the folder that is crawled."""
         if len(url) > MAX_URL_LENGTH or not visit.rules.allows(url) or self._client.reason_against(url, {}, None):
             return False
-        is_harmful = is_command(url) or self._urls.needs_vouching(url)
-        return not is_harmful or self._urls.is_allowed(url)
+        return not self._urls.may_do_harm(url)
 
 
 def _on_own_host(url: str | None, page_url: str) -> str | None:

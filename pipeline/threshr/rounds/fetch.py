@@ -10,11 +10,9 @@ from dataclasses import dataclass
 
 import msgspec
 
-from threshr.documents.sniffing import sniff_type
 from threshr.errors import ThreshrError
 from threshr.execution.workers import SMALL_JOB_SECONDS, usable_cores, worker_name
 from threshr.fetching.connections import Watchdog
-from threshr.fetching.credentials import SeedHosts
 from threshr.fetching.host_queue import HostQueue
 from threshr.fetching.http import HttpClient
 from threshr.fetching.partition import Partition
@@ -29,6 +27,7 @@ from threshr.rendering.gateway import Rules
 from threshr.rendering.sheets import KnownSheet, SheetFetcher, sheet_key
 from threshr.rounds.checks import check_fetch_settings
 from threshr.rounds.committed_pages import CommittedPages
+from threshr.rounds.fetch_rules import is_sitemap, seed_hosts
 from threshr.rounds.read_ahead import reading_ahead
 from threshr.rounds.round import Round
 from threshr.store import partitions
@@ -98,8 +97,7 @@ class _PartitionFetch:
         self._hosts = {state.host: state for state in self._saved.hosts}
         self._writer = ResponseWriter(task.segment)
         self._filter = UrlFilter(self._settings, task.seeds, task.segment.folder.user_file)
-        logins = (own.login.url for own in self._settings.hosts.values() if own.login)
-        self._seed_hosts = SeedHosts(task.seeds, also_reachable=filter(None, map(Normaliser(), logins)))
+        self._seed_hosts = seed_hosts(self._settings, task.seeds)
         self._lock, self._lookup_lock = threading.Lock(), threading.Lock()
         self._stored = CommittedPages(tables, self._lookup_lock)
         self._renderer = Renderer(Rules(self._settings, self._seed_hosts, self._filter, self._stored))
@@ -140,7 +138,7 @@ class _PartitionFetch:
             is_allowed=lambda url: self._may_request(),
             working_url=self._stored.working_url,
             is_known=self._is_known,
-            is_sitemap=None if self._settings.focus.is_set else _is_sitemap,  # a focused crawl would not read it
+            is_sitemap=None if self._settings.focus.is_set else is_sitemap,  # a focused crawl would not read it
             claimed={request.url for queue in requests.values() for request in queue},
         )
         sessions, sheets, queues = SessionStore(self._segment.folder.location), self._known_sheets(), []
@@ -212,11 +210,6 @@ class _PartitionFetch:
         files, hosts = self._saved.files + self._writer.files, tuple(map(copy.copy, self._hosts.values()))
         self._attempt.save(Checkpoint(files, hosts, self._answered, self._bytes, worker_name(), is_done))
         self._saved_at = time.monotonic()
-
-
-def _is_sitemap(response: Response) -> bool:
-    """The protocol lets a feed stand for one, and either may be packed."""
-    return sniff_type(response.url, response.body or b"", "") in ("sitemap", "feed", "gzip")
 
 
 def fetch(round_: Round) -> FetchReport:

@@ -124,6 +124,10 @@ class UrlFilter:
         """Whether it would be sent credentials and names a change, so that only a link to it can let it in."""
         return self._settings.has_credentials(host_of(url)) and names_a_change(url)
 
+    def may_do_harm(self, url: str) -> bool:
+        """Whether a request that no link vouches for could change something, and no rule asks for it."""
+        return (is_command(url) or self.needs_vouching(url)) and not self.is_allowed(url)
+
     def is_allowed(self, url: str) -> bool:
         """Whether a `+` rule or `scope.keep` asks for the URL even if it does harm. `/admin/` asks for no `/delete`."""
         host = host_of(url)

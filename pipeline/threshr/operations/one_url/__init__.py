@@ -1,0 +1,1 @@
+"""Commands that begin at one URL, need no crawl and store nothing."""
