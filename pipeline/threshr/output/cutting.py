@@ -55,8 +55,8 @@ class _Break(NamedTuple):
     word: int  # the first after it
 
 
-def count_words(text: str, start: int = 0, end: int | None = None, at_most: int | None = None) -> int:
-    return sum(1 for _ in islice(_WORD.finditer(text, start, len(text) if end is None else end), at_most))
+def count_words(text: str, start: int, end: int, at_most: int | None = None) -> int:
+    return sum(1 for _ in islice(_WORD.finditer(text, start, end), at_most))
 
 
 def cut(text: str, structure: Structure, max_words: int, overlap: int = 0) -> Iterator[Piece]:
@@ -124,7 +124,7 @@ class _Splitter:
         self.text, self.formatted, self.min_words = text, formatted, min_words
         self.start, self.end = group[0].section.start, group[-1].end
         self.headings = [(unit.section.start, unit.body) for unit in group if unit.section.heading_chars]
-        self.words = array("q", (word.start() for word in _WORD.finditer(text, self.start, self.end)))
+        self.words = array("q", map(re.Match.start, _WORD.finditer(text, self.start, self.end)))
         self.lines: list[_Break] = []
         self.after_headings: list[_Break] = []
 

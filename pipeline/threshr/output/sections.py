@@ -30,8 +30,10 @@ def is_comment(path: Path) -> bool:
 
 
 def trail(title: str, headings: Sequence[str]) -> str:
-    """A page's title and a path of headings in one line, in which nothing is said twice."""
-    return " › ".join(dict.fromkeys(filter(None, [" ".join(title.split()), *headings])))
+    """A page's title and a path of headings in one line. The first heading mostly says the title again."""
+    title, first = " ".join(title.split()), "".join(headings[:1])
+    names = headings if title in first else [title, *headings[title.startswith(first) :]]
+    return " › ".join(dict.fromkeys(names))
 
 
 def link_to(url: str, anchor: str) -> str:

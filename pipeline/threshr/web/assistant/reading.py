@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from difflib import get_close_matches
 from functools import lru_cache
 from urllib.parse import unquote
@@ -16,6 +16,7 @@ from threshr.output.inline import Style
 from threshr.output.sections import link_to, trail, with_paths
 from threshr.output.wording import counted, shortened
 from threshr.records.structure import Section
+from threshr.store.stamps import stamp_of
 from threshr.web.assistant.writing import dates, link, quoted
 from threshr.web.shown import ShownCrawl
 
@@ -24,7 +25,7 @@ MAX_OUTLINE = 60  # lines
 
 
 def read(shown: ShownCrawl, url: str, section: str, part: int, max_words: int) -> str:
-    row, content = _content(shown, url, shown.folder.head())
+    row, content = _content(shown, url, stamp_of(shown.folder.head()))
     marked = MarkedText(content.document, content.blocks, content.comments, Style(images=False))
     sections, notes = marked.structure.sections, []
     fragment = "" if "#" in row["url"] else unquote(url.partition("#")[2])
@@ -51,7 +52,7 @@ def read(shown: ShownCrawl, url: str, section: str, part: int, max_words: int) -
 
 
 @lru_cache(maxsize=2)
-def _content(shown: ShownCrawl, url: str, _commit: Hashable) -> tuple[Row, Content]:
+def _content(shown: ShownCrawl, url: str, _commit: str) -> tuple[Row, Content]:
     """A long PDF takes seconds to read, and is asked for part after part."""
     return stored_content(shown.workspace, url)
 

@@ -16,7 +16,8 @@ def search(shown: ShownCrawl, query: str, filters: Mapping[str, Any], limit: int
     if not (query.strip() or filters):
         raise UsageError("there is no query.", "give some words, or call `sites` to see what is here.")
     results = shown.crawl.search(query, filters=filters, limit=limit, offset=offset, passages=True)
-    notes = [*results.notices, *(f'Searched for "{new}", not "{old}".' for old, new in results.corrections.items())]
+    corrections = (f'Searched for "{new}", not "{old}".' for old, new in results.corrections.items())
+    notes = [quoted(note) for note in [*results.notices, *corrections]]
     if not results.total:
         notes.append(
             f"Nothing matches. Try {'fewer filters or ' * bool(filters)}other words; `sites` says what is here."
@@ -25,7 +26,7 @@ def search(shown: ShownCrawl, query: str, filters: Mapping[str, Any], limit: int
         notes.append(f"There are only {results.total} passages. Give a lower offset, or other words.")
     elif offset + limit < results.total:
         notes.append(f"For more, give offset={offset + limit}, or `read` a link.")
-    return "\n\n---\n\n".join([*map(_passage, results), *filter(None, [quoted(" ".join(notes), 2000)])])
+    return "\n\n---\n\n".join([*map(_passage, results), *filter(None, [" ".join(notes)])])
 
 
 def _passage(hit: Hit) -> str:
