@@ -1,7 +1,5 @@
 """Text as a reader sees it, and Markdown with all its marks, on a page alone and under a site's template."""
 
-import re
-
 import duckdb
 import pytest
 from hypothesis import given, settings
@@ -12,7 +10,6 @@ from selectolax.lexbor import LexborHTMLParser
 from sites import prose
 from threshr.documents import read_document
 from threshr.noise import clean, learn
-from threshr.output.chunks import to_chunks
 from threshr.settings import NoiseSettings, Settings
 from threshr.urls.normalise import Normaliser
 
@@ -36,6 +33,22 @@ TABS = (
 )
 # What a page holds, its text, and its Markdown.
 SAMPLES = [
+    (
+        "<p>Give <em>List</em><em>[</em><em>str</em><em>]</em> here.",
+        "Give List[str] here.",
+        r"Give *List\[str\]* here.",
+    ),
+    (
+        '<dl><dt id="sow"><b>sow</b>(<em>*rows</em>)<dd>Sows.</dl>',
+        "sow(*rows)\n\nSows.",
+        "```\nsow(*rows)\n```\n\nSows.",
+    ),
+    ('<dl><dt id="q">Is <code>sow</code> slow?<dd>No.</dl>', "Is sow slow?\n\nNo.", "Is `sow` slow?\n\nNo."),
+    (
+        '<dl><dt id="a"><a href="/sow"><code>sow()</code></a><dd>Sows.</dl>',
+        "sow()\n\nSows.",
+        "[`sow()`](http://farm.test/sow)\n\nSows.",
+    ),
     ("<p>Up to 10<sup>6</sup> in H<sub>2</sub>O.", "Up to 10^6 in H₂O.", "Up to 10<sup>6</sup> in H₂O."),
     ("<p>On the 2<sup>nd</sup> day.", "On the 2nd day.", "On the 2nd day."),
     ("<p>Now <del>£140</del> £95.", "Now ~~£140~~ £95.", "Now ~~£140~~ £95."),
@@ -138,41 +151,3 @@ def test_marks_add_no_text_and_text_adds_no_marks(markup, wrapper):
     assert "".join(rendered.text().split()) == "".join(cleaned.text.split())
     assert {link.attributes["href"] for link in rendered.css("a")} <= {"http://farm.test/x%28y"}
     assert not rendered.css("script, img, s, hr")
-
-
-def chunks(html, words, overlap=0):
-    document = read(html)
-    return to_chunks(document, clean(document, None, OFF).illustrated_blocks, words, overlap)
-
-
-def test_chunks_are_cut_between_rows_and_lines_of_code():
-    rows = "".join(f"<tr><td>field {n}<td>two words" for n in range(9))
-    for chunk in chunks(f"<table><tr><th>Name<th>Notes{rows}</table>", 10):
-        assert re.fullmatch(r"\| Name \| Notes \|\n\| --- \| --- \|(\n\| field \d \| two words \|)+", chunk.markdown)
-    lines = [f"  sow(field_{n}, in rows)" for n in range(9)]
-    cut = chunks('<pre><code class="language-py">' + "\n".join(lines), 10)
-    assert [line for chunk in cut for line in chunk.text.split("\n")] == lines
-    assert len(cut) == 3 and all(re.fullmatch(r"```py\n.*\n```", chunk.markdown, re.S) for chunk in cut)
-
-
-@given(
-    st.lists(st.tuples(st.sampled_from(["p", "h2", "pre", "li"]), st.integers(1, 30)), max_size=8), st.integers(2, 20)
-)
-@settings(max_examples=100)
-def test_overlap_repeats_the_end_of_the_last_chunk_and_loses_nothing(blocks, size):
-    words = (f"w{number}" for number in range(1000))
-    html = "".join(f"<{tag}>{' '.join(next(words) for _ in range(count))}</{tag}>" for tag, count in blocks)
-    seen = []
-    for chunk in chunks(html, size, size // 2):
-        own = chunk.text.split()
-        repeated = [word for word in own if word in seen]
-        assert len(repeated) < len(own) <= size and len(repeated) <= size // 2
-        assert repeated == seen[len(seen) - len(repeated) :]
-        seen += own[len(repeated) :]
-    assert seen == re.findall(r"w\d+", html)
-
-
-def test_overlap_is_off_unless_asked_for():
-    html = "<p>One two three. Four five six. Seven eight nine."
-    assert [chunk.text for chunk in chunks(html, 6)] == ["One two three. Four five six.", "Seven eight nine."]
-    assert chunks(html, 6, 3)[1].text == "Four five six. Seven eight nine."

@@ -145,6 +145,31 @@ def test_only_what_changed_is_given_and_an_edit_touches_only_its_section(farm):
     assert json.loads(lines[-1])["cursor"] != first
 
 
+def test_a_listing_gives_chunks_only_if_asked_and_a_store_follows_a_change_of_kind(farm, caplog):
+    site, crawl = farm
+    store = {}
+    cursor = apply(store, crawl.changes())
+    teasers = "".join(
+        f'<h2><a href="/{name}">On the page called {name}</a></h2><p>{prose(name, 8)}</p>' for name in "bcde"
+    )
+    for body, reason in (
+        (f"<title>List</title>{MENU}<div class=b><h1>List</h1>{teasers}</div>", "filtered_out"),
+        (site.pages["/a"], None),
+    ):
+        site.pages["/a"] = body
+        crawl.run(refetch=True)
+        changes = crawl.changes(cursor)
+        cursor = apply(store, changes)
+        assert told(changes) == {"/a": reason} and store == fresh(crawl)
+        if reason:
+            assert "1 listing gave no chunks" in cli("export", "--chunks", "--dir", crawl.folder).stderr
+            assert (
+                fresh(crawl, kind="all").keys() - store.keys()
+                == fresh(crawl, kind="listing").keys()
+                == {site.url("/a")}
+            )
+
+
 def test_where_the_log_cannot_tell_everything_is_given_again(farm, caplog):
     site, crawl = farm
     cursor = crawl.changes().cursor

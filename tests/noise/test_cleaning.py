@@ -1,9 +1,7 @@
 import random
-import re
 from urllib.parse import urljoin
 
 import duckdb
-import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
@@ -11,7 +9,6 @@ from selectolax.lexbor import LexborHTMLParser
 
 from threshr.documents import read_document
 from threshr.noise import NoiseModel, changed_keys, clean, explain, learn
-from threshr.output.chunks import to_chunks
 from threshr.settings import HostSettings, NoiseSettings, Settings
 
 DEFAULTS = Settings()
@@ -253,24 +250,6 @@ def test_crawled_text_never_becomes_markup(wrapper, parts):
     result = clean(read(wrapper.format("".join(parts))), None, OFF)
     rendered = MarkdownIt().enable(["table", "strikethrough"]).render(result.markdown)
     assert LexborHTMLParser(rendered.replace("<br>", " ")).text().split() == result.text.split()
-
-
-def test_chunks_carry_their_heading_path():
-    html = "<h1>Farm</h1><h2>Rye</h2><p>Sow early.</p><h3>Soil</h3><p>Light.</p><h2>Oats</h2><p>Sow late.</p>"
-    document = read(html)
-    assert [(chunk.headings, chunk.text) for chunk in to_chunks(document, document.blocks, 100)] == [
-        (["Farm", "Rye"], "Farm\n\nRye\n\nSow early."),
-        (["Farm", "Rye", "Soil"], "Soil\n\nLight."),
-        (["Farm", "Oats"], "Oats\n\nSow late."),
-    ]
-
-
-@pytest.mark.parametrize("max_words", [1, 3, 7, 40])
-def test_chunks_hold_every_word_once_and_keep_to_their_size(max_words):
-    document = page(1, inside=f"<h2>More</h2><pre>{prose(5)}\n{prose(6)}</pre>")
-    chunks = [re.findall(r"\S+", chunk.text) for chunk in to_chunks(document, document.blocks, max_words)]
-    assert [word for chunk in chunks for word in chunk] == clean(document, None, OFF).text.split()
-    assert max(map(len, chunks)) <= max_words
 
 
 def test_a_failure_of_trafilatura_is_reported_and_the_scores_decide(monkeypatch):

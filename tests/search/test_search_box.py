@@ -6,7 +6,7 @@ import string
 import pytest
 
 from threshr.errors import UsageError
-from threshr.records.search import Section
+from threshr.records.structure import Section
 
 ANIMALS = [
     "Alpaca",

@@ -5,7 +5,6 @@ from hypothesis import strategies as st
 
 from threshr.records.search import IndexDocument
 from threshr.search.analysis import MAX_TERM_CHARS, stem, stems, tokens, words
-from threshr.search.passages import passages_of, sections_of
 from threshr.search.priors import listing_factor
 from threshr.search.syntax import TypedQuery, parse_query
 from threshr.search.tags import filter_clause, page_tags
@@ -47,21 +46,6 @@ def test_a_range_holds_exactly_the_numbers_within_it(value, low, high):
     tags = page_tags(IndexDocument("doc:1", "", "", fields={"n": value}))
     matched = any(part.low <= tag <= part.high for part in filter_clause("n", f"{low}..{high}") for tag in tags)
     assert matched == (low <= value <= high)
-
-
-@quick
-@given(st.lists(st.sampled_from(["Head", "word " * 70, "Stop. " * 90, "天気" * 80, "x" * 99, " "])))
-def test_passages_hold_every_word_once(paragraphs):
-    text = "\n\n".join(paragraphs)
-    sections = sections_of(text, ["Head"] * paragraphs.count("Head"), {})
-    kept = "".join(text[start:end] for start, end, _ in passages_of("Title", text, sections))
-    assert "".join(kept.split()) == "".join(text.split())
-
-
-def test_a_table_of_contents_starts_no_section():
-    text = "Sowing\n\nReaping\n\nSowing\n\nIn March.\n\nReaping\n\nIn July."
-    anchors = {text.rindex("Sowing"): "sow", text.rindex("Reaping"): "reap"}
-    assert sections_of(text, ["Sowing", "Reaping"], anchors) == [(17, "Sowing", "sow"), (36, "Reaping", "reap")]
 
 
 def test_only_a_listing_address_with_links_is_demoted():

@@ -200,7 +200,7 @@ class _Walk:
             blocks[box.start].anchor = anchor
         if tag == "dt" and box.start + 1 == box.end and (term := blocks[-1]).kind == "list item":
             is_overload = box.start and blocks[-2].is_signature and boxes[blocks[-2].box].parent == outer
-            term.is_signature = bool(anchor or is_overload or box.classes) and is_signature(node, term.text)
+            term.is_signature = is_signature(node, term.text, is_entry=bool(anchor or is_overload))
         if tag == "pre" and self.run.marks and (language := marks.language_of(node)):
             for block in blocks[box.start :]:
                 block.spans = (Span(0, len(block.text), "language", language),)

@@ -21,7 +21,7 @@ _LETTER = re.compile(r"[^\W\d_]")
 
 
 class _Entry(NamedTuple):
-    anchor: str
+    term: Block  # the first that has an id
     terms_stop: int  # the first box after its terms
     stop: int  # and after its description
 
@@ -65,7 +65,8 @@ class _Sections:
                     path.pop()
                 self.open(start, block.text, block.anchor, "heading", len(block.text), level=block.level)
             elif entry := self.entries.get(at):
-                self.open(start, _name(block), entry.anchor, "entry", self.terms_size(at, entry), stop=entry.stop)
+                size = self.terms_size(at, entry)
+                self.open(start, _name(entry.term), entry.term.anchor, "entry", size, stop=entry.stop)
             elif len(path) < depth or has_turned:
                 outer = path[-1].section if path else TOP
                 kind: SectionKind = "rest" if len(path) < depth else "page"
@@ -107,9 +108,7 @@ def _entries(document: Document, blocks: Sequence[Block]) -> dict[int, _Entry]:
         first, past = bisect_left(owners, index), bisect_left(owners, terms_stop)
         named = (term for term in blocks[first:past] if term.anchor and not term.level and _LETTER.search(term.text))
         if term := next(named, None):
-            entries[first] = _Entry(
-                term.anchor, terms_stop, _after_siblings(boxes, terms_stop, boxes[index].parent, "dd")
-            )
+            entries[first] = _Entry(term, terms_stop, _after_siblings(boxes, terms_stop, boxes[index].parent, "dd"))
         index = terms_stop
     return entries
 

@@ -51,7 +51,8 @@ class _Server(MCPServer[None]):
         """The SDK would ignore an argument that a tool lacks, and a misplaced filter would then filter nothing."""
         known = {tool.name: tool.input_schema["properties"] for tool in await self.list_tools()}
         if name not in known:
-            raise ToolError(f'No tool is called "{shortened(name, 100)}".\n  fix: {suggest(name[:100], known, "Tools")}')
+            fix = suggest(name[:100], known, "Tools")
+            raise ToolError(f'No tool is called "{shortened(name, 100)}".\n  fix: {fix}')
         for wrong in sorted(arguments.keys() - known[name].keys()):
             fix = suggest(wrong[:100], known[name], "Arguments")
             raise ToolError(f'`{name}` has no argument "{shortened(wrong, 100)}".\n  fix: {fix}')
