@@ -13,10 +13,12 @@ from threshr.errors import UsageError
 
 
 @contextmanager
-def written_aside(path: Path, *, only_if_absent: bool = False, durable: bool = True) -> Iterator[Path]:
+def written_aside(
+    path: Path, *, only_if_absent: bool = False, durable: bool = True, scratch_folder: Path | None = None
+) -> Iterator[Path]:
     """Yield a scratch path, and give it `path`'s name once the block has filled it."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{uuid.uuid4().hex}.tmp")
+    scratch = (scratch_folder or path.parent) / f".{uuid.uuid4().hex}.tmp"
     try:
         yield scratch
         if durable:
@@ -31,13 +33,19 @@ def written_aside(path: Path, *, only_if_absent: bool = False, durable: bool = T
         scratch.unlink(missing_ok=True)
 
 
+def remove_scratch(folder: Path) -> None:
+    """Remove what killed writers left in a folder that nothing is writing to."""
+    for scratch in folder.glob(f".{'[0-9a-f]' * 32}.tmp"):
+        scratch.unlink()
+
+
 def _name_if_absent(scratch: Path, path: Path) -> None:
     try:
         os.link(scratch, path)
     except FileExistsError:
         raise
     except OSError:  # a file system without hard links
-        with FileLock(path.with_name(".names.lock")):
+        with FileLock(scratch.with_name(".names.lock")):
             if path.exists():
                 raise FileExistsError(path) from None
             scratch.replace(path)
@@ -49,6 +57,21 @@ def _sync(path: Path) -> None:
         os.fsync(descriptor)
     finally:
         os.close(descriptor)
+
+
+def names_folder(target: str | Path | IO[bytes]) -> bool:
+    """Whether a user means a folder: one that exists, or a name that ends in a separator, which only a `str` keeps."""
+    if not isinstance(target, str | Path):
+        return False
+    if not target:  # as from a variable that is not set. `Path` would make it the working folder
+        raise UsageError("the output's name is empty.", "name a file or a folder.")
+    try:
+        is_spelt_so, path = str(target).endswith((os.sep, f"{os.sep}.")), Path(target)
+        if is_spelt_so and path.exists() and not path.is_dir():
+            raise UsageError("is a file, not a folder.", "name another folder, or remove the file.", str(path))
+        return is_spelt_so or path.is_dir()
+    except OSError as error:
+        raise UsageError(f"cannot be written: {error.strerror}.", "name another file.", str(target)) from error
 
 
 @contextmanager
