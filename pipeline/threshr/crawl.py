@@ -240,7 +240,7 @@ class Crawl:
     def export(
         self,
         to: StrPath | IO[bytes],
-        format: str = "jsonl",
+        format: str | None = None,
         *,
         table: str | None = None,
         duplicates: bool = False,
@@ -254,32 +254,41 @@ class Crawl:
         links: bool = True,
         images: bool = True,
         vectors: bool = False,
+        full: bool = False,
+        on_file: Callable[[str, str], None] = lambda name, outcome: None,
     ) -> int:
         """Write the pages to a path or a binary file, and return how many. A `since` without a zone is UTC.
 
-        `kind` is content, listing or utility. `fields` names the columns of a flat table, as a list or with commas.
+        `format` is jsonl, csv, parquet, markdown, llms-txt or warc: by default jsonl, or markdown for a folder.
+        `kind` is content, listing, utility or all. Chunks come from content unless you ask for more.
+        `fields` names the columns of a flat table, as a list or with commas.
         `where` is a condition in SQL on the view `pages`. With a `cursor`, the last line holds the next one.
-        `vectors` gives each chunk its embedding.
+        `vectors` gives each chunk its embedding, and `full` gives llms-txt the pages' whole text.
+
+        A folder, which is one that exists or a `str` that ends in `/`, gets a file for each page. `on_file` is called
+        with each file's name in it and what became of the file: written, unchanged, removed, or kept as the user's.
 
         With `table`, it writes that table's rows instead, and `where` and `fields` are about its columns.
         """
         from threshr.operations.export.files import export
+        from threshr.operations.export.options import checked_format
+        from threshr.operations.export.page_files import export_folder
         from threshr.operations.export.records import Chunking
         from threshr.operations.export.selection import Selection
         from threshr.operations.export.table import export_table
-        from threshr.store.files import opened_for_export
+        from threshr.store.files import names_folder, opened_for_export
 
-        names = _names(fields)
+        names, folder = _names(fields), str(to) if names_folder(to) else None
+        given: dict[str, object] = {"table": table is not None, "duplicates": duplicates, "since": since, "kind": kind}
+        given |= {"fields": names, "chunks": chunk_words, "cursor": cursor is not None, "overlap": overlap}
+        given |= {"no-links": not links, "no-images": not images, "vectors": vectors, "full": full}
+        format = checked_format(format, folder, [name for name, value in given.items() if value])
         if table is not None:
-            of_pages = {"duplicates": duplicates, "since": since, "chunks": chunk_words, "kind": kind, "cursor": cursor}
-            of_pages |= {"overlap": overlap, "no-links": not links, "no-images": not images, "vectors": vectors}
-            if given := next((name for name, value in of_pages.items() if value), None):
-                raise UsageError(f"--{given} is for pages, not for a table's rows.", f"leave out --{given} or --table.")
             with opened_for_export(to) as out:
                 return export_table(self._workspace(), out, format, table, where=where, fields=names)
-        if overlap and not chunk_words:
-            raise UsageError("only chunks can overlap.", "add --chunks, or `chunk_words` in Python.")
         selection, style = Selection(duplicates, kind, where, _in_utc(since)), Style(links, images)
+        if folder:
+            return export_folder(self._workspace(), folder, selection, style, on_file)
         chunking = Chunking(chunk_words, overlap, style) if chunk_words else None
         with opened_for_export(to) as out:
             return export(
@@ -292,6 +301,7 @@ class Crawl:
                 fields=names,
                 cursor=cursor,
                 vectors=vectors,
+                full=full,
             )
 
     def page(self, url: str, *, links: bool = True, images: bool = True) -> Page:
@@ -327,7 +337,7 @@ class Crawl:
         links: bool = True,
         images: bool = True,
     ) -> Iterator[Chunk]:
-        """Stream the pages' chunks, page by page."""
+        """Stream the pages' chunks, page by page. They come from content, unless `kind` is another, or all."""
         from threshr.operations.export.records import Chunking, changes
         from threshr.operations.export.selection import Selection
 
@@ -346,7 +356,10 @@ class Crawl:
         links: bool = True,
         images: bool = True,
     ) -> Changes:
-        """The pages that changed or were removed since `cursor`, or all pages without one, and the next cursor."""
+        """The pages that changed or were removed since `cursor`, or all pages without one, and the next cursor.
+
+        Only content counts, unless `kind` is listing or all.
+        """
         from threshr.operations.export.records import Chunking, changes
         from threshr.operations.export.selection import START, Selection
 

@@ -6,7 +6,6 @@ from typing import IO, Any
 
 import duckdb
 
-from threshr.errors import UsageError
 from threshr.execution.workspace import Workspace
 from threshr.operations.catalog import column_named, current_layouts, layout_named
 from threshr.operations.export.selection import check_condition, unusable_condition
@@ -14,7 +13,6 @@ from threshr.operations.export.unfinished import warn_if_unfinished
 from threshr.store.database import identifier
 from threshr.store.formats import as_readable, write_csv, write_jsonl
 
-FORMATS = ("csv", "jsonl", "parquet")
 _GROUP_ROWS = 8192
 
 
@@ -22,8 +20,6 @@ def export_table(
     workspace: Workspace, out: IO[bytes], format: str, name: str, *, where: str | None, fields: Sequence[str]
 ) -> int:
     """Returns the number of rows."""
-    if format not in FORMATS:
-        raise UsageError(f'a table cannot be written as "{format}".', "use --format csv, jsonl or parquet.")
     warn_if_unfinished(workspace)
     count = 0
 
