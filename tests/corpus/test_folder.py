@@ -6,6 +6,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tracemalloc
 
 import pytest
 
@@ -120,6 +121,20 @@ def test_a_name_that_can_be_no_folder_is_refused(crawl, tmp_path):
         with pytest.raises(UsageError, match=error):
             crawl.export(name)
     assert tree(tmp_path) == {"file": "mine"}
+
+
+def test_pages_are_held_one_at_a_time(new_crawl, tmp_path):
+    crawl, books = new_crawl(), [{"id": number, "text": prose(number, 400) * 40} for number in range(40)]
+    (tmp_path / "books.jsonl").write_text("\n".join(map(json.dumps, books)))
+    crawl.add(tmp_path / "books.jsonl")
+    crawl.export(os.devnull, "llms-txt")  # so that imports do not count
+    ways = {"pages/": {}, "full": {"format": "llms-txt", "full": True}, "lines": {"fields": "markdown"}}
+    for name, options in ways.items():
+        tracemalloc.start()
+        count = crawl.export(f"{tmp_path}/{name}", **options)
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        assert count == 40 and peak < sum(len(book["text"]) for book in books) / 2, name
 
 
 def test_clean_writes_a_folder_but_not_into_its_source(slow, tmp_path):

@@ -119,7 +119,7 @@ def test_options_that_make_no_sense_are_refused(crawl, tmp_path, options):
 
 def test_an_empty_crawl_and_then_several_hosts(new_crawl):
     crawl = new_crawl()
-    assert parsed(written(crawl)) == ("Empty crawl", "No page was exported.", {})
+    assert parsed(written(crawl)) == ("No pages", "No page was exported.", {})
     titles = {"https://a.test/": "Acre Home Page", "https://a.test/x": "X", "https://b.test/y": "Y", "note": ""}
     with_added(crawl, {url: {"title": title} for url, title in (titles | {"https://b.test/z": "Z"}).items()})
     name, summary, sections = parsed(written(crawl))

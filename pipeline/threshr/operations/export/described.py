@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import accumulate
 from urllib.parse import unquote
 
 from threshr.operations.export.contents import Row
@@ -12,6 +13,7 @@ from threshr.output.wording import shortened
 from threshr.store.database import as_dicts
 
 MAX_NOTES, MAX_TITLE = 200, 200  # characters
+_MIN_NOTES = 60
 _OPENING = 3000  # characters of a page's text, in which its first sentence is looked for
 _INDEX = re.compile(r"(?:index|default)(?:\.\w+)?", re.I)
 _SENTENCES = re.compile(r".*(?:[.!?](?= )|[。！？])")
@@ -50,7 +52,8 @@ def _described(row: Row) -> Described:
         description = ""
     lines = [line for line in map(one_line, (row["opening"] or "").split("\n")) if line and line != title]
     # What opens a listing is about its first entry.
-    prose = next(filter(is_prose, lines), "") if row["is_content"] else ""
+    lines = lines if row["is_content"] else []
+    prose = list(filter(is_prose, lines))
     own = "" if row["shares_description"] or words_of(description) == words_of(title) else description
     return Described(
         url=row["url"],
@@ -59,8 +62,8 @@ def _described(row: Row) -> Described:
         title=shortened(title, MAX_TITLE),
         html_title=row["html_title"],
         language=row["language"],
-        notes=_cut(own or prose or (" ".join(lines) if row["is_content"] else "")),
-        summary=_cut(description or prose),
+        notes=_cut(own or _opening(prose or lines)),
+        summary=_cut(description or "".join(prose[:1])),
         is_exported=row["is_exported"],
         is_seed=row["is_seed"],
         is_optional=not (row["is_content"] and row["is_searchable"]),
@@ -74,11 +77,16 @@ def _path(url: str) -> Steps:
     return tuple(unquote(step) for step in steps if step and not _INDEX.fullmatch(step))
 
 
+def _opening(lines: list[str]) -> str:
+    """A short first line, such as "New in version 3.", says too little alone."""
+    return next((text for text in accumulate(lines, "{} {}".format) if len(text) >= _MIN_NOTES), " ".join(lines))
+
+
 def _cut(text: str) -> str:
     """After a sentence, or else a word, unless that would leave too little."""
     if len(text) <= MAX_NOTES:
         return text
-    if (whole := _SENTENCES.match(text[: MAX_NOTES + 1])) and MAX_NOTES // 3 < whole.end() <= MAX_NOTES:
+    if (whole := _SENTENCES.match(text[: MAX_NOTES + 1])) and _MIN_NOTES <= whole.end() <= MAX_NOTES:
         return whole[0]
     space = text.rfind(" ", MAX_NOTES // 2, MAX_NOTES)
     return shortened(text, space + 1 if space > 0 else MAX_NOTES)

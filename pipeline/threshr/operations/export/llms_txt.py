@@ -40,7 +40,7 @@ def _name_and_summary(
 ) -> tuple[str, str]:
     if not homes:
         hosts = sorted(set(map(host_of, seeds_of(exported.tables))))
-        return _listed(hosts, len(hosts)) or "Empty crawl", "No page was exported."
+        return _listed(hosts, len(hosts)) or "No pages", "No page was exported."
     # The hosts that a seed's links led to do not name the whole.
     seeded = {page.host for page in pages if page.is_seed}
     main = [home for home in homes if home.host in seeded] or [home for home in homes if home.host] or homes
