@@ -6,7 +6,6 @@ from typing import IO, Any
 
 from threshr.execution.workspace import Workspace
 from threshr.operations.export.fields import MARKDOWN, write_fields
-from threshr.operations.export.llms_txt import write_llms_txt
 from threshr.operations.export.page_files import markdown_file
 from threshr.operations.export.records import Chunking, chunked_pages, pages_with_markdown, removals
 from threshr.operations.export.rows import stored_rows, write_parquet
@@ -43,6 +42,8 @@ def export(
         if format == "warc":
             return _write_responses(exported, out)
         if format == "llms-txt":
+            from threshr.operations.export.llms_txt import write_llms_txt  # late, so that other formats start sooner
+
             return write_llms_txt(workspace, exported, out, style if full else None)
         if format == "markdown" or chunking:
             count = (
