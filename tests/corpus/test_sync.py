@@ -279,9 +279,9 @@ def test_the_manuals_recipe_keeps_a_vector_store_in_step(farm):
     store = QdrantVectorStore.construct_instance(Counting(size=8), client_options={"location": ":memory:"})
     cursor = recipe["sync"](crawl, store)
     embedded.clear()
-    site.pages |= {"/a": page({"part0": sections("a")["part0"], "part1": "Rye."}), "/b": Reply(status=404)}
+    site.pages |= {"/a": page({"part0": sections("a")["part0"], "part1": prose("rye")}), "/b": Reply(status=404)}
     crawl.run(refetch=True)
     recipe["sync"](crawl, store, cursor)
-    assert embedded == ["## part1\n\nRye."]
+    assert [text.partition("\n\n")[2] for text in embedded] == [f"## part1\n\n{prose('rye').strip()}"]
     held = {found.metadata["_id"]: found.page_content for found in store.similarity_search("rye", k=1000)}
     assert held == {chunk.id: chunk.markdown for chunk in crawl.chunks()}

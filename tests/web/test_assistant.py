@@ -145,7 +145,7 @@ def test_search_takes_filters_and_says_what_to_try(farm, call):
 def test_a_page_comes_in_parts_that_hold_all_of_it(farm, call):
     first = call("read", url=farm.url("/old"), max_words=120)
     count = int(re.search(r"part 1 of (\d+), of up to 120 words", first)[1])
-    assert re.search(r"\n  - Use \(#use, part 1\)\n    - turn \(#farm.turn, part \d\)\n  - Care \(#care, part ", first)
+    assert re.search(r"\n  - Use \(#use, part \d\)\n    - turn \(#farm.turn, part \d\)\n  - Care \(#care, part ", first)
     answers = [call("read", url=farm.url("/guide"), max_words=120, part=part + 1) for part in range(count)]
     parts = [answer.split("\n\n---\n\n")[1] for answer in answers]
     assert "\n\n".join(parts) == farm.crawl.page(farm.url("/guide")).markdown

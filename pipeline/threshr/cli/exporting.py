@@ -12,11 +12,12 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from threshr.cli.options import moment, set_option, with_crawl
+from threshr.cli.options import set_option, with_crawl
 from threshr.cli.output import say
 from threshr.cli.reporting import skipped_lines
 from threshr.crawl import Crawl
 from threshr.errors import UsageError
+from threshr.operations.times import moment
 from threshr.output.wording import counted
 from threshr.store.files import names_folder
 from threshr.store.folder import CrawlFolder

@@ -9,7 +9,6 @@ from typing import Any
 import click
 
 from threshr.crawl import Crawl
-from threshr.operations.times import moment as moment
 from threshr.settings.loading import parse_assignments
 from threshr.store.folder import CrawlFolder
 from threshr.store.location import S3Url, location_of

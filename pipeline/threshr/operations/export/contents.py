@@ -1,15 +1,15 @@
 """Read stored pages again from their bodies, since their marks are not stored."""
 
 import logging
-from collections.abc import Iterator, Set
+from collections.abc import Callable, Iterator, Set
 from contextlib import ExitStack
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 from threshr.documents.plain import set_blocks
 from threshr.execution.workspace import Workspace
 from threshr.noise import NoiseModel, clean
-from threshr.operations.export.selection import Exported
+from threshr.operations.export.selection import Cursor, Exported
 from threshr.pages.process import PageProcessor
 from threshr.pages.stored import address_of, locate_bodies, stored_model
 from threshr.records.documents import Block, Document
@@ -20,6 +20,7 @@ from threshr.store.tables import Tables
 log = logging.getLogger(__name__)
 
 Row = dict[str, Any]
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +56,18 @@ class ContentReader:
                 yield row, content
             del content
 
-    def earlier_content(self, row: Row) -> Content | None:
+    def changed(self, after: Cursor | None, write: Callable[[Row, Content], T]) -> Iterator[tuple[Row, T]]:
+        """What `write` makes of each page, unless it made the same of the page's body at the cursor.
+
+        The crawl compares text only. Whether a new body changed a link or an image shows here.
+        """
+        for row, content in self.pages(after.rounds if after else None):
+            written, earlier = write(row, content), self._earlier_content(row)
+            if earlier is None or write(row, earlier) != written:
+                yield row, written
+            del content, earlier, written
+
+    def _earlier_content(self, row: Row) -> Content | None:
         """What a page with a new body and the same text held at the cursor, if that is still stored."""
         if row["earlier_file"] is None:
             return None

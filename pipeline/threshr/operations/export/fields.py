@@ -63,17 +63,12 @@ def _stored(exported: Exported, columns: Sequence[str]) -> Iterator[Row]:
 
 
 def _with_markdown(snapshot: Snapshot, exported: Exported, columns: Sequence[str], style: Style) -> Iterator[Row]:
-    def written(content: Content) -> str:
-        return to_markdown(content.document, content.blocks, style)
+    def written(_row: Row, content: Content) -> Row:
+        return {"text": content.text, MARKDOWN: to_markdown(content.document, content.blocks, style)}
 
     with ExitStack() as stack:
-        reader = ContentReader(snapshot.workspace, exported, stack)
-        for row, content in reader.pages(snapshot.after.rounds if snapshot.after else None):
-            markdown, earlier = written(content), reader.earlier_content(row)
-            # The crawl compares text only. Whether a new body changed a link or an image shows here.
-            if earlier is None or written(earlier) != markdown:
-                own = json.loads(row["fields"] or "{}")
-                yield row | {"fields": own, "text": content.text, MARKDOWN: markdown, "deleted": False}
-            del content, earlier, markdown
+        for row, texts in ContentReader(snapshot.workspace, exported, stack).changed(snapshot.after, written):
+            yield row | texts | {"fields": json.loads(row["fields"] or "{}"), "deleted": False}
+            del texts
     if (deleted := exported.where("not is_live")).count():
         yield from _stored(deleted, columns)

@@ -7,7 +7,7 @@ from typing import IO, Any
 from threshr.execution.workspace import Workspace
 from threshr.operations.export.fields import MARKDOWN, write_fields
 from threshr.operations.export.page_files import markdown_file
-from threshr.operations.export.records import Chunking, chunked_pages, pages_with_markdown, removals
+from threshr.operations.export.records import Chunking, chunked_pages, chunks_snapshot, pages_with_markdown, removals
 from threshr.operations.export.rows import stored_rows, write_parquet
 from threshr.operations.export.selection import Exported, Selection, Snapshot
 from threshr.operations.export.unfinished import warn_if_unfinished
@@ -37,7 +37,10 @@ def export(
     """Write the pages, and return how many, deletions included. The options have passed `checked_format`."""
     warn_if_unfinished(workspace)
     has_markdown = MARKDOWN in fields
-    snapshot = Snapshot.take(workspace, selection, cursor, chunking or [*fields, *[style] * has_markdown])
+    if chunking:
+        snapshot = chunks_snapshot(workspace, selection, cursor, chunking)
+    else:
+        snapshot = Snapshot.take(workspace, selection, cursor, [*fields, *[style] * has_markdown])
     with snapshot.opened() as exported:
         if format == "warc":
             return _write_responses(exported, out)

@@ -5,25 +5,28 @@ A page may be a whole book, so each loop over pages deletes its variables before
 
 import hashlib
 import json
+import logging
 import uuid
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from threshr.errors import UsageError
 from threshr.execution.workspace import Workspace
 from threshr.operations.export.contents import Content, ContentReader, Row
 from threshr.operations.export.rows import stored_rows
-from threshr.operations.export.selection import Exported, Selection, Snapshot
+from threshr.operations.export.selection import START, Exported, Selection, Snapshot
 from threshr.output.chunks import MarkedText
 from threshr.output.inline import Style
 from threshr.output.markdown import to_markdown
 from threshr.output.sections import link_to
+from threshr.output.wording import counted
 from threshr.records.corpus import Change, Changes, Chunk, Page
 from threshr.store.database import as_dicts
 
 MAX_CHUNK_WORDS = 100_000
+log = logging.getLogger(__name__)
 _ABOUT = ("url", "title", "language", "type", "kind", "changed_at", "duplicate_of")
 
 
@@ -52,7 +55,7 @@ def pages(workspace: Workspace, selection: Selection, style: Style | None) -> It
 
 
 def changes(workspace: Workspace, selection: Selection, cursor: str | None, chunking: Chunking) -> Changes:
-    snapshot = Snapshot.take(workspace, selection.for_chunks(), cursor, chunking)
+    snapshot = chunks_snapshot(workspace, selection, cursor, chunking)
 
     def read() -> Iterator[Change]:
         with snapshot.opened() as exported:
@@ -60,6 +63,16 @@ def changes(workspace: Workspace, selection: Selection, cursor: str | None, chun
             yield from removals(exported)
 
     return Changes(str(snapshot.next_cursor), read)
+
+
+def chunks_snapshot(workspace: Workspace, selection: Selection, cursor: str | None, chunking: Chunking) -> Snapshot:
+    """Only content, unless a kind is asked for: a listing quotes other pages, and would crowd them out of results."""
+    snapshot = Snapshot.take(workspace, replace(selection, kind=selection.kind or "content"), cursor, chunking)
+    if selection.kind is None and cursor in (None, START):
+        with workspace.reading(snapshot.commit) as tables:
+            if count := tables.count("documents", "searchable and page_kind = 'listing'"):
+                log.warning("%s gave no chunks. `--kind all` adds listings.", counted(count, "listing"))
+    return snapshot
 
 
 def pages_with_markdown(workspace: Workspace, exported: Exported, style: Style) -> Iterator[Page]:
@@ -72,13 +85,9 @@ def pages_with_markdown(workspace: Workspace, exported: Exported, style: Style) 
 def chunked_pages(snapshot: Snapshot, exported: Exported, chunking: Chunking) -> Iterator[Change]:
     with ExitStack() as stack:
         reader = ContentReader(snapshot.workspace, exported, stack)
-        for row, content in reader.pages(snapshot.after.rounds if snapshot.after else None):
-            chunks = _chunks(row, content, chunking)
-            # The crawl compares text only. Whether a new body changed a link or an image shows here.
-            earlier = reader.earlier_content(row)
-            if earlier is None or _chunks(row, earlier, chunking) != chunks:
-                yield Change(row["url"], chunks)
-            del content, earlier, chunks
+        for row, chunks in reader.changed(snapshot.after, lambda row, content: _chunks(row, content, chunking)):
+            yield Change(row["url"], chunks)
+            del chunks
 
 
 def removals(exported: Exported) -> Iterator[Change]:

@@ -4,7 +4,7 @@ import logging
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
 from typing import NamedTuple, get_args
@@ -47,10 +47,6 @@ class Selection:
         check_condition(self.where)
         if self.where and self.kind == "utility":
             raise UsageError("utility pages are not in the view `pages`.", "leave out --where or --kind utility.")
-
-    def for_chunks(self) -> "Selection":
-        """A listing only quotes other pages, and would crowd them out of a retrieval's results."""
-        return replace(self, kind=self.kind or "content")
 
 
 def check_condition(where: str | None) -> None:
