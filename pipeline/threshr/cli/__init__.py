@@ -1,5 +1,6 @@
 """The `threshr` command. A command's module is imported only when it runs, so that --help is quick."""
 
+import atexit
 import errno
 import gc
 import os
@@ -99,6 +100,8 @@ def main() -> None:
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     # Parsing makes millions of short-lived objects and few cycles, so the usual rate of collection is waste.
     gc.set_threshold(50_000, 20, 20)
+    # The collections at exit would only free memory that is about to go anyway, at a twentieth of a short command.
+    atexit.register(gc.freeze)
     show_logs()
     try:
         sys.exit(threshr.main(prog_name="threshr", standalone_mode=False))

@@ -1,6 +1,5 @@
 """read: one page as Markdown."""
 
-import re
 import sys
 from pathlib import Path
 
@@ -11,13 +10,12 @@ from threshr.cli.options import folder_option, set_option
 from threshr.cli.output import local_time, say
 from threshr.crawl import Crawl
 from threshr.errors import PageNotFoundError, ThreshrError, UsageError
-from threshr.output.inline import Style, escape
+from threshr.operations.one_url.titles import with_title
+from threshr.output.inline import Style
 from threshr.records.corpus import Page
 from threshr.records.printable import printable
 from threshr.store.folder import CrawlFolder
 from threshr.urls.seeds import looks_like_file
-
-_OPENING_LINES = 20
 
 
 @click.command()
@@ -42,17 +40,22 @@ def read(url: str, links: bool, images: bool, folder: Path, settings: dict[str, 
     place = CrawlFolder(folder)
     is_named = click.get_current_context().get_parameter_source("folder") is not ParameterSource.DEFAULT
     crawl = Crawl(folder, settings=settings) if is_named or place.exists() else None
-    page = _stored(crawl, url, links, images) if crawl else None
-    if page is None:
+    if crawl and (stored := _stored(crawl, url, links, images)):
+        _print(stored.url, with_title(stored.title, stored.text, stored.markdown), stored.fields.get("truncated"))
+    else:
         # Late, since a stored page needs none of the fetching.
         from threshr.operations.one_url.borrowed import Borrowed
         from threshr.operations.one_url.read import fetch_page
 
         page = fetch_page(url, Borrowed.of(place if crawl else None, settings), Style(links, images))
-    sys.stdout.buffer.write(f"{printable(_with_title(page))}\n".encode(errors="replace"))
+        _print(page.url, page.markdown, page.truncated)
+
+
+def _print(url: str, markdown: str, truncated: str | None) -> None:
+    sys.stdout.buffer.write(f"{printable(markdown)}\n".encode(errors="replace"))
     sys.stdout.flush()
-    if loss := page.fields.get("truncated"):
-        raise ThreshrError(f"is not whole: {loss}.", "open it in a browser for the rest.", page.url)
+    if truncated:
+        raise ThreshrError(f"is not whole: {truncated}.", "open it in a browser for the rest.", url)
 
 
 def _stored(crawl: Crawl, url: str, links: bool, images: bool) -> Page | None:
@@ -63,17 +66,3 @@ def _stored(crawl: Crawl, url: str, links: bool, images: bool) -> Page | None:
         return None
     say(f"From the crawl in {crawl.location}, which last saw it change on {local_time(page.changed_at)}.")
     return page
-
-
-def _with_title(page: Page) -> str:
-    """A title needs no heading if the content opens with a first-level one, or with a line that says the same."""
-    title = " ".join(page.title.split())
-    has_heading = page.markdown.startswith("# ")
-    opening = page.text.split("\n", _OPENING_LINES)[:_OPENING_LINES]
-    if not title or has_heading or _letters(title) in map(_letters, opening):
-        return page.markdown
-    return f"# {escape(title)}\n\n{page.markdown}"
-
-
-def _letters(text: str) -> str:
-    return re.sub(r"[\W_]+", "", text).casefold()

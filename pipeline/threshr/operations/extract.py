@@ -6,7 +6,7 @@ from pathlib import Path
 from threshr.errors import ThreshrError
 from threshr.output.inline import Style
 from threshr.output.markdown import to_markdown
-from threshr.pages import process
+from threshr.pages.process import PageProcessor
 from threshr.records.corpus import Page
 from threshr.settings import Settings
 from threshr.store.folder import CrawlFolder
@@ -19,20 +19,14 @@ def extract(html: str | bytes, url: str = "", *, links: bool = True, images: boo
     address = typed_url(url, Normaliser()) if url else ""
     body = html.encode(errors="replace") if isinstance(html, str) else bytes(html)
     content_type = "text/html; charset=utf-8" if isinstance(html, str) else "text/html"
-    processor = process.PageProcessor(CrawlFolder(Path()), Settings(), with_marks=True)  # which reads no file for this
+    processor = PageProcessor(CrawlFolder(Path()), Settings(), with_marks=True)  # which reads no file for this
     page = processor.page(processor.document(address, body, [("Content-Type", content_type)]), None)
-    document = page.document
+    document, parsed = page.document, page.parsed
     if document.problem and not document.blocks:
         cause = f"the page cannot be read: {document.problem} {document.error}".strip()
         raise ThreshrError(f"{cause}.", "pass the HTML of one page, within the limits in the manual.")
-    return as_record(page, Style(links, images))
-
-
-def as_record(page: process.Page, style: Style) -> Page:
-    """A page that no crawl holds, in the shape of an exported one."""
-    document, parsed = page.document, page.parsed
     return Page(
-        url=document.url,
+        url=address,
         title=parsed.title,
         language=parsed.language,
         type=parsed.type,
@@ -41,5 +35,5 @@ def as_record(page: process.Page, style: Style) -> Page:
         duplicate_of=None,
         fields=json.loads(parsed.fields),
         text=parsed.text,
-        markdown=to_markdown(document, page.cleaned.illustrated_blocks, style),
+        markdown=to_markdown(document, page.cleaned.illustrated_blocks, Style(links, images)),
     )

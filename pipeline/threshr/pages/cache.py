@@ -14,7 +14,6 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 import msgspec
-import pyarrow as pa
 
 from threshr import noise
 from threshr.pages.version import PARSER_VERSION
@@ -107,10 +106,14 @@ class _RecentDocuments:
         self._lock = threading.Lock()
 
     def get(self, key: Hashable) -> bytes | None:
+        import pyarrow as pa  # late, since a page that no crawl holds is read without it
+
         held = self._packed.get(key)
         return held and pa.decompress(*held, codec="zstd", asbytes=True)
 
     def put(self, key: Hashable, packed: bytes) -> None:
+        import pyarrow as pa
+
         compressed = pa.compress(packed, codec="zstd", asbytes=True)
         with self._lock:
             self._size += len(compressed) - len(self._packed.pop(key, (b"", 0))[0])

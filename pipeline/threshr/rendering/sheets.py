@@ -107,7 +107,7 @@ class SheetFetcher:
 
         styles = styles_to_store(tree, sheets_at)
         if seen and visit.delay > self._max_delay:
-            log.warning("warning: its style sheets would take too long at that pace, so text that they hide may show.")
+            log.warning("warning: its style sheets would take too long at that pace, so it is read without them.")
         return styles
 
     def _refresh(self, visit: Visit, url: str) -> None:

@@ -7,13 +7,14 @@ import uuid
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
-
-import duckdb
+from typing import TYPE_CHECKING, Any
 
 from threshr.settings import StoreSettings
 from threshr.store.manifest import StoredFile
 from threshr.store.schemas import SEGMENT, TABLES
+
+if TYPE_CHECKING:
+    import duckdb
 
 # Reading one row costs reading its group.
 _SMALL_ROW_GROUPS = {"parses": 2048, "replaced_pages": 2048, "inlink_anchors": 2048, "inbox": 16_384}
@@ -31,7 +32,9 @@ def identifier(name: str) -> str:
 
 def connect(
     scratch: Path | None = None, megabytes: int = StoreSettings().memory_megabytes, **config: Any
-) -> duckdb.DuckDBPyConnection:
+) -> "duckdb.DuckDBPyConnection":
+    import duckdb  # late, since reading a page needs the names of the views, and no database
+
     spill = (scratch or Path(tempfile.gettempdir())) / f"threshr-{uuid.uuid4().hex}"
     defaults: dict[str, Any] = {"memory_limit": f"{megabytes}MB", "temp_directory": str(spill)}
     defaults |= {"threads": max(1, min(os.cpu_count() or 1, megabytes // MEGABYTES_PER_THREAD))}
@@ -43,7 +46,7 @@ def connect(
 
 
 @lru_cache(maxsize=1)
-def writers_database(scratch: Path, megabytes: int, is_small: bool) -> duckdb.DuckDBPyConnection:
+def writers_database(scratch: Path, megabytes: int, is_small: bool) -> "duckdb.DuckDBPyConnection":
     """One database, and so one memory limit, for all of a process's stages. Opening it costs as much as ten queries."""
     db = connect(scratch, megabytes, preserve_insertion_order=False, **({"threads": 1} if is_small else {}))
     if is_small:  # planning a query then costs more than running it
@@ -83,7 +86,7 @@ def copy_statement(table: str, source: str, order_by: str, path: Path) -> str:
     return f"copy (select {columns} from {source}{order}) to {quoted(path)} ({options})"
 
 
-def as_dicts(result: duckdb.DuckDBPyConnection, batch: int = 256) -> Iterator[dict[str, Any]]:
+def as_dicts(result: "duckdb.DuckDBPyConnection", batch: int = 256) -> Iterator[dict[str, Any]]:
     names = [column[0] for column in result.description or ()]
     while rows := result.fetchmany(batch):
         for row in rows:

@@ -7,8 +7,6 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import IO
 
-from filelock import FileLock
-
 from threshr.errors import UsageError
 
 
@@ -37,6 +35,8 @@ def _name_if_absent(scratch: Path, path: Path) -> None:
     except FileExistsError:
         raise
     except OSError:  # a file system without hard links
+        from filelock import FileLock  # late, since every command loads this module
+
         with FileLock(path.with_name(".names.lock")):
             if path.exists():
                 raise FileExistsError(path) from None

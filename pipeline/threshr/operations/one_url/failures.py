@@ -35,7 +35,7 @@ _FIXES = {
     "deadline": "try again, or add --set fetch.deadline=SECONDS",
     "render_timeout": "try again, or add --set render.deadline=SECONDS",
     "too_slow": "add --set parse.convert_seconds=SECONDS",
-    "tls_failure": "if it has an authority of its own, add --set fetch.ca_bundle=FILE",
+    "tls_failure": "if it has no HTTPS, write http://. For an authority of its own, add --set fetch.ca_bundle=FILE",
     "proxy_failure": "check fetch.proxy, or HTTPS_PROXY and its kin.",
     "needs_browser": "install Chromium, or run `playwright install --with-deps chromium`.",
     "needs_javascript": "see whether it shows anything in a browser, and that render.mode is not `never`.",

@@ -1,16 +1,32 @@
 """Open the page at a URL as a crawl would: through its redirects and refreshes, and under its host's template."""
 
 import logging
+from dataclasses import dataclass
 
+from threshr import noise
 from threshr.fetching.host_queue import MAX_HOPS
 from threshr.operations.one_url.borrowed import Borrowed
 from threshr.operations.one_url.downloader import Downloader, Refusal
 from threshr.operations.one_url.failures import failure
-from threshr.pages.process import Page, PageProcessor
+from threshr.pages.problems import problem_of
+from threshr.pages.process import PageProcessor
+from threshr.pages.rules import rules_for
 from threshr.records.documents import Document
 from threshr.records.fetching import Outcome, Response
 
 log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class Opened:
+    """Less than a parse gives: loading the language model alone would double the time to read a page."""
+
+    response: Response
+    document: Document
+    cleaned: noise.Cleaned
+    title: str
+    problem: str | None
+    error: str | None  # of the cleaning, which then keeps more than it would
 
 
 def document_of(processor: PageProcessor, response: Response) -> Document:
@@ -22,7 +38,7 @@ def document_of(processor: PageProcessor, response: Response) -> Document:
 
 def open_page(
     typed: str, borrowed: Borrowed, downloader: Downloader, refusal: Refusal, *, guesses_sitemap: bool = False
-) -> tuple[Response, Page]:
+) -> Opened:
     """Raises ThreshrError if there is no answer to read, or if it needs a browser and there is none."""
     processor = PageProcessor(borrowed.folder, borrowed.settings, with_marks=True)
     url, hops, passed = typed, 0, set[str]()
@@ -30,15 +46,28 @@ def open_page(
         response = downloader.get(url, refusal, hops=hops, guesses_sitemap=guesses_sitemap)
         if response.outcome is not Outcome.OK or response.reason == "needs_browser":
             raise failure(typed, response.url, response.reason or "", response.detail)
-        document = document_of(processor, response)
-        document.noindex = False  # nothing is indexed, and it would hide any other problem
-        page = processor.page(document, borrowed.template(response.host))
-        if page.parsed.problem != "meta_refresh":
-            return response, page
+        page = _opened(response, processor, borrowed)
+        if page.problem != "meta_refresh":
+            return page
         passed.add(response.url)
-        url = next(link.url for link in document.links if link.kind == "refresh" and link.url != document.url)
+        url = next(link.url for link in page.document.links if link.kind == "refresh" and link.url != response.url)
         if (hops := response.hops + 1) > MAX_HOPS or url in passed:
             raise failure(typed, url, "redirect_loop" if url in passed else "too_many_redirects")
+
+
+def _opened(response: Response, processor: PageProcessor, borrowed: Borrowed) -> Opened:
+    settings, model = borrowed.settings, borrowed.template(response.host)
+    document = document_of(processor, response)
+    document.noindex = False  # nothing is indexed, and it would hide any other problem
+    try:
+        cleaned = noise.clean(document, model, settings.noise)
+    except Exception:  # the processor meets the same error, logs it, and keeps the text as a parse does
+        page = processor.page(document, model)
+        return Opened(response, page.document, page.cleaned, page.parsed.title, page.parsed.problem, page.parsed.error)
+    ruled = document.ruled_title[0] if document.ruled_title else document.fields.get("title")
+    title = str(ruled or cleaned.outline.title.text)
+    problem = problem_of(document, cleaned, document.title or title, rules_for(document.url, settings))
+    return Opened(response, document, cleaned, title, problem, cleaned.failure)
 
 
 def warn_if_partial(response: Response) -> None:

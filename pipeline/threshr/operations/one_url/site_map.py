@@ -13,7 +13,6 @@ from threshr.operations.one_url.downloader import Downloader
 from threshr.operations.one_url.failures import cause_of, failure
 from threshr.operations.one_url.opening import document_of, open_page, warn_if_partial
 from threshr.pages.links import outlinks_of
-from threshr.pages.problems import INTERSTITIALS
 from threshr.pages.process import PageProcessor
 from threshr.records.documents import Document
 from threshr.records.fetching import Outcome, origin_of
@@ -96,10 +95,11 @@ class SiteMap:
         refusal = self._filter.reason_against
         if reason := refusal(self._seed):
             raise failure(self._seed, self._seed, reason)
-        response, page = open_page(self._seed, self._borrowed, self._downloader, refusal, guesses_sitemap=True)
-        if (problem := page.parsed.problem or "") in INTERSTITIALS or page.document.problem:
-            raise failure(self._seed, response.url, problem, page.parsed.error)
-        if problem == "needs_javascript":
+        page = open_page(self._seed, self._borrowed, self._downloader, refusal, guesses_sitemap=True)
+        response = page.response
+        if page.document.problem:  # a bot check, say, whose links are not the site's
+            raise failure(self._seed, response.url, page.document.problem, page.document.error)
+        if page.problem == "needs_javascript":
             log.warning("warning: %s is empty without JavaScript, so its links may be missing.", response.url)
         warn_if_partial(response)
         self.report.is_rendered = response.rendered is not None
@@ -140,11 +140,12 @@ class SiteMap:
         self.report.read[source] += 1
         if loss := document.fields.get("truncated"):
             self._note_failure(_Listing(document.url, source, depth), loss)
+        feeds = {link.url for link in document.links if link.kind == "feed"}  # a page may link to its feed as well
         for link in outlinks_of(document, [False] * len(document.links), self._settings):
             if not link.follow:
                 continue
-            if link.kind in ("sitemap", "feed"):
-                self._add_listing(_Listing(link.to_url, link.kind, depth + 1))
+            if link.kind == "sitemap" or (link.to_url in feeds and link.kind != "harmful"):
+                self._add_listing(_Listing(link.to_url, "sitemap" if link.kind == "sitemap" else "feed", depth + 1))
             elif source == "feed" and link.kind == "next":
                 self._add_listing(_Listing(link.to_url, "feed", depth))
             elif self._is_new(link.to_url):
