@@ -16,11 +16,11 @@ from threshr.errors import ThreshrError
 COMMANDS: dict[str, dict[str, tuple[str, str]]] = {
     "Every day": {
         "crawl": ("crawling", "Create a crawl if need be, and run rounds until nothing is due."),
-        "read": ("read", "Print one page as Markdown, from the crawl or from its site."),
-        "map": ("map", "List a site's URLs, and say how long a crawl would take."),
         "status": ("status", "Show the crawl at a glance, or check its health."),
         "search": ("search", "Search the crawl."),
         "export": ("exporting", "Write the pages or a table as JSON lines, CSV, Parquet, Markdown, llms.txt or WARC."),
+        "read": ("read", "Print one page as Markdown, from the crawl or from its site."),
+        "map": ("map", "List a site's URLs, and say how long a crawl would take."),
         "tables": ("tables", "List the tables that the pages gave, with their columns."),
         "diff": ("diff", "Show how pages changed, by field and by line."),
         "explain": ("explain", "Say why a URL is or is not in the index, block by block."),
