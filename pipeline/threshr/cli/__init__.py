@@ -1,5 +1,6 @@
 """The `threshr` command. A command's module is imported only when it runs, so that --help is quick."""
 
+import atexit
 import errno
 import gc
 import os
@@ -15,11 +16,11 @@ from threshr.errors import ThreshrError
 COMMANDS: dict[str, dict[str, tuple[str, str]]] = {
     "Every day": {
         "crawl": ("crawling", "Create a crawl if need be, and run rounds until nothing is due."),
-        "read": ("read", "Print one page as Markdown, from the crawl or from its site."),
-        "map": ("map", "List a site's URLs, and say how long a crawl would take."),
         "status": ("status", "Show the crawl at a glance, or check its health."),
         "search": ("search", "Search the crawl."),
         "export": ("exporting", "Write the pages or a table as JSON lines, CSV, Parquet, Markdown, llms.txt or WARC."),
+        "read": ("read", "Print one page as Markdown, from the crawl or from its site."),
+        "map": ("map", "List a site's URLs, and say how long a crawl would take."),
         "tables": ("tables", "List the tables that the pages gave, with their columns."),
         "diff": ("diff", "Show how pages changed, by field and by line."),
         "explain": ("explain", "Say why a URL is or is not in the index, block by block."),
@@ -99,6 +100,8 @@ def main() -> None:
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     # Parsing makes millions of short-lived objects and few cycles, so the usual rate of collection is waste.
     gc.set_threshold(50_000, 20, 20)
+    # The collections at exit would only free memory that is about to go anyway, at a twentieth of a short command.
+    atexit.register(gc.freeze)
     show_logs()
     try:
         sys.exit(threshr.main(prog_name="threshr", standalone_mode=False))
