@@ -15,16 +15,23 @@ neighbours as (
 own as (
     select * from held_sentences where rank in (from waiting union from neighbours)
 ),
+counted as (
+    select hash, count(*) as pages, bool_or(is_in_entry) as is_quoted, bool_or(role = 'link') as is_link_text
+    from held_sentences
+    semi join compared_pages using (rank)
+    where hash in (select hash from own)
+    group by hash
+),
+-- Only for the few that several pages have: DuckDB cannot put lists aside on disk, and a reparse judges every page.
 shared as (
     select
-        hash, count(*) as pages, bool_or(is_in_entry) as is_quoted, bool_or(role = 'link') as is_link_text,
-        bool_or(role = 'prose') as is_prose,
+        hash, bool_or(role = 'prose') as is_prose,
         min_by({'rank': rank, 'is_in_entry': is_in_entry}, (is_in_entry, rank), 6) as holders,
         list(distinct {'parameters': parameters, 'size': len(title), 'title': title})
             filter (not is_in_entry and type = 'html' and title != '') as sayers
     from held_sentences
     join compared_pages using (rank)
-    where hash in (select hash from own)
+    where hash in (select hash from counted where pages > 1)
     group by hash
 ),
 labelled as (
@@ -37,6 +44,7 @@ labelled as (
         ]) > 1, false) as is_label
     from (select *, list_min(sayers) as first from shared)
 )
-select own.*, pages, is_quoted, is_link_text, is_label, if(pages > 1, holders, null) as holders
+select own.*, pages, is_quoted, is_link_text, coalesce(is_label, false) as is_label, holders
 from own
-join labelled using (hash)
+join counted using (hash)
+left join labelled using (hash)
