@@ -10,7 +10,6 @@ from typing import IO, TYPE_CHECKING, Any
 
 from threshr.errors import IndexUnavailableError, UsageError, suggest
 from threshr.output.inline import Style
-from threshr.records.reports import VerifyReport
 from threshr.store import pause
 from threshr.store.faults import explained_faults
 from threshr.store.folder import CrawlFolder
@@ -24,7 +23,15 @@ if TYPE_CHECKING:
     from threshr.records.changes import Diff
     from threshr.records.corpus import Changes, Chunk, Page
     from threshr.records.previews import Preview
-    from threshr.records.reports import CompactReport, CrawlReport, IndexReport, InjectReport, Progress, Status
+    from threshr.records.reports import (
+        CompactReport,
+        CrawlReport,
+        IndexReport,
+        InjectReport,
+        Progress,
+        Status,
+        VerifyReport,
+    )
     from threshr.search import Results, Searcher
 
 StrPath = str | Path
@@ -70,6 +77,7 @@ class Crawl:
         """Check a crawl's files and its index. It takes a folder, since a damaged crawl may not open."""
         from threshr.operations import repair as repairing
         from threshr.operations.verify import problems_of
+        from threshr.records.reports import VerifyReport
 
         place, overrides = CrawlFolder(folder), dict(settings or {})
         return repairing.repair(place, overrides) if repair else VerifyReport(tuple(problems_of(place, overrides)))

@@ -1,5 +1,6 @@
 """read: one page as Markdown."""
 
+import gc
 import sys
 from pathlib import Path
 
@@ -37,6 +38,7 @@ def read(url: str, links: bool, images: bool, folder: Path, settings: dict[str, 
     if looks_like_file(url) or ("://" not in url and Path(url[:255]).is_file()):
         fix = "for saved pages, run `threshr clean FOLDER --format markdown`, or `threshr parse FILE`."
         raise UsageError("is a file's name, and not a URL.", fix, url[:200])
+    gc.disable()  # most of its time goes to imports, which leave no garbage
     place = CrawlFolder(folder)
     is_named = click.get_current_context().get_parameter_source("folder") is not ParameterSource.DEFAULT
     crawl = Crawl(folder, settings=settings) if is_named or place.exists() else None

@@ -43,7 +43,8 @@ class Cleaned:
     @property
     def comments(self) -> set[int]:
         """The boxes of readers' comments."""
-        return {self.document.blocks[at].box for at in self.outline.comments}
+        document = self.document
+        return {document.blocks[at].box for at in self.outline.comments} if document.type == "html" else set()
 
     @property
     def structure(self) -> Structure:

@@ -41,7 +41,7 @@ def plain_text(document: Document, blocks: Sequence[Block]) -> PlainText:
             first = tables.pop().start if goes_on else size + len(gap) - column
             tables.append(Formatted(first, size + len(gap) + len(text), "table"))
             kind, last_cell, last_column, last_table = "row", cell, column, table
-        parts += (gap, text)
+        parts += (gap, text) if gap else (text,)  # so that a text of one block is not copied
         starts.append(size + len(gap))
         size += len(gap) + len(text)
     return PlainText("".join(parts), starts, tables)

@@ -6,30 +6,35 @@ with waiting as (
     select rank from compared_pages
     where url in (select stands_for from compared_pages semi join unjudged_pages using (url))
 ),
+met as materialized (
+    select rank, hash from held_sentences where hash in (select hash from held_sentences semi join waiting using (rank))
+),
+-- Lists are gathered only for the sentences that several pages have. DuckDB cannot spill lists to disk, and after a
+-- reparse every page waits.
 neighbours as (
     select unnest(min(rank, 30)) as rank
-    from held_sentences
-    where hash in (select hash from held_sentences semi join waiting using (rank))
+    from met
+    where hash in (select hash from met group by hash having count(*) > 1)
     group by hash
 ),
 own as (
     select * from held_sentences where rank in (from waiting union from neighbours)
 ),
+holdings as materialized (
+    select rank, hash, role, is_in_entry from held_sentences where hash in (select hash from own)
+),
 counted as (
     select hash, count(*) as pages, bool_or(is_in_entry) as is_quoted, bool_or(role = 'link') as is_link_text
-    from held_sentences
-    semi join compared_pages using (rank)
-    where hash in (select hash from own)
+    from holdings
     group by hash
 ),
--- Only for the few that several pages have: DuckDB cannot put lists aside on disk, and a reparse judges every page.
 shared as (
     select
         hash, bool_or(role = 'prose') as is_prose,
         min_by({'rank': rank, 'is_in_entry': is_in_entry}, (is_in_entry, rank), 6) as holders,
         list(distinct {'parameters': parameters, 'size': len(title), 'title': title})
             filter (not is_in_entry and type = 'html' and title != '') as sayers
-    from held_sentences
+    from holdings
     join compared_pages using (rank)
     where hash in (select hash from counted where pages > 1)
     group by hash
