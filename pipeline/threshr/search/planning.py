@@ -12,14 +12,13 @@ from threshr.search.models import optional_model
 from threshr.search.models.feedback import Evidence, Feedback
 from threshr.search.models.likeness import likeness_clauses
 from threshr.search.prefixes import holding_prefix, prefix_clauses
-from threshr.search.ranking import bm25_clauses, phrase_clause, synonym_clauses
+from threshr.search.ranking import LARGE_INDEX, bm25_clauses, phrase_clause, synonym_clauses
 from threshr.search.synonyms import Synonyms
 from threshr.search.syntax import is_prefix
 from threshr.search.tags import url_clause, values_of
 from threshr.search.vocabulary import Vocabulary
 from threshr.settings import SearchSettings
 
-KEYSTROKE_PAGES = 5_000  # from this many on, a keystroke leaves out the slowest signals
 _CONTENT = ("text", "title")
 
 
@@ -88,7 +87,7 @@ class Planner:
     def _cheap(self, clauses: Sequence[Clause]) -> list[Clause]:
         """Without the stop words and the nearness that a large index is slow to search its text for."""
         vocabulary, found = self._vocabulary, tokens(self._interpreted.typed.text)
-        if vocabulary.pages < KEYSTROKE_PAGES:
+        if vocabulary.pages < LARGE_INDEX:
             return list(clauses)
         stop_words = [token for token in found if vocabulary.is_stop_word(token) or len(token) == 1]
         slow = {*stop_words, *(term for reading in vocabulary.readings(stop_words) for term in reading)}

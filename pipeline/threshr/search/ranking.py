@@ -27,6 +27,8 @@ SYNONYM_WEIGHT = 0.8  # of the words that were typed
 QUESTION_TITLE_WEIGHT, QUESTION_WORD_SHARE, QUESTION_IDF_POWER = 0.4, 0.5, 0.3
 MAX_TERMS = 128
 MAX_PAIRS = 12
+LARGE_INDEX = 5_000  # pages, from which on the slowest signals are spared where they tell little
+MIN_PAIR_IDF = 0.2  # of both words together: each is then on nine pages in ten
 
 
 def query_terms(text: str, vocabulary: Vocabulary) -> dict[str, float]:
@@ -118,14 +120,20 @@ def _as_written(word: str, weight: float, idf: float) -> list[Clause]:
 
 def _in_order(ordered: Sequence[str], terms: Mapping[str, float], vocabulary: Vocabulary) -> list[Clause]:
     """Phrases and nearness, after Metzler and Croft's sequential dependence model."""
+
+    def tells(pair: Sequence[str]) -> bool:
+        """Two words that nearly every text has score next to nothing there, and take the longest to find."""
+        is_needed = vocabulary.pages < LARGE_INDEX or len(ordered) == 2
+        return is_needed or sum(_idf(token, vocabulary) for token in pair) >= MIN_PAIR_IDF
+
     clauses = [
         _stemmed(field, pair, weight, vocabulary)
         for pair in _pairs(ordered, terms)
         for field, weight in PAIR_WEIGHTS.items()
-        if field == "text" or not _is_question(ordered)
+        if (tells(pair) if field == "text" else not _is_question(ordered))
     ]
-    content = [token for token in ordered if token in terms]
-    clauses += [_stemmed("text", pair, NEAR_WEIGHT, vocabulary, NEAR_SLOP) for pair in _pairs(content, terms)]
+    near = filter(tells, _pairs([token for token in ordered if token in terms], terms))
+    clauses += [_stemmed("text", pair, NEAR_WEIGHT, vocabulary, NEAR_SLOP) for pair in near]
     if 2 < len(ordered) <= MAX_NAME_TERMS:
         clauses.append(_stemmed("text", ordered, WHOLE_QUERY_WEIGHT, vocabulary))
     if 0 < len(ordered) <= MAX_NAME_TERMS:
