@@ -52,7 +52,7 @@ def test_the_commands_run(page, serve, tmp_path):
     blocks = re.findall(r"```(?:sh|console)\n(.*?)```", (ROOT / page).read_text(), re.S)
     typed = "".join(block for block in blocks if "127.0.0.1" not in block)  # not the demo's own output
     lines = [line.removeprefix("$ ").removeprefix("scripts/") for line in typed.splitlines()]
-    commands = [line for line in lines if re.match("threshr (?!serve|demo)", line)]  # those have their own tests
+    commands = [line for line in lines if re.match("threshr (?!serve|demo|mcp)", line)]  # those have their own tests
     assert len(commands) >= 2
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     for command in commands:

@@ -65,6 +65,19 @@ def test_a_list_that_shows_its_pages_in_full_is_their_listing_in_one_order(serve
     assert reasons["/releases?by=age"] == reasons["/releases?only=new"] == "view"
 
 
+def test_a_list_of_one_entry_is_a_listing_and_a_post_under_a_linked_heading_is_not(serve, crawled):
+    name, day = "How the bell was cast", "<p>18 June 2019</p>"
+    pages = {
+        "/bell": titled(name, f"{day}<p>{prose('bell')}</p>"),
+        "/join": titled("Join us", f'<div><h3><a href="/bell">Come and ring</a></h3><p>{prose("join", 160)}</p></div>'),
+        "/tag/tin": titled("Tag: tin", f'<div><h3><a href="/bell">{name}</a></h3><p>{prose("tin", 160)}</p></div>'),
+        "/plan": titled("The plan", '<p><a href="/plan.zip">Download the plan of the tower</a></p>'),
+        "/tag/bronze": titled("Tag: bronze", f'{day}<p><a href="/bell">{name}</a></p>'),
+    }
+    kinds = by_path(crawled(site_of(serve, pages)), "kind", "pages")
+    assert kinds == {path: "listing" if "tag" in path else "content" for path in ["/", *pages]}
+
+
 def test_a_page_that_becomes_a_listing_does_so_in_the_index(serve, crawled):
     cards = "".join(card(f"/n/{name}", name, prose(name, 64)) for name in ("Anvil", "Bell"))
     site = serve({"/": titled("News", cards)})

@@ -107,6 +107,12 @@ def test_teasers_with_summaries_go_from_the_end_of_a_story(site):
     assert texts(site({f"/{n}": story(n, after=related(n) * (n % 3 > 0)) for n in PAGES})) == list(map(own_text, PAGES))
 
 
+def test_a_lone_entry_is_known_by_its_title_though_a_date_follows_the_link(site):
+    title = '<h2><a href="/1">How the great bell was cast</a><span class="sr-only"> (13 March 2015)</span></h2>'
+    tag = html("Tag: bells", f"<main><h1>Tag: bells</h1><article>{title}<p>{prose(1, 16)}</p></article></main>")
+    assert site({f"/{n}": story(n) for n in PAGES} | {"/tag": tag})["/tag"].parsed.page_kind == "listing"
+
+
 def test_the_links_under_each_reply_go(site):
     def thread(n):
         post = (

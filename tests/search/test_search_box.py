@@ -170,7 +170,8 @@ def test_a_hit_links_to_the_section_that_its_snippet_shows(index):
     assert {query: hit.link.removeprefix(index.url("a")) for query, hit in hits.items()} == expected
     assert hits["weevil"].section == "Storage" and "winter wheat in rows" in hits["winter wheat"].snippet
     [passage] = index.search("weevils", passages=True)
-    assert (passage.snippet, passage.link) == ("Storage\n\nKeep it dry, against weevils.", hits["weevil"].link)
+    assert passage.snippet.endswith("in rows.\n\nStorage\n\nKeep it dry, against weevils.")
+    assert (passage.link, passage.headings) == (hits["weevil"].link, ["Storage"])
 
 
 def test_more_like_this_and_refinements_stay_on_the_subject(embedded):

@@ -9,6 +9,17 @@ from threshr.errors import UsageError
 FILLER = {f"filler{n}": f"Nothing of note on sheet {n}." for n in range(10)}
 
 
+def test_a_large_index_spares_only_the_pairs_that_tell_nothing(index, monkeypatch):
+    monkeypatch.setattr("threshr.search.ranking.LARGE_INDEX", 10)
+    usual = {f"usual{n}": f"bread sheet {n} butter" for n in range(30)}
+    index.fill(usual | {"apart": "bread plum jar butter", "together": "bread butter jar plum"})
+    asked, retrieve = [], index.backend.retrieve
+    monkeypatch.setattr(index.backend, "retrieve", lambda plan, *a, **k: asked.append(plan) or retrieve(plan, *a, **k))
+    assert index.names("bread butter")[0] == index.names("bread butter jar")[0] == "together"
+    in_text = {part.terms for clause in asked[-1].scored for part in clause if part.field == "text"}
+    assert ("butter", "jar") in in_text and ("bread", "butter") not in in_text
+
+
 def test_titles_headings_anchors_and_addresses_outrank_a_mention(index):
     text = "A note on barley and on much else."
     index.fill({

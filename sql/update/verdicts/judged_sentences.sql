@@ -24,7 +24,9 @@ holdings as materialized (
     select rank, hash, role, is_in_entry from held_sentences where hash in (select hash from own)
 ),
 counted as (
-    select hash, count(*) as pages, bool_or(is_in_entry) as is_quoted, bool_or(role = 'link') as is_link_text
+    select
+        hash, count(*) as pages, bool_or(is_in_entry) as is_quoted, bool_or(role = 'link') as is_link_text,
+        bool_or(role = 'title') as is_title
     from holdings
     group by hash
 ),
@@ -49,7 +51,7 @@ labelled as (
         ]) > 1, false) as is_label
     from (select *, list_min(sayers) as first from shared)
 )
-select own.*, pages, is_quoted, is_link_text, coalesce(is_label, false) as is_label, holders
+select own.*, pages, is_quoted, is_link_text, is_title, coalesce(is_label, false) as is_label, holders
 from own
 join counted using (hash)
 left join labelled using (hash)

@@ -46,6 +46,7 @@ select
     ) as only_repeats,
     bool_or(role = 'title' and is_repeated) as repeats_title,
     bool_or(role = 'title' and is_link_text) as is_named_by_link,
+    bool_or(is_in_entry and is_title) as quotes_title,
     bool_or(role = 'title' and is_echo) as has_echo_for_title,
     bool_or(role = 'title' and hash_without_echoes is not null) as has_echo_in_title,
     min(source) filter (role = 'entry') as earlier_list,

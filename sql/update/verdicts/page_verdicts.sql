@@ -7,8 +7,8 @@
 with pages as (
     select
         *,
-        -- A post under a linked heading looks like one entry, but says more than a summary, and says it itself.
-        seeming_kind = 'listing' and not (entries = 1 and own_prose > greatest(400, 2 * quoted_prose))
+        -- A post under a linked heading looks like one entry, but says more than a summary, and names no page.
+        seeming_kind = 'listing' and not (entries = 1 and not quotes_title and own_prose > greatest(400, 2 * quoted_prose))
             -- A short post is not a list of the teasers below it, if other pages list the post itself.
             or quoted_prose > 0 and quoted_prose >= 2 * own_prose and not is_listed_elsewhere
             or entries > 1 and namesakes > 2 and unique_prose = 0 and own_prose * 2 < text_length as lists,
@@ -48,8 +48,8 @@ select
             then if(is_seed or leads_to_source and namesakes = 1, 'listing', 'view')
         when length = 0 and type = 'html' and namesakes > 1 and not (must_stay or is_named_by_link) then 'utility'
         when own_length * 10 <= length and (repeats_title or has_echo_for_title) and not has_price then 'alike'
-        -- A list of one entry, as many tags have.
-        when entries > 0 and own_length + prose = 0 and not has_price then 'listing'
+        -- A list of one entry, as many tags have. A page that only offers a file has neither its date nor its title.
+        when entries > 0 and own_length + prose = 0 and (length > 0 or quotes_title) and not has_price then 'listing'
         when own_length * 2 <= length then 'variant'
         else 'content'
     end as verdict
