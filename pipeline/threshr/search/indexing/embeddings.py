@@ -15,7 +15,7 @@ from threshr.records.search import IndexDocument
 from threshr.records.structure import Structure
 from threshr.search.fields import MAX_CHARS
 from threshr.search.indexing.pages import StoredPages
-from threshr.search.passages import Passage, passage_key, passages_of
+from threshr.search.passages import Passage, passage_key, passages_of, with_opening
 from threshr.search.priors import listing_factor
 from threshr.search.semantic.embedding import embedded, load_embedder, model_name
 from threshr.search.semantic.vectors import PagePassages, Vectors, batch_keys, publish, save_batch
@@ -124,4 +124,6 @@ def _changes(tables: Tables, embedded: Sequence[Any]) -> Relation:
 
 
 def _passages(page: IndexDocument) -> list[Passage]:
-    return passages_of(page.title, page.text[:MAX_CHARS], Structure(page.sections, page.formatted))
+    text = page.text[:MAX_CHARS]
+    passages = passages_of(page.title, text, Structure(page.sections, page.formatted))
+    return with_opening(page.title, text, page.sections, passages)
