@@ -18,13 +18,13 @@ from threshr.search.semantic.fusion import weight_share
 from threshr.search.semantic.onnx_embedder import _folder_of
 from threshr.settings import SearchSettings
 
-SHARED = "<h2 id=visit>Visits</h2><p>The gate opens at nine.</p>"
+SHARED = "<h2 id=visit>Visits</h2><p>The gate opens at nine on weekdays and at ten on Sundays, and it closes again at dusk.</p>"
 QUESTION = "which feline runs quickest"  # no page has any of its words
 TEXTS = {
-    "cheetah": "The cheetah is a large cat and the fastest land animal.",
-    "bread": "Knead the dough, let it rise, and bake the loaf in a hot oven.",
-    "tax": "Send your income return to the revenue office by April.",
-    "lion": "The lion is a big cat that hunts on the savanna.",
+    "cheetah": "The cheetah is a large cat and the fastest land animal, with a speed of sixty miles an hour.",
+    "bread": "Knead the dough, let it rise, and bake the loaf in a hot oven until the crust is brown.",
+    "tax": "Send your income return to the revenue office by April, or else you will have to pay a fine.",
+    "lion": "The lion is a big cat that hunts on the savanna, where it lives in a pride.",
 }
 
 
