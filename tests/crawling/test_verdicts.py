@@ -70,7 +70,7 @@ def test_a_list_of_one_entry_is_a_listing_and_a_post_under_a_linked_heading_is_n
     pages = {
         "/bell": titled(name, f"{day}<p>{prose('bell')}</p>"),
         "/join": titled("Join us", f'<div><h3><a href="/bell">Come and ring</a></h3><p>{prose("join", 160)}</p></div>'),
-        "/tag/tin": titled("All about tin", f'<div><h3><a href="/bell">{name}</a></h3><p>{prose("tin", 160)}</p></div>'),
+        "/tag/tin": titled("Of tin", f'<div><h3><a href="/bell">{name}</a></h3><p>{prose("tin", 160)}</p></div>'),
         "/plan": titled("The plan", '<p><a href="/plan.zip">Download the plan of the tower</a></p>'),
         "/tag/bronze": titled("Tag: bronze", f'{day}<p><a href="/bell">{name}</a></p>'),
     }

@@ -18,7 +18,7 @@ from threshr.search.semantic.fusion import weight_share
 from threshr.search.semantic.onnx_embedder import _folder_of
 from threshr.settings import SearchSettings
 
-SHARED = "<h2 id=visit>Visits</h2><p>The gate opens at nine on weekdays and at ten on Sundays, and it closes again at dusk.</p>"
+SHARED = "<h2 id=visit>Visits</h2><p>The gate opens at nine on weekdays and at ten on Sundays, and shuts at dusk.</p>"
 QUESTION = "which feline runs quickest"  # no page has any of its words
 TEXTS = {
     "cheetah": "The cheetah is a large cat and the fastest land animal, with a speed of sixty miles an hour.",
