@@ -164,7 +164,7 @@ def test_mistakes_are_answered_before_any_request(serve, tmp_path):
     assert "threshr clean" in cli("read", "./page.html", status=2).stderr
     assert "not an http" in cli("read", "barley", status=2).stderr
     assert f"threshr read {site.url()}" in cli("fetch", site.url(), status=2).stderr
-    assert "threshr read URL" in cli("clean", site.url(), status=2).stderr
+    assert f"threshr read {site.url()}" in cli("clean", site.url(), status=2).stderr
     assert "threshr read URL" in " ".join(cli("parse", "--help").stdout.split())
     assert site.all_paths == []
 

@@ -57,8 +57,6 @@ def import_responses(workspace: Workspace, responses: Iterable[Response]) -> int
 
 def clean_saved(workspace: Workspace, source: Path, base_url: str | None) -> tuple[Skipped, ...]:
     """Returns the reasons why some of the pages are not searchable."""
-    if source.parts[:1] in (("http:",), ("https:",)):  # a URL that was taken for a path
-        raise UsageError("clean takes saved pages, and no URL.", "`threshr read URL` prints one page as Markdown.")
     base = typed_url(base_url, Normaliser()) if base_url else f"https://{FOLDER_HOST}/"
     responses = _saved_responses(source, base, workspace.settings.fetch.max_bytes, workspace.clock())
     if not import_responses(workspace, responses):

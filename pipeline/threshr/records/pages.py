@@ -38,7 +38,9 @@ class ParsedPage(Struct, kw_only=True, gc=False):
     page_kind: str = "content"  # or listing or utility, by its own looks
     text_length: int = 0
     expires_at: Annotated[datetime, "timestamptz"] | None = None  # its `unavailable_after`
-    structure: str | None = None  # of `text`: a `Structure`, as JSON
+    # Only format 2 fills these two. They keep their places, since a stored table only gains columns.
+    fragments: list[str] = []
+    fragment_starts: list[int] = []
     is_kind_ruled: bool = False  # by the user
     demerits: list[int] = []  # of its address, against others with the same text
     copy_hash: int | None = None  # of its text, title, price and SKU
@@ -46,6 +48,7 @@ class ParsedPage(Struct, kw_only=True, gc=False):
     cells: Annotated[list[Cell], CELLS_TYPE] = []  # what it gives to the crawl's tables
     matched_rules: list[str] = []  # the user's that found something in it, as records/rules.py names them
     own_settings: str | None = None  # fingerprint of only those settings that bear on this page
+    structure: str | None = None  # of `text`: a `Structure`, as JSON
 
 
 class Outlink(Struct, gc=False):
