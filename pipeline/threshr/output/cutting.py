@@ -180,7 +180,7 @@ class _Splitter:
         if first < low:
             first = max(first, bisect_left(self.words, _last_before(self.headings, self.words[low])[1]))
         if first < low and self.kind_at(self.words[first]) in ("code", "table"):
-            place = bisect_left(self.lines, first, key=lambda one: one.word)
+            place = bisect_left(self.lines, first, key=_word_of)
             first = self.lines[place].word if place < len(self.lines) else low
         return min(first, low)
 

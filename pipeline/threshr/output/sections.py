@@ -25,6 +25,10 @@ def with_paths(sections: Sequence[Section]) -> Iterator[tuple[Section, Path]]:
         yield section, path[comments:]  # comments are on the page, and not on its last section
 
 
+def headings_to(sections: Sequence[Section], section: Section | None) -> list[str]:
+    return [one.heading for one in next((path for own, path in with_paths(sections) if own == section), ())]
+
+
 def is_comment(path: Path) -> bool:
     return bool(path) and path[0].kind == "comments"
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from threshr.output.sections import TOP, link_to, section_at, with_paths
+from threshr.output.sections import TOP, headings_to, link_to, section_at
 from threshr.output.stored_markdown import stored_markdown
 from threshr.records.structure import Section, Structure
 from threshr.search.analysis import stem, stems, tokens
@@ -51,10 +51,9 @@ def passage_hit(rank: int, ranked: RankedPassage, sought: Sought) -> Hit:
     ranges = highlights(text, page.language, sought)
     offsets = [start + begin for begin, _ in ranges] or [end - 1]
     [(section, _)] = Counter(section_at(page.sections, offset) for offset in reversed(offsets)).most_common(1)
-    path = next((path for one, path in with_paths(page.sections) if one == section), ())
     return replace(
         _hit(rank, page, score, text, ranges, section),
-        headings=[one.heading for one in path],
+        headings=headings_to(page.sections, section),
         markdown=stored_markdown(page.text, _structure(page), start, end),
     )
 

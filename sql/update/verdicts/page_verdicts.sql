@@ -8,7 +8,8 @@ with pages as (
     select
         *,
         -- A post under a linked heading looks like one entry, but says more than a summary, and names no page.
-        seeming_kind = 'listing' and not (entries = 1 and not quotes_title and own_prose > greatest(400, 2 * quoted_prose))
+        seeming_kind = 'listing'
+                and not (entries = 1 and not quotes_title and own_prose > greatest(400, 2 * quoted_prose))
             -- A short post is not a list of the teasers below it, if other pages list the post itself.
             or quoted_prose > 0 and quoted_prose >= 2 * own_prose and not is_listed_elsewhere
             or entries > 1 and namesakes > 2 and unique_prose = 0 and own_prose * 2 < text_length as lists,

@@ -10,6 +10,7 @@ from threshr.output.inline import address
 from threshr.output.wording import counted
 from threshr.records.catalog import Column, Table
 from threshr.store.formats import as_readable
+from threshr.store.layouts import Layout
 from threshr.web.assistant.writing import quoted
 from threshr.web.shown import ShownCrawl
 
@@ -20,7 +21,8 @@ MAX_CELL = 120  # characters
 
 
 def sites(shown: ShownCrawl, offset: int) -> str:
-    hosts, tables = shown.remembered("sites", lambda: _hosts(shown)), _tables(shown)
+    hosts = shown.remembered("sites", lambda: _hosts(shown))
+    tables = [layout.table for layout in _layouts(shown).values()]
     lines = [f"{counted(len(hosts), 'site')}. Give one to `search` as the filter `site`.", ""]
     for host, pages, unfetched, fetched_at in hosts[offset : offset + MAX_LISTED]:
         about = [counted(pages, "page"), *[f"{counted(unfetched, 'URL')} not fetched"] * bool(unfetched)]
@@ -40,7 +42,7 @@ def sites(shown: ShownCrawl, offset: int) -> str:
 def rows(
     shown: ShownCrawl, name: str, filters: Mapping[str, Any], names: Sequence[str], sort: str, limit: int, offset: int
 ) -> str:
-    layout = layout_named(shown.remembered("tables", lambda: catalog_of(shown.workspace)).layouts, name)
+    layout = layout_named(_layouts(shown), name)
     table = layout.table
     asked = [column_named(table, one) for one in [*names, *filters, *filter(None, [sort.removeprefix("-")])]]
     usual = [] if names else _typed_columns(table)[:DEFAULT_COLUMNS]
@@ -65,8 +67,8 @@ def _hosts(shown: ShownCrawl) -> list[tuple[Any, ...]]:
         return tables.select("hosts", columns, "searchable_pages > 0 order by searchable_pages desc, host")
 
 
-def _tables(shown: ShownCrawl) -> list[Table]:
-    return [layout.table for layout in shown.remembered("tables", lambda: catalog_of(shown.workspace)).layouts.values()]
+def _layouts(shown: ShownCrawl) -> dict[str, Layout]:
+    return shown.remembered("tables", lambda: catalog_of(shown.workspace)).layouts
 
 
 def _typed_columns(table: Table) -> list[Column]:

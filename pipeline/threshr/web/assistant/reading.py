@@ -13,7 +13,7 @@ from threshr.operations.export.one_page import stored_content
 from threshr.output.chunks import MarkedText
 from threshr.output.cutting import count_words, cut
 from threshr.output.inline import Style
-from threshr.output.sections import link_to, trail, with_paths
+from threshr.output.sections import headings_to, link_to, trail
 from threshr.output.wording import counted, shortened
 from threshr.records.structure import Section
 from threshr.store.stamps import stamp_of
@@ -39,8 +39,7 @@ def read(shown: ShownCrawl, url: str, section: str, part: int, max_words: int) -
     if part > len(starts):
         cause = f"there {'is' if len(starts) == 1 else 'are'} only {counted(len(starts), 'part')} of that size."
         raise UsageError(cause, f"give a part from 1 to {len(starts)}.")
-    path = next((path for one, path in with_paths(sections) if one == chosen), ())
-    name = trail(row["title"] or "", [one.heading for one in path])
+    name = trail(row["title"] or "", headings_to(sections, chosen))
     about = [*dates(json.loads(row["fields"] or "{}")), f"part {part} of {len(starts)}, of up to {max_words:,} words"]
     heading = f"{link(name, link_to(row['url'], chosen.anchor if chosen else ''))} ({', '.join(about)})"
     inner = [one for one in sections if start <= one.start < end and one != chosen and one.kind not in ("rest", "page")]
