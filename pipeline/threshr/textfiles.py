@@ -3,6 +3,7 @@
 import math
 import re
 import sys
+import unicodedata
 from collections.abc import Iterator
 from contextlib import nullcontext
 from pathlib import Path
@@ -61,3 +62,8 @@ def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
 def read_lines(path: Path) -> list[tuple[int, str]]:
     """Return each line that is not blank, with its number."""
     return [(number, line) for number, line in numbered_lines(read_text(path)) if line.strip()]
+
+
+def odd_character(character: str) -> str:
+    """For a parser's message: the name of a character that looks like a plain one, as word processors put in."""
+    return "" if character.isascii() else f", where it has a {unicodedata.name(character, 'character').lower()}"

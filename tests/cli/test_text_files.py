@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from threshr import UsageError
 from threshr.search.judgments import read_queries
+from threshr.settings.loading import load_settings
 from threshr.textfiles import read_text
 
 
@@ -81,3 +82,12 @@ def test_queries_that_a_csv_writer_saved_are_read_back(saved, texts, delimiter):
     rows = [(f"q{number}", f"a{text}") for number, text in enumerate(texts)]
     csv.writer(out := io.StringIO(), delimiter=delimiter).writerows([("id", "query"), *rows])
     assert read_queries(saved(out.getvalue())) == {name: " ".join(text.split()) for name, text in rows}
+
+
+@pytest.mark.parametrize(
+    ("line", "name"), [("delay\u00a0= 2", "no-break space"), ("user_agent = “a”", "quotation mark")]
+)
+def test_a_character_that_a_word_processor_put_into_the_settings_is_named(tmp_path, line, name):
+    (path := tmp_path / "threshr.toml").write_text(f"[fetch]\n{line}\n")
+    with pytest.raises(UsageError, match=f"toml:2: .*{name}"):
+        load_settings(path, {})

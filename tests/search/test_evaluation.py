@@ -102,3 +102,10 @@ def test_a_bad_line_is_named(tmp_path, read, text, message):
     (tmp_path / "file").write_text(text)
     with pytest.raises(UsageError, match=message):
         read(tmp_path / "file")
+
+
+@pytest.mark.parametrize("mark", "\t;,| ")
+def test_judgments_are_read_below_a_title_and_a_header_with_any_delimiter(tmp_path, mark):
+    rows = [["Judged in spring"], [], ["Query", "Document", "Grade"], ["7", "rye", "2"], ["7", "oat", "0"]]
+    (path := tmp_path / "qrels.csv").write_text("\n".join(map(mark.join, rows)))
+    assert read_judgments(path) == {"7": {"rye": 2, "oat": 0}}

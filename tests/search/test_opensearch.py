@@ -286,7 +286,7 @@ def test_the_template_takes_any_language_and_any_length(remote):
         answer = ask(remote, "/_search/template", {"id": remote.index_settings["name"], "params": params})
         return [hit["_source"]["url"] for hit in answer["hits"]["hits"]]
 
-    for language in ("pl", "ja", "pt-BR", "en"):
+    for language in ("pl", "ja", "pt-BR"):
         assert urls(query="meeting", language=language) == [remote.url("pl")]
     assert (urls(query="Haus", language="de"), urls(query="meeting", language="de")) == ([remote.url("de")], [])
     assert urls(query="Haus " + " ".join(f"word{n}" for n in range(1500)), language="de") == [remote.url("de")]

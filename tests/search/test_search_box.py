@@ -92,6 +92,56 @@ def test_each_way_to_write_a_word_finds_and_marks_it(index):
     assert index.names("OPENROOFVENTS") == index.names("roofVents") == ["openRoofVents"]
 
 
+FORMS = {
+    "pl": {"ser": "serem", "lasy": "lasach", "maslo": "masłem"},
+    "cs": {"sýr": "sýrem"},
+    "hr": {"šuma": "šumama"},
+    "sr": {"сир": "сиром"},
+    "hi": {"लड़का": "लड़कों"},
+    "id": {"baca": "membaca"},
+    "uk": {"книга": "книгою", "server": "servers"},
+    "sk": {"les": "lesoch"},
+    "he": {"דבש": "ובדבש", "גן": "הגן", "המלך": "למלך", "ספר": "בספרים", "פייתון": "בפייתון"},
+    "te": {"పుస్తకం": "పుస్తకాలు"},
+    "bn": {"অধিকারের": "অধিকার", "বই": "বইটি"},
+    "ur": {"کتاب": "کتابوں"},
+}
+
+
+@pytest.mark.parametrize("language", FORMS)
+def test_a_word_is_found_and_marked_in_its_usual_forms(embedded, language):
+    forms = FORMS[language]
+    embedded.fill({form: {"title": form, "text": f"7, {form}.", "language": language} for form in forms.values()})
+    for typed, form in forms.items():
+        [hit] = embedded.search(typed, correct=False)
+        assert (hit.title, marked(hit), hit.title_highlights) == (form, [form], [(0, len(form))])
+
+
+def test_a_year_a_month_or_a_day_is_a_filters_value_and_years_are_a_facet(index):
+    days = {"a": "2014-05-03T10:00:00Z", "b": "2014-05-31", "c": "2014-11", "d": "2015-05-03"}
+    index.fill({name: {"text": "rye", "fields": {"published": day}} for name, day in days.items()})
+    expected = {"2014": "abc", "2014-05": "ab", "2014-11": "c", "2014-05-03": "a", "2013": ""}
+    for period, names in expected.items():
+        assert "".join(sorted(index.names(f"published:{period}"))) == names
+        assert index.search(f"published:{period}").notices == []
+    assert index.names("rye -published:2014") == index.names("", filters={"published.year": 2015}) == ["d"]
+    assert index.search("rye", facets=["published.year"]).facets == {"published.year": {"2014": 3, "2015": 1}}
+    for unread in ("03.05.2014", "2014/05..", ">May"):
+        assert "Write a date as 2024," in index.search(f"published:{unread}").notices[0]
+
+
+def test_a_number_that_was_given_as_text_is_compared_and_sorted_as_one(embedded):
+    embedded.fill({size: {"text": "rye", "fields": {"size": size}} for size in ("12.50", "9", "100")})
+    assert sorted(embedded.names("size:<20")) == ["12.50", "9"]
+    assert embedded.names("rye", sort="size") == ["9", "12.50", "100"]
+
+
+def test_a_typo_in_an_unfinished_word_is_corrected_as_one_types(zoo):
+    for typed in ("salamna", "slaaman", "salmand", "saluman", "sallama"):
+        assert zoo.names(typed, as_you_type=True) == ["Salamander"], typed
+    assert zoo.names("salxyz", as_you_type=True) == []
+
+
 def test_synonyms_apply_to_the_query_and_the_typed_word_wins(index):
     index.fill(
         {"gnu": "A gnu.", "wildebeest": "A wildebeest.", "city": "In New York.", "york": "York is new.", "tv": "A tv."}

@@ -165,11 +165,15 @@ def test_a_listing_ranks_below_the_article_that_it_lists(index):
     assert index.names("news")[0] == "news"
 
 
-def test_template_text_is_found_only_if_no_page_has_it_as_content(index):
+def test_template_text_is_found_only_in_quotes_and_only_if_no_page_has_it_as_content(index):
     index.fill({"footer": {"text": "Oats.", "excluded_text": "Call 5550199"}, "contact": "Our number is 5550199."})
-    assert index.names("5550199") == index.names('"5550199"') == ["contact"]
-    assert index.names("call") == index.names('"call 5550199"') == ["footer"]
-    assert index.names("call", {"excluded_weight": 0}) == []
+    assert index.names("5550199") == index.names('"5550199"') == index.names("call number") == ["contact"]
+    assert index.search("5550199").notices == index.search('"5550199"').notices == []
+    plain, quoted = index.search("call"), index.search('"call 5550199"')
+    assert plain.total == 0 and "only in a menu" in plain.notices[0] and "in quotes" in plain.notices[0]
+    assert [hit.url for hit in quoted] == [index.url("footer")] and "These pages have it in a menu" in quoted.notices[0]
+    assert index.names('"call"') == index.names("oats +call") == ["footer"]
+    assert index.names('"call"', {"excluded_weight": 0}) == []
 
 
 def test_a_snippet_shows_the_passage_with_the_most_words(index):

@@ -55,3 +55,11 @@ def test_only_a_listing_address_with_links_is_demoted():
     assert {factor(path) for path in ("/tag/rye/", "/2015/", "/blog/2015/09/index.html", "/news/page/2")} == {0.4}
     assert {factor(path) for path in ("/node/2015", "/2015/09/rye/", "/category/news/rye", "/archives/123")} == {1}
     assert factor("/page/7", link_share=0) == 1
+
+
+@quick
+@given(
+    st.text("אבגהוכלמשםתabcłąкиїबा্বই1", min_size=1, max_size=12), st.sampled_from(["he", "pl", "uk", "hi", "bn", "sr"])
+)
+def test_every_stemmer_gives_one_term_for_each_token(text, language):
+    assert len(stems(text, language).split()) == len(tokens(text))

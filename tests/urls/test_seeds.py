@@ -47,7 +47,7 @@ def test_commas_and_semicolons_in_plain_urls_are_kept(tmp_path):
     [
         ("ftp://example.org/news", "not an http or https address"),
         ("just words", "not an http or https address"),
-        ("https://example.org/\tnutch.score=2,5", 'nutch.score is "2,5"'),
+        ("https://example.org/\tnutch.score=2,500", 'nutch.score is "2,500"'),
         ("https://example.org/\tnutch.score=nan", "nutch.score"),
         ("https://example.org/ https://example.net/", "more than one URL"),
         ("https://ann:pw@example.org/", "holds credentials"),
@@ -117,3 +117,8 @@ def test_reading_needs_little_more_memory_than_the_seeds(tmp_path):
     kept, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert len(seeds) == 5000 and peak < 1.6 * kept
+
+
+def test_a_german_spreadsheets_decimal_commas_are_read(tmp_path):
+    (path := tmp_path / "seeds.csv").write_text("Saat;\nURL;nutch.score\nhttps://example.org/;2,5\n")
+    assert [(seed.url, seed.score) for seed in read_seeds([path], Normaliser())] == [("https://example.org/", 2.5)]

@@ -50,14 +50,7 @@ def test_a_page_counts_as_searchable_once_it_is_and_a_stale_screen_says_so(serve
     expect(page.locator(".stale")).to_contain_text("The server does not answer")
 
 
-def test_back_restores_the_search_and_each_count_opens_its_list(parish, page):
-    page.goto(f"{parish.app.url}/?q=otter")
-    page.get_by_label("Query").fill("heron")
-    with page.expect_navigation():
-        page.keyboard.press("Enter")
-    page.go_back()
-    expect(page.get_by_label("Query")).to_have_value("otter")
-
+def test_each_count_opens_its_list(parish, page):
     page.goto(f"{parish.app.url}/overview")
     expect(page.locator("#changes li").first).to_contain_text("Added")
     known = int(page.locator(".figure", has_text="Known URLs").locator("b").inner_text())

@@ -1,5 +1,8 @@
 """The search widget in a real browser, on a page of another origin."""
 
+import re
+import time
+
 import pytest
 from playwright.sync_api import expect
 
@@ -17,7 +20,7 @@ def visit(parish, start_app, serve, page):
     )
     page.route(parish.site.url("/**"), lambda route: route.fulfill(body="arrived"))
 
-    def open_page(before="", attributes="", site=shop):
+    def open_page(before="", attributes="", site=shop, app=app):
         tag = f'<script src="{app.url}/static/widget.js" {attributes}></script>'
         body = f'<!doctype html><meta name="viewport" content="width=device-width"><title>Shop</title>{before}{tag}'
         policy = f"default-src 'none'; script-src {app.url}; connect-src {app.url}; require-trusted-types-for 'script'"
@@ -33,7 +36,8 @@ def test_one_tag_gives_a_box_for_the_keyboard_and_the_phone_in_which_markup_stay
     expect(box).to_have_accessible_name("Search")
     box.press_sequentially("otte")
     expect(options.first).to_contain_text("On otters")
-    expect(options.first.locator("mark").first).to_contain_text("otter")
+    expect(options.first.locator(".title mark")).to_have_text("otters")
+    expect(options.first.locator(".path")).to_have_text("otters")
     expect(page.get_by_role("status")).to_contain_text("Results: ")
     box.press("Escape")
     expect(box).to_have_attribute("aria-expanded", "false")
@@ -45,10 +49,10 @@ def test_one_tag_gives_a_box_for_the_keyboard_and_the_phone_in_which_markup_stay
     page.set_viewport_size({"width": 320, "height": 600})
     box = visit()
     box.fill("quokak")
-    expect(page.locator(".threshr-note")).to_have_text("Showing results for quokka")
-    for holder in (".threshr-title", ".threshr-snippet"):
+    expect(page.locator(".note")).to_have_text("Showing results for quokka")
+    for holder in (".title", ".snippet"):
         assert parish.markup in options.first.locator(holder).text_content()
-    assert page.locator(".threshr-panel img, .threshr-panel script").count() == 0
+    assert page.locator("threshr-panel img, threshr-panel script").count() == 0
     assert page.evaluate("[window.ran, document.documentElement.scrollWidth]") == [None, 320]
     assert options.first.bounding_box()["height"] >= 44
     box.press("Tab")
@@ -57,15 +61,79 @@ def test_one_tag_gives_a_box_for_the_keyboard_and_the_phone_in_which_markup_stay
     options.first.click()
     page.wait_for_url(parish.site.url("/odd"))
 
-    box = visit('<input id="q" aria-label="Suche">', 'data-input="#q" data-filter="type=pdf" data-text-none="Nichts"')
+    box = visit(
+        '<input id="q" aria-label="Suche">', 'data-input="#q" data-filter="type=pdf" data-text-none="Kein {query}"'
+    )
     box.fill("otter")
-    expect(page.get_by_role("status")).to_have_text("Nichts")
+    expect(page.get_by_role("status")).to_have_text("Kein otter")
 
-    logged = []
-    page.on("console", lambda message: logged.append(message.text))
-    visit(site=serve({})).fill("otter")
-    expect(page.get_by_role("status")).to_have_text("Search is not available just now")
-    wait_until(lambda: any("--allow-origin" in line for line in logged))
+
+def test_the_console_names_the_cause_of_each_failure(parish, page, visit, serve, start_app):
+    def logged(*arguments, **options):
+        with page.expect_console_message(lambda message: message.text.startswith("threshr:")) as message:
+            visit(*arguments, **options).fill("otter")
+        expect(page.get_by_role("status")).to_have_text("Search is not available just now")
+        return message.value.text
+
+    assert "--allow-origin" in logged(site=serve({}))
+    mistake = logged(attributes='data-filter="colour=red"')
+    assert "answered 400" in mistake and "colour" in mistake and "--allow-origin" not in mistake
+    private = start_app(parish.crawl.folder, "--allow-origin", "*", THRESHR_TOKEN="correct-horse-battery")
+    refusal = logged(app=private)
+    assert "--public-search" in refusal and "--allow-origin" not in refusal
+
+
+def test_the_host_pages_styles_neither_recolour_nor_clip_the_hits(page, visit):
+    box = visit("<header>", 'data-text-count="{count} for {query}"')
+    rules = "header { height: 50px; overflow: hidden; transform: scale(1) } * { color: #fff !important; font: 3px a }"
+    page.evaluate(
+        "rules => { const it = new CSSStyleSheet(); it.replaceSync(rules); document.adoptedStyleSheets = [it] }",
+        rules,
+    )
+    box.fill("heron")
+    expect(page.get_by_role("status")).to_have_text(re.compile(r"^\d+ for heron$"))
+    third = page.get_by_role("option").nth(2)
+    for part in (box, third.locator(".title")):
+        expect(part).to_have_css("color", "rgb(0, 0, 0)")
+    expect(third.locator(".title")).to_have_css("font-size", "15px")
+    place = third.bounding_box()
+    assert place["y"] > 100
+    at_top = page.evaluate_handle(
+        "({x, y}) => document.querySelector('threshr-box').shadowRoot.elementFromPoint(x + 9, y + 9)", place
+    )
+    assert at_top.get_attribute("id") == third.get_attribute("id")
+
+
+def test_a_slow_answer_takes_the_old_hits_down_and_keeps_the_choice_and_typos_still_find(page, visit):
+    box, options, held = visit(), page.get_by_role("option"), []
+    for typed, corrected in (("qoukk", "quokka"), ('"an ottre"', '"an otter"')):
+        box.fill(typed)
+        expect(page.locator(".note")).to_contain_text(f"Showing results for {corrected[:5]}")
+        expect(options.first).to_be_visible()
+
+    box.fill("otter")
+    expect(page.locator(".note")).to_be_hidden()
+    page.clock.install()
+    page.clock.pause_at(time.time() + 1)
+    page.route("**/api/search*", lambda route: held.append(route))
+
+    def type_on(letter):
+        box.press(letter)
+        with page.expect_request("**/api/search*"):
+            page.clock.run_for(100)
+        wait_until(lambda: page.evaluate("1") and held)
+
+    type_on("s")
+    box.press("ArrowDown")
+    chosen = options.first.element_handle()
+    held.pop().continue_()
+    wait_until(lambda: not chosen.evaluate("one => one.isConnected"), seconds=30)
+    expect(options.first).to_have_attribute("aria-selected", "true")
+
+    type_on("x")
+    page.clock.run_for(1000)
+    expect(page.get_by_role("status")).to_have_text("Searching…")
+    expect(options).to_have_count(0)
 
 
 def test_the_app_suggests_as_one_types_and_says_what_it_corrected(parish, page):

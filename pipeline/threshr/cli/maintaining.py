@@ -40,11 +40,11 @@ def remove(crawl: Crawl, urls: tuple[str, ...], prefix: bool, held: bool) -> Non
 
 
 @click.command()
-@click.argument("file", type=click.Path(path_type=Path), metavar="FILE.jsonl")
+@click.argument("file", type=click.Path(path_type=Path), metavar="FILE")
 @folder_option
 @set_option
 def add(file: Path, folder: Path, settings: dict[str, str]) -> None:
-    """Add documents that were not crawled: one JSON object a line, with id, title and text.
+    """Add documents that were not crawled: JSON objects or a CSV file's rows, with id, title and text.
 
     The crawl is created if need be. An id that is known replaces its document.
     """

@@ -1,6 +1,6 @@
 """A page's fields. Each is a choice among what the page declares and what it shows."""
 
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -39,13 +39,24 @@ def stated_fields(document: Document) -> Fields:
     return Fields(dict(document.fields), dict(document.origins))
 
 
-def chosen_fields(shown: Shown, constants: Container[str], *, is_alone: bool) -> Fields:
-    """The fields of a page of content. `constants` are the `field=value`s that its host's pages hardly vary."""
-    document, fields = shown.document, stated_fields(shown.document)
-    # What a rule, a processor or the document's format has set stands. The rest is chosen afresh.
-    for one in document.declared.candidates():
+def listing_fields(document: Document) -> Fields:
+    """A listing was published on no day. The date that it declares is that of the site's build, or of an entry."""
+    return _stated_without(document, [one for one in document.declared.candidates() if one.name == "published"])
+
+
+def _stated_without(document: Document, declared: Iterable[Candidate]) -> Fields:
+    fields = stated_fields(document)
+    for one in declared:
         if (fields.values.get(one.name), fields.origins.get(one.name)) == (one.value, one.origin):
             del fields.values[one.name], fields.origins[one.name]
+    return fields
+
+
+def chosen_fields(shown: Shown, constants: Container[str], *, is_alone: bool) -> Fields:
+    """The fields of a page of content. `constants` are the `field=value`s that its host's pages hardly vary."""
+    document = shown.document
+    # What a rule, a processor or the document's format has set stands. The rest is chosen afresh.
+    fields = _stated_without(document, document.declared.candidates())
     for one in _chosen(shown, constants, is_alone=is_alone):
         if one.name not in fields.values and one.name not in document.ruled_fields and one.value != "":
             fields.values[one.name], fields.origins[one.name] = one.value, one.origin

@@ -17,7 +17,7 @@ from threshr.outline.language import language_of
 from threshr.pages.added import ADDED_TYPE, added_document
 from threshr.pages.cache import PageCache
 from threshr.pages.entries import Entries, entries_of
-from threshr.pages.fields import chosen_fields, stated_fields
+from threshr.pages.fields import chosen_fields, listing_fields, stated_fields
 from threshr.pages.fingerprints import own_fingerprint
 from threshr.pages.kinds import kind_of
 from threshr.pages.links import outlinks_of
@@ -191,6 +191,8 @@ def _page(
     )
     if finds_fields:
         fields = chosen_fields(shown, model.constants if model else (), is_alone=model is None)
+    elif page_kind == "listing":
+        fields = listing_fields(document)
     if document.ruled_title:
         fields.values["title"], selector = document.ruled_title
         fields.origins["title"] = f"the host's title selector {selector}"

@@ -13,13 +13,9 @@ from itertools import filterfalse
 import regex
 from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
 
-from threshr.search.letters import fold, normalise, with_dotless_i
+from threshr.search.letters import fold, normalise
+from threshr.search.stemming import ENGINE_STEMMERS, stemmer_of, stemming_language
 
-STEMMERS = {
-    "ar": "arabic", "da": "danish", "de": "german", "el": "greek", "en": "english", "es": "spanish",
-    "fi": "finnish", "fr": "french", "hu": "hungarian", "it": "italian", "nl": "dutch", "no": "norwegian",
-    "pt": "portuguese", "ro": "romanian", "ru": "russian", "sv": "swedish", "ta": "tamil", "tr": "turkish",
-}  # fmt: skip
 MAX_TERM_CHARS = 64
 Text = str | Iterable[str]  # whole, or already split at white space
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
@@ -59,12 +55,6 @@ class _Memo(dict[str, str]):
 
     def read(self, text: Text) -> str:
         return " ".join(filter(None, map(self.__getitem__, text.split() if isinstance(text, str) else text)))
-
-
-def stemming_language(language: str) -> str:
-    """The language to stem in. The fallback is English, whose stemmer leaves other scripts alone."""
-    language = "no" if language in ("nb", "nn") else language
-    return language if language in STEMMERS else "en"
 
 
 def tokens(text: str) -> list[str]:
@@ -145,9 +135,8 @@ _CHUNK_TOKENS = _Memo(lambda chunk: " ".join(tokens(chunk)))
 
 @cache
 def _token_stems(language: str) -> _Memo:
-    analyser = TextAnalyzerBuilder(Tokenizer.raw()).filter(Filter.stemmer(STEMMERS[language])).build()
-    spelt = with_dotless_i if language == "tr" else str
-    return _Memo(lambda token: fold(analyser.analyze(spelt(token))[0]) or token)
+    stem_of = stemmer_of(language)
+    return _Memo(lambda token: fold(stem_of(token)) or token)
 
 
 @cache
@@ -160,7 +149,7 @@ def _chunk_stems(language: str) -> _Memo:
 def _stop_words(language: str) -> _Memo:
     builder = TextAnalyzerBuilder(Tokenizer.raw())
     analyser = (
-        builder.filter(Filter.stopword(STEMMERS[language])) if language in _WITH_STOP_WORDS else builder
+        builder.filter(Filter.stopword(ENGINE_STEMMERS[language])) if language in _WITH_STOP_WORDS else builder
     ).build()
     return _Memo(
         lambda token: "" if language == "en" and _QUESTION_WORDS.fullmatch(token) else "".join(analyser.analyze(token))

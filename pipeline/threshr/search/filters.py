@@ -1,5 +1,6 @@
 """What the name in a filter, a facet or a sort stands for: a field, or else a column of the crawl's tables."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from difflib import get_close_matches
@@ -12,12 +13,26 @@ from threshr.search.backend import Clause, Plan
 from threshr.search.column_tags import Unit, tag_name
 from threshr.search.columns import Column, commonest_columns, find_column
 from threshr.search.syntax import MAX_OPERATORS, TypedQuery
-from threshr.search.tags import AUTOMATIC, BUILT_IN, SORT_MARK, Value, as_text, filter_clause, is_comparison, values_of
+from threshr.search.tags import (
+    AUTOMATIC,
+    BUILT_IN,
+    SORT_MARK,
+    YEAR_MARK,
+    Value,
+    as_text,
+    filter_clause,
+    is_comparison,
+    values_of,
+)
 from threshr.search.vocabulary import Vocabulary
 
 COLUMN = "attributes."  # before a name, it says that the column is meant
+BY_YEAR = ".year"  # after a date field's name, it makes a facet of years
 MAX_FILTER_VALUES = 100
 _MAX_NOTICES = _UNITS_SHOWN = 5
+_DATE_FIELDS = ("published", "modified")
+_DATE = r"\d{4}(?:-\d\d(?:-\d\d(?:[Tt ][\d:+Zz-]*)?)?)?"
+_DATE_FILTER = re.compile(rf"(?:[<>]=?\s*)?{_DATE}|(?:{_DATE})?\.\.(?:{_DATE})?")
 
 
 class Filters:
@@ -29,7 +44,7 @@ class Filters:
 
     def check(self, names: Iterable[str]) -> None:
         for name in names:
-            if name not in self._fields and not self._column(name):
+            if name.removesuffix(BY_YEAR) not in self._fields and not self._column(name):
                 columns = get_close_matches(_column_name(name), commonest_columns(self._vocabulary.backend))
                 fix = suggest(name, {*self._fields, *columns}, "Fields")
                 cause = f"no indexed page has a field or a column called {name!r}."
@@ -46,11 +61,13 @@ class Filters:
 
     def clause(self, name: str, values: Sequence[Value | date]) -> Clause:
         column, values = self._column(name), values[:MAX_FILTER_VALUES]
-        clauses = (column.clause(value) if column else filter_clause(name, value) for value in values)
+        field = name.removesuffix(BY_YEAR)
+        clauses = (column.clause(value) if column else filter_clause(field, value) for value in values)
         return tuple(part for clause in clauses for part in clause)
 
     def facet_prefix(self, name: str) -> str:
-        column = self._column(name)
+        if not (column := self._column(name)) and name.endswith(BY_YEAR):
+            return name.removesuffix(BY_YEAR) + YEAR_MARK
         return f"{tag_name(column.name) if column else 'host' if name == 'site' else name}="
 
     def sort_prefix(self, name: str) -> str:
@@ -76,6 +93,8 @@ class Filters:
             return [notice for text in texts if (notice := self._column_notice(column, text))]
         if name in AUTOMATIC and name not in self._fields:
             return [f'No page has a field called "{name}", so none matches its filter.']
+        if name in _DATE_FIELDS and (odd := [text for text in texts if not _DATE_FILTER.fullmatch(text)]):
+            return [f'"{name}" cannot be compared with "{odd[0]}". Write a date as 2024, 2024-03 or 2024-03-05.']
         hidden = self._find(name) if texts else None
         if hidden and not self._matches(self.clause(name, texts)) and self._matches(self.clause(COLUMN + name, texts)):
             return [f'"{name}" is a field, and no page matches it. For the column, write {COLUMN}{hidden.name}.']

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from threshr.search.analysis import is_unspaced, tokens, words
 from threshr.search.fields import TITLE_WORD
 from threshr.search.filters import Filters
-from threshr.search.spelling import corrections_for, respelt
+from threshr.search.spelling import corrected_start, corrections_for, respelt
 from threshr.search.synonyms import Synonym, Synonyms
 from threshr.search.syntax import MAX_CHARS, TypedQuery, parse_query
 from threshr.search.vocabulary import Vocabulary
@@ -76,6 +76,9 @@ def _correct(
     listed = {token for one in synonyms.of(found) for token in found[one.start : one.end]}
     leave = {*typed.prefixes, *(word for word in re.findall(r"\w+", text) if listed.issuperset(tokens(word)))}
     better = corrections_for(text, vocabulary, leave)
+    for last in typed.text.split()[-1:] if interpreted.is_keystroke else ():
+        if query.endswith(last) and last not in {*better, *leave} and (start := corrected_start(last, vocabulary)):
+            better[last] = start
     interpreted.suggestion = respelt(query, better) if better else None
     quoted = set(re.findall(r"\w+", " ".join(typed.phrases)))
     interpreted.corrections = {word: other for word, other in better.items() if applies and word not in quoted}

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -11,9 +11,11 @@ import regex
 
 from threshr.search.analysis import UNSPACED, is_unspaced, stem, tokens
 from threshr.search.letters import fold, normalise
+from threshr.search.stemming import ENGINE_STEMMERS, may_take_an_ending, stemming_language
 
 _MAX_PLACES = 60  # of one word on one page
 _MAX_PREFIX_PLACES = 12
+_MAX_ANALYSED_CHARS = 50_000
 _MIN_PART_CHARS = 3  # of a camel-case name, to be marked
 _LETTERS = regex.compile(rf"(?V1)[[\p{{L}}\p{{M}}\p{{N}}\u00ad\u200c]--[{UNSPACED}]]+(?:\+\+|(?<=\b\w)#)?")
 _CAMEL_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
@@ -38,7 +40,7 @@ class FoldedText:
     """A text beside its folded form, which is searched. The two differ in length where ß became ss or a mark went."""
 
     def __init__(self, text: str, language: str) -> None:
-        self._text, self._language = text, language
+        self._text, self._language = text, stemming_language(language)
         self._folded_ends, self._ends = [0], [0]
         folded = text.replace("İ", "i").lower()  # the one letter whose lower case is longer
         letters = () if folded.isascii() else set(_UNFOLDED.sub("", "".join(_NOT_ASCII.findall(folded))))
@@ -60,7 +62,7 @@ class FoldedText:
 
     def phrase_start(self, phrase: Sequence[str]) -> int | None:
         """Where words that start as these do first stand side by side."""
-        starts = [re.escape(self._start_of(token)) for token in phrase]
+        starts = [self._pattern_of(token) for token in phrase]
         if is_unspaced(phrase[0]):
             pattern = starts[0] + "".join(re.escape(token[-1]) for token in phrase[1:])
         else:
@@ -70,19 +72,18 @@ class FoldedText:
 
     def _occurrences(self, token: str, *, is_prefix: bool = False) -> Iterator[Place]:
         """Find them by their first letters, and confirm each by its stem."""
-        language, written = self._language, fold(token)
-        start, root = written if is_prefix else self._start_of(token), stem(token, language)
-        pattern, unspaced = re.escape(start), is_unspaced(token)
-        if len(start) < _MIN_PART_CHARS and not unspaced:  # or it would be found inside most words
+        written, unspaced = fold(token), is_unspaced(token)
+        pattern = re.escape(written) if is_prefix else self._pattern_of(token)
+        if len(pattern) < _MIN_PART_CHARS and not unspaced:  # or it would be found inside most words
             pattern += rf"(?<![^\W_]{pattern})" + ("" if is_prefix else r"(?![a-z]{5})")
-        for found in islice(re.finditer(pattern, self._folded), 20 * _MAX_PLACES if start else 0):
+        for found in islice(re.finditer(pattern, self._folded), 20 * _MAX_PLACES if written else 0):
             begin = self._offset(at := found.start())
             if unspaced:
                 yield Place(begin, self._offset(at + len(written)), token)
                 continue
             for end in self._word_end(begin):
                 forms = () if is_prefix else tokens(self._text[begin:end])
-                if is_prefix or any(fold(form) == written or stem(form, language) == root for form in forms):
+                if is_prefix or any(self._is_form(form, token) for form in forms):
                     yield Place(begin, end, token)
                     break
 
@@ -94,6 +95,22 @@ class FoldedText:
         is_hump = text[at : at + 1].isupper() and (not text[at - 1].isupper() or text[at + 1 : at + 2].islower())
         part = _CAMEL_PART.match(text, at, at + 200) if word or is_hump else None
         return [found.end() for found in (word, part) if found]
+
+    def _is_form(self, form: str, token: str) -> bool:
+        own, root = stem(form, self._language), stem(token, self._language)
+        is_longer = may_take_an_ending(token, self._language) and own.startswith(root)
+        return own == root or is_longer or fold(form) == fold(token)
+
+    def _pattern_of(self, token: str) -> str:
+        """How the word's forms start. Where a stem need not be a word's start, they are sought among all the words."""
+        if self._language in ENGINE_STEMMERS or is_unspaced(token):
+            return re.escape(self._start_of(token))
+        forms = {fold(form) for form in (token, *self._distinct_tokens) if self._is_form(form, token)}
+        return f"(?:{'|'.join(map(re.escape, sorted(forms)))})"
+
+    @cached_property
+    def _distinct_tokens(self) -> set[str]:
+        return set(tokens(self._text[:_MAX_ANALYSED_CHARS]))
 
     def _start_of(self, token: str) -> str:
         """The letters that all forms of the word share."""

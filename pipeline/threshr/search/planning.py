@@ -16,10 +16,9 @@ from threshr.search.ranking import LARGE_INDEX, bm25_clauses, phrase_clause, syn
 from threshr.search.synonyms import Synonyms
 from threshr.search.syntax import is_prefix
 from threshr.search.tags import url_clause, values_of
+from threshr.search.template_text import phrase_notice, template_clause, word_notices
 from threshr.search.vocabulary import Vocabulary
 from threshr.settings import SearchSettings
-
-_CONTENT = ("text", "title")
 
 
 class Planner:
@@ -32,6 +31,7 @@ class Planner:
             synonyms,
             settings,
         )
+        self._in_template: list[Clause] = []  # for the phrases that only the template has
 
     def constraints(self, filters: Filters, given: Mapping[str, Any], hidden: Collection[str]) -> Plan:
         """What a result must and must not have. With no words to rank by, that alone lists the pages."""
@@ -45,6 +45,7 @@ class Planner:
         unwanted += [filters.clause(name, [value]) for name, value in typed.excluded_filters]
         required = [self._or_template(phrase, self._phrase(phrase)) for phrase in typed.phrases]
         required += [self._or_template(word, self._holding(word) + self._synonyms_of(word)) for word in typed.required]
+        self._interpreted.notices += word_notices(typed, self._settings.excluded_weight, self._vocabulary)
         return Plan(
             required=required + wanted + self._finished_words(),
             forbidden=unwanted + ([url_clause(hidden)] if hidden else []),
@@ -75,13 +76,14 @@ class Planner:
         feedback = Feedback(vocabulary, Evidence.of(good), Evidence.of(bad))
         is_bm25 = settings.model == "bm25"
         added = feedback.expansion(settings.expansion_terms, constant=not is_bm25)
+        added += self._in_template
         added += prefix_clauses(interpreted, vocabulary) + synonym_clauses(
             interpreted.typed.text, interpreted.synonyms, vocabulary
         )
         if not is_bm25:
             return [*optional_model(settings.model)(terms, feedback, vocabulary), *added]
         weights = feedback.reweighted(terms) if good or bad else terms
-        clauses = bm25_clauses(interpreted.typed.text, weights, vocabulary, settings.excluded_weight)
+        clauses = bm25_clauses(interpreted.typed.text, weights, vocabulary)
         return (self._cheap(clauses) if interpreted.is_keystroke else clauses) + added
 
     def _cheap(self, clauses: Sequence[Clause]) -> list[Clause]:
@@ -109,7 +111,7 @@ class Planner:
         return [clause] if clause else []
 
     def _phrase(self, phrase: str) -> Clause:
-        return phrase_clause(phrase, self._vocabulary, _CONTENT)
+        return phrase_clause(phrase, self._vocabulary)
 
     def _holding(self, phrase: str) -> Clause:
         return self._phrase(phrase) + (holding_prefix(phrase) if is_prefix(phrase) else ())
@@ -120,7 +122,8 @@ class Planner:
         return tuple(part for one in whole for other in one.alternatives for part in self._phrase(" ".join(other)))
 
     def _or_template(self, phrase: str, in_content: Clause) -> Clause:
-        """The template counts only for a phrase that no page has in its content."""
-        if not self._settings.excluded_weight or self._vocabulary.count(Plan(required=[in_content], open_ended=True)):
+        if not (clause := template_clause(phrase, in_content, self._settings.excluded_weight, self._vocabulary)):
             return in_content
-        return in_content + phrase_clause(phrase, self._vocabulary, ["excluded"])
+        self._interpreted.notices.append(phrase_notice(phrase))
+        self._in_template.append(clause)
+        return clause

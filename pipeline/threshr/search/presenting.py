@@ -41,7 +41,7 @@ def sought_by(interpreted: Interpretation, terms: Mapping[str, float], vocabular
 
 def page_hit(rank: int, page: StoredPage, sought: Sought | None, nearest_in_meaning: int | None) -> Hit:
     text, ranges, offset = ("", [], 0) if sought is None else snippet(page, sought, nearest_in_meaning)
-    return _hit(rank, page, page.score, text, ranges, section_at(page.sections, offset) if offset else TOP)
+    return _hit(rank, page, page.score, text, ranges, section_at(page.sections, offset) if offset else TOP, sought)
 
 
 def passage_hit(rank: int, ranked: RankedPassage, sought: Sought) -> Hit:
@@ -52,7 +52,7 @@ def passage_hit(rank: int, ranked: RankedPassage, sought: Sought) -> Hit:
     offsets = [start + begin for begin, _ in ranges] or [end - 1]
     [(section, _)] = Counter(section_at(page.sections, offset) for offset in reversed(offsets)).most_common(1)
     return replace(
-        _hit(rank, page, score, text, ranges, section),
+        _hit(rank, page, score, text, ranges, section, sought),
         headings=headings_to(page.sections, section),
         markdown=stored_markdown(page.text, _structure(page), start, end),
     )
@@ -96,7 +96,16 @@ def _structure(page: StoredPage) -> Structure:
     return Structure(page.sections, page.formatted)
 
 
-def _hit(rank: int, page: StoredPage, score: float, text: str, ranges: Sequence[tuple[int, int]], at: Section) -> Hit:
+def _hit(
+    rank: int,
+    page: StoredPage,
+    score: float,
+    text: str,
+    ranges: Sequence[tuple[int, int]],
+    at: Section,
+    sought: Sought | None,
+) -> Hit:
     is_top = at.start == 0 and at.kind != "entry" and not at.anchor.startswith("page=")
     heading, link = ("", page.url) if is_top else (at.heading, link_to(page.url, at.anchor))
-    return Hit(rank, page.url, page.title, score, text, ranges, page.language, page.fields, link, heading)
+    hit = Hit(rank, page.url, page.title, score, text, ranges, page.language, page.fields, link, heading)
+    return replace(hit, title_highlights=highlights(page.title, page.language, sought)) if sought else hit

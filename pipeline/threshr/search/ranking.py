@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
-from threshr.search.analysis import is_unspaced, tokens, words
-from threshr.search.backend import Clause, Match
+from threshr.search.analysis import is_unspaced, stem, tokens, words
+from threshr.search.backend import Clause, Match, Prefix
 from threshr.search.fields import MAX_NAME_TERMS, as_listing_name, as_name
 from threshr.search.letters import fold
+from threshr.search.stemming import may_take_an_ending
 from threshr.search.synonyms import Synonym
 from threshr.search.vocabulary import Vocabulary
 
@@ -22,6 +23,7 @@ WHOLE_QUERY_WEIGHT = 0.3  # as a phrase in the text
 NAME_WEIGHT = 2.0  # the whole query is a whole title, heading or anchor
 LISTING_NAME_WEIGHT = 4.0  # the whole query names a listing, which makes up for most of its lower prior
 STOP_WORD_WEIGHT = 0.3
+ENDING_WEIGHT = 0.3  # flat: a longer word that starts with a short one, in a language that has no stemmer
 SYNONYM_WEIGHT = 0.8  # of the words that were typed
 # A question is seldom a page's name or its exact words, and its rare words carry more of its meaning.
 QUESTION_TITLE_WEIGHT, QUESTION_WORD_SHARE, QUESTION_IDF_POWER = 0.4, 0.5, 0.3
@@ -45,7 +47,7 @@ def query_terms(text: str, vocabulary: Vocabulary) -> dict[str, float]:
     return weights
 
 
-def bm25_clauses(text: str, terms: Mapping[str, float], vocabulary: Vocabulary, excluded_weight: float) -> list[Clause]:
+def bm25_clauses(text: str, terms: Mapping[str, float], vocabulary: Vocabulary) -> list[Clause]:
     """Build a query's scored clauses. `terms` are the weights of its tokens, which feedback may have changed."""
     ordered, written = tokens(text), list(dict.fromkeys(words(text).split()))[:MAX_TERMS]
     vocabulary.look_up(("words", word) for word in written)
@@ -55,8 +57,8 @@ def bm25_clauses(text: str, terms: Mapping[str, float], vocabulary: Vocabulary, 
     clauses = []
     for token, weight in terms.items():
         clauses += [_stemmed(field, [token], weight * share, vocabulary) for field, share in fields.items()]
-        if excluded_weight and not any(vocabulary.frequency(term) for [term] in vocabulary.readings([token])):
-            clauses.append(_stemmed("excluded", [token], weight * excluded_weight, vocabulary))
+        if may_take_an_ending(token, language := vocabulary.languages[0]):
+            clauses.append((Prefix("text", stem(token, language), weight * ENDING_WEIGHT * _idf(token, vocabulary)),))
         flat = weight * ANCHOR_WEIGHT * _idf(token, vocabulary)
         clauses.append(
             tuple(Match("anchors", reading, flat, constant=True) for reading in vocabulary.readings([token]))
@@ -84,10 +86,10 @@ def synonym_clauses(text: str, synonyms: Sequence[Synonym], vocabulary: Vocabula
     return clauses
 
 
-def phrase_clause(phrase: str, vocabulary: Vocabulary, fields: Sequence[str]) -> Clause:
-    """A clause that matches the pages that have the phrase in one of `fields`."""
+def phrase_clause(phrase: str, vocabulary: Vocabulary) -> Clause:
+    """A clause that matches the pages that have the phrase in their text or title."""
     found = tokens(phrase)[:MAX_TERMS]
-    matches = [Match(field, reading) for reading in vocabulary.readings(found) for field in fields]
+    matches = [Match(field, reading) for reading in vocabulary.readings(found) for field in ("text", "title")]
     if len(found) == 1:  # also without its accents, or as one character of a script that is indexed in pairs
         matches += [Match("words", (word,)) for word in words(found[0]).split() if word == fold(found[0])]
     return tuple(matches)

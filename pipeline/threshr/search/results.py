@@ -19,6 +19,7 @@ class Hit:
     section: str = ""  # that section's heading
     headings: Sequence[str] = ()  # of a passage: the path to its section
     markdown: str = ""  # of a passage: with its headings, code, tables and lists, but no links or emphasis
+    title_highlights: Sequence[tuple[int, int]] = ()  # as `highlights`, in the title
 
 
 @dataclass(frozen=True, slots=True)

@@ -20,6 +20,7 @@ from threshr.search.ranking import query_terms
 from threshr.search.results import Refinement, Results
 from threshr.search.sorting import sorted_pages
 from threshr.search.synonyms import Synonyms, read_synonyms
+from threshr.search.tags import filter_clause
 from threshr.search.vocabulary import Vocabulary
 from threshr.settings import Settings
 from threshr.store.storage import Storage
@@ -103,7 +104,7 @@ class Searcher:
 
         profile = "" if sort else self._settings.profile if profile is None else profile
         diverse = not sort and (self._settings.diverse if diverse is None else diverse)
-        reranked = RERANKED if profile or diverse or refinements else 0
+        reranked = RERANKED if profile or diverse else 0
         depth = max(PASSAGE_PAGES if passages else offset + limit, reranked)
         widened = meaning.widened_plan if meaning else plan
         if sort:
@@ -133,7 +134,7 @@ class Searcher:
                 page_hit(rank, page, sought if snippets else None, starts.get(page.url))
                 for rank, page in enumerate(self._with_text(shown) if snippets else shown, offset + 1)
             ]
-        words = refining_words(pages[:RERANKED], terms, vocabulary)[:refinements] if refinements else []
+        words = self._refining(widened, [*terms, *sought.tokens], vocabulary)[:refinements] if refinements else []
         return Results(
             hits=hits,
             total=total,
@@ -186,6 +187,11 @@ class Searcher:
         if total and not has_values:
             notices.append(f'No result has a date or a number in "{name}" to sort by.')
         return found, total
+
+    def _refining(self, plan: Plan, asked: Sequence[str], vocabulary: Vocabulary) -> list[str]:
+        """A listing's words are those of the site's arrangement, such as "tag" and "archive", and name no subject."""
+        unlisted = replace(plan, forbidden=[*plan.forbidden, filter_clause("kind", "listing")])
+        return refining_words(self._backend.retrieve(unlisted, RERANKED, with_text=True)[0], asked, vocabulary)
 
     def _with_text(self, pages: Sequence[StoredPage]) -> list[StoredPage]:
         lacking = [page.url for page in pages if not page.text]

@@ -1,7 +1,9 @@
 """Find what a word that no page holds was meant to be, among the words of the index."""
 
 import re
+from bisect import bisect
 from collections.abc import Collection, Iterable, Sequence
+from string import ascii_lowercase
 
 from threshr.search.analysis import camel_case_parts, is_unspaced, tokens
 from threshr.search.backend import Match, Plan
@@ -13,6 +15,7 @@ from threshr.search.vocabulary import Vocabulary
 _WORD = re.compile(r"(?<![\w:/@-])(?<!\w\.)[^\W\d_][^\W\d]{2,39}(?![\w:*@]|\.\w)")
 MAX_CORRECTIONS = 4
 _MAX_CANDIDATES = 8
+_MIN_UNFINISHED_CHARS = 5
 
 
 def respelt(text: str, corrections: dict[str, str]) -> str:
@@ -31,6 +34,23 @@ def corrections_for(text: str, vocabulary: Vocabulary, leave: Collection[str] = 
         if better := _meant(word, found[max(at - 1, 0) : at], found[at + 1 : at + 2], vocabulary):
             corrections[word] = better
     return corrections
+
+
+def corrected_start(typed: str, vocabulary: Vocabulary) -> str | None:
+    """For a word that is still being typed: the start of some word, by one edit where it ceases to be one."""
+    word = fold(normalise(typed))
+    if (
+        len(word) < _MIN_UNFINISHED_CHARS
+        or not _WORD.fullmatch(typed)
+        or _is_held(_forms(typed, vocabulary), vocabulary)
+    ):
+        return None
+    at = bisect(range(1, len(word)), False, key=lambda size: not vocabulary.has_prefix("words", word[:size]))
+    swapped = [word[:one] + word[one : one + 2][::-1] + word[one + 2 :] for one in (at, at - 1) if one >= 0]
+    letters = dict.fromkeys(word + ascii_lowercase * word.isascii()) if at < len(word) - 1 else {}
+    changed = [word[:at] + letter + word[rest:] for rest in (at + 1, at) for letter in letters]
+    edits = dict.fromkeys([*swapped, word[:at] + word[at + 1 :], *changed])
+    return next((f"{start}*" for start in edits if vocabulary.has_prefix("words", start)), None)
 
 
 def _forms(word: str, vocabulary: Vocabulary) -> list[tuple[str, str]]:

@@ -21,12 +21,14 @@ BUILT_IN = ("host", "site", "lang", "type")
 # Filled in with no rules. A query's filter on one that no page has must match nothing, and not turn into words.
 AUTOMATIC = USUAL_FIELDS
 FIELD_NAMES = "#"  # the prefix of the tags that say which fields a page has
-SORT_MARK = "^"
+SORT_MARK, YEAR_MARK = "^", "@"
 MAX_VALUE_CHARS = 256
 MAX_FIELDS = MAX_VALUES = 100
 LAST = "\U0010ffff"
 _FIELD_NAME = re.compile(r"\w[\w-]{0,63}")
 _DATE = re.compile(r"\d{4}-\d\d")
+_PERIOD = re.compile(r"\d{4}-\d\d(?:-\d\d)?")
+_PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]{1,15})?")
 COMPARISON = re.compile(r"([<>])(=?)\s*(.+)")
 Value = str | int | float | bool
 
@@ -63,10 +65,10 @@ def page_tags(page: IndexDocument) -> list[str]:
     for name, field in {"host": page.host, "lang": page.language, "type": page.type, **fields}.items():
         for value in values_of(field):
             tags += [f"{name}={as_text(value)}", f"{name}~{as_text(value).lower()}"]
-            if isinstance(value, int | float) and not isinstance(value, bool):
-                tags.append(f"{name}#{sortable(value)}")
+            if (number := _number_of(value)) is not None:
+                tags.append(f"{name}#{sortable(number)}")
             elif isinstance(value, str) and _DATE.match(value):
-                tags.append(f"{name}@{value[:4]}")
+                tags.append(name + YEAR_MARK + value[:4])
     return tags
 
 
@@ -79,7 +81,15 @@ def sort_tag(name: str, field: Any) -> str | None:
         except ValueError:
             return None
         value = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
-    return f"{name}{SORT_MARK}{sortable(value)}" if isinstance(value, int | float) else None
+    number = float(value) if isinstance(value, bool) else _number_of(value)
+    return None if number is None else f"{name}{SORT_MARK}{sortable(number)}"
+
+
+def _number_of(value: object) -> float | None:
+    """A number that was given as text, as all are in a seed's metadata or a spreadsheet, is compared as a number."""
+    if isinstance(value, str):
+        return float(value) if _PLAIN_NUMBER.fullmatch(value) else None
+    return value if isinstance(value, int | float) and not isinstance(value, bool) else None
 
 
 def url_clause(urls: Iterable[str]) -> Clause:
@@ -102,7 +112,10 @@ def _url_tag(url: str) -> str:
 
 
 def filter_clause(name: str, wanted: Value | date) -> Clause:
-    """Match one value, a range `low..high` of which either end may be left out, or a comparison such as `<20`."""
+    """Match one value, a range `low..high` of which either end may be left out, or a comparison such as `<20`.
+
+    A year, a month or a day matches every date within it.
+    """
     text = as_text(wanted).lower()
     if name == "site":
         address = _address(text).rstrip("/")
@@ -113,13 +126,15 @@ def filter_clause(name: str, wanted: Value | date) -> Clause:
     exact = TagRange(f"{name}~{text}", f"{name}~{text}")
     if compared := COMPARISON.fullmatch(text):
         return (exact, *_beyond(name, compared[3], is_below=compared[1] == "<", or_equal=bool(compared[2])))
+    if _PERIOD.fullmatch(text):  # a month's days, or a day's time, follow
+        return (exact, *(tags_starting(f"{name}~{text}{mark}") for mark in "-t "))
     low_number, high_number = as_number(low or "-inf"), as_number((high if is_range else low) or "inf")
     if text and low_number is not None and high_number is not None:
         numbers = TagRange(f"{name}#{sortable(low_number)}", f"{name}#{sortable(high_number)}")
         # 2020..2021 may also mean dates, but 1..5 must not match the text "10".
         if is_range and re.fullmatch(r"(\d{4})?\.\.(\d{4})?", text):
-            return (numbers, TagRange(f"{name}@{low}", f"{name}@{high}{LAST}"))
-        return (numbers, exact)
+            return (numbers, TagRange(name + YEAR_MARK + low, name + YEAR_MARK + high + LAST))
+        return (numbers, exact, TagRange(name + YEAR_MARK + text, name + YEAR_MARK + text))
     return (exact, TagRange(f"{name}~{low}", f"{name}~{high}{LAST}")) if is_range else (exact,)
 
 
@@ -147,7 +162,7 @@ def _beyond(name: str, bound: str, *, is_below: bool, or_equal: bool) -> list[Ta
     end = -math.inf if is_below else math.inf
     low, high = sorted([end, number if or_equal else math.nextafter(number, end)])
     numbers = TagRange(f"{name}#{sortable(low)}", f"{name}#{sortable(high)}")
-    return [numbers, texts("@")] if re.fullmatch(r"\d{4}", bound) else [numbers]
+    return [numbers, texts(YEAR_MARK)] if re.fullmatch(r"\d{4}", bound) else [numbers]
 
 
 def _address(url: str) -> str:

@@ -3,8 +3,9 @@
 import math
 from collections.abc import Iterable, Sequence
 
-from threshr.search.analysis import is_stop_word, stem, stemming_language
+from threshr.search.analysis import is_stop_word, stem
 from threshr.search.backend import Backend, Plan
+from threshr.search.stemming import stemming_language
 
 
 class Vocabulary:

@@ -15,7 +15,7 @@ from threshr.settings import HostSettings, Settings
 from threshr.settings.keys import Key, split_key, type_at, typed_value
 from threshr.settings.lines import line_holding, line_of
 from threshr.settings.section import BadSetting, Section
-from threshr.textfiles import read_text
+from threshr.textfiles import odd_character, read_text
 
 MAX_FILE_BYTES = 16 * 2**20
 # Kubernetes and Docker's links set these for every service, and one may be called threshr-dask-scheduler.
@@ -69,9 +69,11 @@ def _parse_toml(text: str, file: Path | None) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        line = re.search(r"at line (\d+)", str(error))
-        fix = "write `key = value`, with text in straight quotes; a regex is easiest in 'single quotes'."
-        raise UsageError(f"not valid TOML: {error}.", fix, f"{file}:{line[1]}" if line else str(file)) from None
+        fix = "write `key = value`, with plain spaces and straight quotes; a regex is easiest in 'single quotes'."
+        if not (place := re.search(r"\(at line (\d+), column (\d+)\)", str(error))):
+            raise UsageError(f"not valid TOML: {error}.", fix, str(file)) from None
+        character = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1]
+        raise UsageError(f"not valid TOML: {error}{odd_character(character)}.", fix, f"{file}:{place[1]}") from None
 
 
 def _variables() -> Iterator[tuple[Key, str, str]]:

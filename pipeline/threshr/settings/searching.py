@@ -48,7 +48,7 @@ class SearchSettings(Section, frozen=True):
     ] = "bm25"
     boost: Annotated[BoostMode, Meta(description="How a page's stored boost affects its rank.")] = "saturate"
     excluded_weight: Annotated[
-        float, Meta(ge=0, le=1, description="The weight of template text against content; 0 leaves it unsearched.")
+        float, Meta(ge=0, le=1, description="The weight of a quoted phrase that only the template has; 0 finds none.")
     ] = 0.02
     pseudo_feedback: Annotated[
         int, Meta(ge=0, le=50, description="Take this many top results as relevant, and search again.")

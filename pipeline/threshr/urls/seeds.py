@@ -1,27 +1,27 @@
 """Read seeds: URLs, and files of one URL a line with Nutch's `key=value` metadata."""
 
-import math
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import chain, islice, takewhile, zip_longest
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 
 from threshr.errors import UsageError
-from threshr.records.delimited import DELIMITERS, PADDING, declared_delimiter, outside_quotes, split_rows
+from threshr.records.delimited import MAX_TITLE_ROWS, PADDING, Layout, read_table
+from threshr.records.prices import read_number
 from threshr.settings.crawling import CENTURY
-from threshr.textfiles import numbered_lines, read_text
+from threshr.textfiles import read_text
 from threshr.urls.normalise import Normaliser, host_of
 
 MAX_SCORE = 1e9
-MAX_TITLE_ROWS = 4
-_SAMPLE_LINES = 200
 _FILE_SUFFIXES = (".txt", ".csv", ".tsv", ".list", ".lst", ".urls", ".seeds", ".xlsx")
 _URL_HEADERS = frozenset(["url", "urls", "uri", "seed", "seeds", "link", "links"])
 _HOST_HEADERS = frozenset(["address", "site", "website", "homepage", "page", "domain", "domains", "host", "hostname"])
 _NUMBER_HEADING = re.compile(r'"?#"?[\t;,]"?(?:url|domain|link|website)"?(?:[\t;,]|$)', re.I)
 # In a query, one URL may well be a parameter of another.
 _SECOND_URL = re.compile(r"\shttps?://|^[^?]*[,;|]https?://|^[^?]*\?(?:(?!://).)*[,;|]https?://", re.I)
+# The remains of a row whose delimiter is another: a URL may hold a comma, but not in these places.
+_UNSPLIT = re.compile(r'\t|[,;|] *(?:"|nutch\.|$)|"[,;|]|^\w+://[^/?#]*[,;|]', re.I)
 _BARE_HOST = re.compile(r"(?:localhost|[^\s/:@,;.]+(?:\.[^\s/:@,;.]+)+\.?|\[[0-9a-f:]+\])(?::\d+)?(?:[/?#].*)?", re.I)
 
 
@@ -86,16 +86,9 @@ def looks_like_file(source: str) -> bool:
 
 
 def _read_file(path: Path, normalise: Normaliser) -> Iterator[Seed]:
-    text = read_text(path)
-    rows = split_rows(numbered_lines(text), _delimiter(text, path), str(path), _is_comment)
-    top = list(islice(rows, MAX_TITLE_ROWS + 2))
-    above = list(takewhile(lambda row: not _holds_seed(row.cells), top))
-    # A spreadsheet may put a title above its header, and a second header row below it.
-    header = max(above, key=lambda row: (_header_rank(row.cells), row.line), default=None)
-    names = header.cells if header and _header_rank(header.cells) else []
+    names, rows = read_table(read_text(path), path, Layout(_header_rank, _holds_seed, _is_comment))
     names = ["" if name.startswith("#") else name for name in names]  # a column of row numbers
-    if header and names:
-        top = [row for row in top if row.line > header.line]
+    top = list(islice(rows, MAX_TITLE_ROWS))
     candidates = sorted(
         (at for at, name in enumerate(names) if _header_rank([name])), key=lambda at: -_header_rank([names[at]])
     )
@@ -123,7 +116,8 @@ def _header_rank(cells: list[str]) -> int:
 def _holds_seed(cells: list[str]) -> bool:
     """Whether the row is data. Beside a cell that says URL, a name such as `meta.team` heads a column."""
     is_header = any(cell.lower() == "url" for cell in cells)
-    return any(_is_address(cell) and ("://" in cell or not is_header) for cell in cells)
+    addresses = (cell for cell in cells if _is_address(cell) and not _UNSPLIT.search(cell))
+    return any("://" in cell or not is_header for cell in addresses)
 
 
 def _is_address(cell: str) -> bool:
@@ -134,27 +128,6 @@ def _is_address(cell: str) -> bool:
 
 def _is_comment(line: str) -> bool:
     return line.lstrip(PADDING + '"').startswith("#") and not _NUMBER_HEADING.match(line)
-
-
-def _delimiter(text: str, path: Path) -> str:
-    """Return a tab, unless the file is plainly a spreadsheet's. `csv.Sniffer` would split at the commas in URLs."""
-    if declared := declared_delimiter(text):
-        return declared
-    filled = (line for _, line in numbered_lines(text) if line.strip(PADDING + ',;"') and not _is_comment(line))
-    sample = list(islice(filled, _SAMPLE_LINES))
-    for line in takewhile(lambda line: not _holds_seed(re.split('[\t,;|"]', line)), sample[: MAX_TITLE_ROWS + 1]):
-        for mark in DELIMITERS:
-            if mark in line and _header_rank(line.split(mark)) > (0 if all(mark in row for row in sample[-2:]) else 1):
-                return mark
-    lines = outside_quotes("\n".join(sample)).split("\n")
-    if all("\t" in line.strip() for line in lines):
-        return "\t"
-    for mark in ";,|":
-        has_metadata = re.search(rf'[{mark}] *"?nutch\.\w', text) and not re.search(r'\t *"?nutch\.\w', text)
-        is_padded = any(line.rstrip().endswith(mark) or f'"{mark}' in line for line in lines)
-        if has_metadata or (all(mark in line for line in lines) and (is_padded or path.suffix.lower() == ".csv")):
-            return mark
-    return "\t"
 
 
 def _seed(cells: list[str], normalise: Normaliser, where: str) -> Seed:
@@ -187,10 +160,10 @@ def _seed(cells: list[str], normalise: Normaliser, where: str) -> Seed:
 
 def _number(key: str, text: str, minimum: float, maximum: float, where: str) -> float:
     try:
-        number = float(text)
-    except ValueError:
-        number = math.nan
-    if not minimum <= number <= maximum:
+        number: float | None = float(text)
+    except ValueError:  # 2,5 is in no doubt, but 2,500 is
+        number = read_number(text, "", is_price=False)
+    if number is None or not minimum <= number <= maximum:
         fix = f"write a number from {minimum:g} to {maximum:g}, with a point for decimals, as in {key}=2.5."
         raise UsageError(f'{key} is "{text[:50]}".', fix, where)
     return number

@@ -8,10 +8,10 @@ from dataclasses import replace
 from threshr.search.analysis import stem, stems, tokens
 from threshr.search.backend import StoredPage
 from threshr.search.models.feedback import READ_CHARS, page_terms
+from threshr.search.tags import values_of
 from threshr.search.vocabulary import Vocabulary
 
 EFFORT = -0.5  # of judging one refinement, where reading one result costs 1
-_NAMING = ("title", "headings")
 KEY_TERMS = 15  # a page is about this many of its terms, by tf-idf
 
 
@@ -35,13 +35,21 @@ def refining_words(pages: Sequence[StoredPage], query_tokens: Iterable[str], voc
     for term, ranks in accepting.items():
         chance = sum(1 / rank for rank in ranks)
         benefit = sum(sum(term not in above for above in counts[: rank - 1]) / rank for rank in ranks) / chance
-        if len(ranks) > 1 and benefit > 0 and term.isalpha() and term not in asked:
+        if len(ranks) > 1 and benefit > 0 and _is_a_word(term) and term not in asked:
             values[term] = benefit + EFFORT / (chance / whole)
-    # A word that names no page or section, such as an author's name, says little of a subject.
-    vocabulary.look_up((field, term) for term in values for field in _NAMING)
-    naming = [term for term in values if any(vocabulary.frequency(term, field) for field in _NAMING)]
-    best = sorted(naming or values, key=values.__getitem__, reverse=True)[:20]
+    # A word that names none of the results, such as an author's name or "things", says little of their subjects.
+    names = {term for page in pages for term in stems(" ".join(_names_of(page)), page.language).split()}
+    naming = [term for term in values if term in names or not names]
+    best = sorted(naming, key=values.__getitem__, reverse=True)[:20]
     return [_spelling(term, pages[accepting[term][0] - 1]) for term in best]
+
+
+def _is_a_word(term: str) -> bool:
+    return not any(map(str.isdigit, term)) and (len(term) > 2 or not term.isascii())
+
+
+def _names_of(page: StoredPage) -> list[str]:
+    return [page.title, *map(str, values_of(page.fields.get("categories", [])))]
 
 
 def _around(page: StoredPage, asked: set[str]) -> StoredPage:

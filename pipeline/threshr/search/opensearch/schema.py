@@ -3,11 +3,11 @@
 from typing import Any
 
 from threshr.records.search import IndexDocument
-from threshr.search.analysis import STEMMERS
 from threshr.search.column_tags import column_tags
 from threshr.search.fields import COUNTED_FIELDS, MAX_CHARS, ORDERED_FIELDS, searchable_fields
 from threshr.search.letters import OPTIONAL_MARKS, SAME_LETTERS, STRESS_MARKS
 from threshr.search.priors import listing_factor
+from threshr.search.stemming import ENGINE_STEMMERS
 from threshr.search.tags import MAX_VALUE_CHARS, page_tags, simple_fields
 from threshr.settings.searching import IndexSettings
 
@@ -50,7 +50,7 @@ def index_definition(settings: IndexSettings) -> dict[str, Any]:
                 "formatted": {"type": "object", "enabled": False},
                 "sort_tags": {"type": "keyword", "index": False, "doc_values": False},
                 # Mustache has no conditions, so the search template asks whether `stemmers.LANGUAGE` exists.
-                "stemmers": {"properties": {code: {"type": "alias", "path": "boost"} for code in STEMMERS}},
+                "stemmers": {"properties": {code: {"type": "alias", "path": "boost"} for code in ENGINE_STEMMERS}},
             },
         },
     }
@@ -86,14 +86,14 @@ def _analysis() -> dict[str, Any]:
         f"stem_{code}": {"type": "stemmer", "language": name}
         if code == "el"
         else {"type": "snowball", "language": name.title()}
-        for code, name in STEMMERS.items()
+        for code, name in ENGINE_STEMMERS.items()
     }
     letters = ["optional_marks", "same_letters"]
     before = ["cjk_width", "lowercase", "cjk_bigram"]
     analysers: dict[str, dict[str, Any]] = {
         f"stems_{code}": {"char_filter": [*letters, "split_names"], "tokenizer": "standard",
                           "filter": [*before, f"stem_{code}", "asciifolding"]}
-        for code in STEMMERS
+        for code in ENGINE_STEMMERS
     }  # fmt: skip
     readable = analysers["stems_en"]
     analysers = {name: {**one, "filter": [*one["filter"], "first_terms"]} for name, one in analysers.items()}

@@ -3,7 +3,6 @@
 import json
 from typing import Any
 
-from threshr.search.analysis import stemming_language
 from threshr.search.opensearch.queries import with_priors
 from threshr.search.opensearch.schema import UNINDEXED_FIELDS
 from threshr.search.opensearch.writing import OpenSearchWriter
@@ -15,6 +14,7 @@ from threshr.search.ranking import (
     TERM_WEIGHTS,
     WORD_WEIGHT,
 )
+from threshr.search.stemming import stemming_language
 from threshr.settings.searching import SearchSettings
 
 
@@ -36,21 +36,25 @@ def search_template(settings: SearchSettings, median: float, language: str) -> s
         fields = [f"terms.{name}^{weight}" for name, weight in weights.items() if weight]
         return {"multi_match": {"query": "{{query}}", "fields": fields, "tie_breaker": 1, **options}}
 
-    def stemmed_as(code: str, **condition: Any) -> dict[str, Any]:
+    def stemmed_as(code: str, *others: dict[str, Any], **condition: Any) -> dict[str, Any]:
         analyser = f"stems_{code}"
         clauses = [
-            over({**TERM_WEIGHTS, "excluded": settings.excluded_weight}, analyzer=analyser),
+            *others,
+            over(TERM_WEIGHTS, analyzer=analyser),
             over({"anchors": ANCHOR_WEIGHT / 3}, analyzer=analyser),  # stands in for the flat score
             over({"names": NAME_WEIGHT}, analyzer=f"whole_{analyser}"),
             over(PAIR_WEIGHTS, analyzer=analyser, type="phrase", slop=1),
         ]
         return {"bool": {"should": clauses, "minimum_should_match": 1, **condition}}
 
+    # Where the server lacks the language's stemmer, its stems are not those of `terms`, but the readable fields'.
+    readable = [f"{name}^{TERM_WEIGHTS[name]}" for name in ("text", "title")]
+    as_written = {"multi_match": {"query": "{{query}}", "fields": readable, "tie_breaker": 1, "analyzer": "stems_en"}}
     # The server drops a branch that needs an unmapped field before it looks for that branch's analyser.
     has_stemmer = {"exists": {"field": f"stemmers.{asked}"}}
     scored = [
         stemmed_as(asked, filter=has_stemmer),
-        stemmed_as(stemming_language(""), must_not=has_stemmer),
+        stemmed_as(stemming_language(""), as_written, must_not=has_stemmer),
         over({"words": WORD_WEIGHT, "line_starts": LINE_START_WORD_WEIGHT}, analyzer="words"),
     ]
     body = {

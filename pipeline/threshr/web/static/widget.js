@@ -4,20 +4,41 @@
   "use strict";
 
   const PAUSE_MILLISECONDS = 60;
+  const STALE_MILLISECONDS = 600; // after which the hits of an earlier query are taken down
+  const TIMEOUT_MILLISECONDS = 15000;
+  const MIN_WIDTH = 420;
+  const MARGIN = 8;
+  // Each part has a shadow root, where an important rule beats the page's. The hits are not inside the panel's,
+  // since the page's own input could not name them to a screen reader there.
   const STYLE = `
-    .threshr-box { width: 100%; max-width: 36rem; }
-    .threshr-box input { box-sizing: border-box; width: 100%; min-height: 44px; padding: 0 .75rem; font: inherit; font-size: max(16px, 1em); }
-    .threshr-panel { position: absolute; z-index: 2147483647; box-sizing: border-box; max-height: min(70vh, 34rem); overflow-y: auto; overscroll-behavior: contain;
-      border: 1px solid GrayText; border-radius: 8px; background: var(--threshr-background, Canvas); color: var(--threshr-text, CanvasText);
-      box-shadow: 0 6px 20px #0003; text-align: start; overflow-wrap: anywhere; line-height: 1.35; }
-    .threshr-panel a { display: block; box-sizing: border-box; min-height: 44px; padding: .5rem .75rem; color: inherit; text-decoration: none; }
-    .threshr-panel a:hover, .threshr-panel a[aria-selected=true] { background: color-mix(in srgb, var(--threshr-accent, Highlight) 18%, transparent); }
-    .threshr-panel a[aria-selected=true] { outline: 2px solid var(--threshr-accent, Highlight); outline-offset: -2px; }
-    .threshr-panel mark { background: none; color: inherit; font-weight: 700; }
-    .threshr-title { display: block; font-weight: 600; }
-    .threshr-snippet { display: -webkit-box; -webkit-box-orient: vertical; -webkit-line-clamp: 2; overflow: hidden; font-size: .875em; }
-    .threshr-note { margin: 0; padding: .5rem .75rem; font-size: .875em; font-style: italic; }
-    .threshr-status { position: absolute; width: 1px; height: 1px; overflow: hidden; clip-path: inset(50%); }`;
+    :host { all: unset !important; display: block !important; }
+    :host(threshr-box) { width: 100% !important; max-width: 576px !important; }
+    :host(threshr-panel) { display: contents !important; }
+    * { box-sizing: border-box; }
+    input, .panel { border: 1px solid var(--line); border-radius: 10px; background: var(--threshr-background, Canvas); color: var(--threshr-text, CanvasText);
+      --line: color-mix(in srgb, currentColor 22%, transparent); }
+    input { width: 100%; min-height: 44px; padding: 0 12px; font: inherit; font-size: max(16px, 1em); }
+    .panel { inset: auto; margin: 0; padding: 0; overflow: hidden; flex-direction: column; box-shadow: 0 8px 28px #0003;
+      font: 15px/1.35 system-ui, sans-serif; letter-spacing: normal; text-align: start; text-indent: 0; text-shadow: none; text-transform: none;
+      white-space: normal; overflow-wrap: anywhere; }
+    .panel:popover-open { display: flex; }
+    .hits { overflow-y: auto; overscroll-behavior: contain; }
+    .note, .footer { margin: 0; padding: 8px 12px; font-size: 13px; }
+    .note { border-bottom: 1px solid var(--line); }
+    .note:has(~ .footer[hidden]) { padding-block: 14px; border: 0; }
+    .footer:not([hidden]) { display: flex; justify-content: space-between; gap: 12px; font-size: 12px; }
+    .footer span, .about { opacity: .75; }
+    @media (hover: none), (max-width: 400px) { .keys { display: none; } }
+    a { display: block; min-height: 44px; padding: 8px 12px; border-bottom: 1px solid var(--line); color: inherit; text-decoration: none; }
+    a:hover, :host([aria-selected=true]) a { background: color-mix(in srgb, var(--threshr-accent, Highlight) 16%, transparent); }
+    :host([aria-selected=true]) a { outline: 2px solid var(--threshr-accent, Highlight); outline-offset: -2px; }
+    mark { background: none; color: inherit; font-weight: 700; }
+    .title, .path { display: block; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
+    .title mark { text-decoration: underline 2px var(--threshr-accent, Highlight); text-underline-offset: 3px; }
+    .about { display: flex; justify-content: space-between; gap: 12px; font-size: 12px; }
+    time { flex: none; }
+    .snippet { display: -webkit-box; -webkit-box-orient: vertical; -webkit-line-clamp: 2; margin-top: 2px; overflow: hidden; font-size: 13px; }
+    .status { position: absolute; width: 1px; height: 1px; overflow: hidden; clip-path: inset(50%); }`;
 
   const script = document.currentScript;
   const options = {
@@ -27,9 +48,14 @@
     textNone: "No results",
     textCount: "Results: {count}",
     textCorrected: "Showing results for {query}",
+    textWaiting: "Searching…",
     textFailed: "Search is not available just now",
+    textKeys: "↑↓ choose · ↵ open · Esc close",
     ...script.dataset,
   };
+  // A constructed sheet passes a Content-Security-Policy that forbids inline styles.
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(STYLE);
 
   function element(tag, attributes, ...children) {
     const made = document.createElement(tag);
@@ -38,60 +64,105 @@
     return made;
   }
 
-  function highlighted({ snippet, highlights }) {
-    const letters = [...snippet]; // the ranges count code points
+  function shielded(tag, attributes, ...children) {
+    const made = element(tag, attributes);
+    Object.assign(made.attachShadow({ mode: "open" }), { adoptedStyleSheets: [sheet] }).append(...children);
+    return made;
+  }
+
+  const filledIn = (text, values) => text.replace(/\{(query|count)\}/g, (_, name) => values[name] ?? "");
+
+  function highlighted(text, ranges) {
+    const letters = [...text]; // the ranges count code points
     const parts = [];
     let at = 0;
-    for (const [start, end] of highlights) {
+    for (const [start, end] of ranges) {
       parts.push(letters.slice(at, start).join(""), element("mark", {}, letters.slice(start, end).join("")));
       at = end;
     }
     return [...parts, letters.slice(at).join("")];
   }
 
-  function option(hit, id) {
-    const title = [hit.title || hit.url, hit.section].filter((part, at, both) => part && both.indexOf(part) === at);
+  // Its host is left out where all the hits share one.
+  function pathOf(hit, withHost) {
+    const [, host = "", path = hit.url] = hit.url.match(/^https?:\/\/([^/]*)(.*)/) ?? [];
+    const parts = path.replace(/(?:\bindex)?\.html?$/, "").split("/").filter(Boolean);
+    const readable = (part) => new URLSearchParams(`=${part.replace(/[+&]/g, encodeURIComponent)}`).get(""); // never throws
+    return [...(host && (withHost || !parts.length) ? [host] : []), ...parts.map(readable)].join(" › ");
+  }
+
+  function option(hit, id, withHost) {
+    const section = hit.section && hit.section !== hit.title ? [` › ${hit.section}`] : [];
+    const day = String(hit.fields.published ?? "").match(/^\d{4}-\d\d(?:-\d\d)?/) ?? [];
     const link = element(
       "a",
-      { id, role: "option", tabindex: "-1", "aria-selected": "false" },
-      element("span", { class: "threshr-title", dir: "auto" }, title.join(" › ")),
-      element("span", { class: "threshr-snippet", dir: "auto" }, ...highlighted(hit)),
+      { tabindex: "-1" },
+      element("span", { class: "title", dir: "auto" }, ...highlighted(hit.title || hit.url, hit.title_highlights), ...section),
+      element("span", { class: "about" }, element("bdi", { class: "path" }, pathOf(hit, withHost)), ...day.map((one) => element("time", {}, one))),
+      element("span", { class: "snippet", dir: "auto" }, ...highlighted(hit.snippet, hit.highlights)),
     );
     if (/^https?:\/\//.test(hit.link)) link.href = hit.link;
-    return link;
+    return Object.assign(shielded("threshr-hit", { id, role: "option", "aria-selected": "false" }, link), { link, page: hit.url });
   }
 
   function ownInput() {
     const input = element("input", { type: "search", "aria-label": options.label, placeholder: options.label, enterkeyhint: "search" });
-    const box = element("div", { class: "threshr-box", role: "search" }, input);
+    const box = shielded("threshr-box", { role: "search" }, input);
+    // The page cannot see that these keys go to an input, and would take them for its shortcuts.
+    for (const type of ["keydown", "keypress", "keyup"]) box.addEventListener(type, (event) => event.stopPropagation());
     if (document.body.contains(script)) script.after(box);
     else document.body.prepend(box);
     return input;
   }
 
+  async function ask(parameters, signal) {
+    const address = new URL(options.api, location.href);
+    address.search = parameters;
+    const unanswered = (error) => {
+      const hint = error.name === "TypeError" ? ` Does it run, and with --allow-origin ${location.origin}?` : "";
+      throw new Error(`${address.origin} did not answer: ${error.message}.${hint}`);
+    };
+    const response = await fetch(address, { signal: AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MILLISECONDS)]) }).catch(unanswered);
+    if (response.ok) return response.json();
+    const { error = "", fix = "" } = await response.json().catch(() => ({})); // a proxy's page is no JSON
+    const hint = response.status === 401 ? "Visitors have no token, so serve it with --public-search." : fix;
+    throw new Error(`${address.origin} answered ${response.status}: ${error} ${hint}`);
+  }
+
   function attach(input) {
-    const id = `threshr-${document.querySelectorAll(".threshr-panel").length}`;
-    const list = element("div", { id, role: "listbox", "aria-label": "Results" });
-    const note = element("p", { class: "threshr-note" });
-    const panel = element("div", { class: "threshr-panel", hidden: "" }, note, list);
-    const status = element("span", { class: "threshr-status", role: "status" });
+    const id = `threshr-${Math.random().toString(36).slice(2)}`; // a page may have several, even from several tags
+    const list = shielded("threshr-hits", { id, role: "listbox", "aria-label": "Results" }, element("slot", {}));
+    const note = element("p", { class: "note" });
+    const count = element("span", {});
+    const footer = element("p", { class: "footer", "aria-hidden": "true" }, count, element("span", { class: "keys" }, options.textKeys));
+    // A popover lies in the top layer, where no ancestor can clip or cover it.
+    const panel = element("div", { class: "panel", popover: "manual" }, note, element("div", { class: "hits", tabindex: "-1" }, element("slot", {})), footer);
+    const status = element("span", { class: "status", role: "status" });
+    const host = shielded("threshr-panel", {}, panel, status);
     const submitsForm = Boolean(options.input && input.form);
+    const isOpen = () => panel.matches(":popover-open");
     let active = -1;
     let timer, request;
 
-    input.after(panel, status);
+    host.append(list);
+    input.after(host);
     const roles = { role: "combobox", "aria-autocomplete": "list", "aria-controls": id, "aria-expanded": "false", autocomplete: "off", autocapitalize: "off" };
     for (const [name, value] of Object.entries(roles)) input.setAttribute(name, value);
 
     function place() {
-      if (panel.hidden) return;
-      const room = document.documentElement.clientWidth;
+      if (!isOpen()) return;
+      const { clientWidth } = document.documentElement;
       const box = input.getBoundingClientRect();
-      const width = Math.min(Math.max(box.width, 360), room - 16);
-      Object.assign(panel.style, { left: "0", top: "0", width: `${width}px` });
-      const origin = panel.getBoundingClientRect();
-      const left = Math.max(8, Math.min(box.left, room - width - 8));
-      Object.assign(panel.style, { left: `${left - origin.left}px`, top: `${box.bottom + 4 - origin.top}px` });
+      const width = Math.min(Math.max(box.width, MIN_WIDTH), clientWidth - 2 * MARGIN);
+      const [above, below] = [box.top - 2 * MARGIN, innerHeight - box.bottom - 2 * MARGIN];
+      const isAbove = below < above / 3; // as for a box in the footer
+      Object.assign(panel.style, {
+        width: `${width}px`,
+        left: `${Math.max(MARGIN, Math.min(box.left, clientWidth - width - MARGIN))}px`,
+        top: isAbove ? "auto" : `${box.bottom + MARGIN / 2}px`,
+        bottom: isAbove ? `${innerHeight - box.top + MARGIN / 2}px` : "auto",
+        maxHeight: `min(640px, ${isAbove ? above : below}px)`,
+      });
     }
 
     function select(index) {
@@ -102,19 +173,23 @@
       list.children[index].scrollIntoView({ block: "nearest" });
     }
 
-    function setOpen(isOpen) {
-      panel.hidden = !isOpen;
-      input.setAttribute("aria-expanded", isOpen && list.children.length > 0);
+    function setOpen(shouldOpen) {
+      panel.togglePopover(shouldOpen);
+      input.setAttribute("aria-expanded", shouldOpen && list.children.length > 0);
       select(-1);
       place();
     }
 
-    function show(hits, message, announcement) {
-      list.replaceChildren(...hits.map((hit, at) => option(hit, `${id}-${at}`)));
-      note.textContent = message;
-      note.hidden = !message;
-      status.textContent = [message, announcement].filter(Boolean).join(". ");
+    function show(hits, message, counted = "") {
+      const chosen = list.children[active]?.page;
+      const hasHosts = new Set(hits.map((hit) => hit.url.split("/")[2])).size > 1;
+      list.replaceChildren(...hits.map((hit, at) => option(hit, `${id}-${at}`, hasHosts)));
+      Object.assign(note, { textContent: message, hidden: !message });
+      footer.hidden = !hits.length;
+      count.textContent = counted;
+      status.textContent = [message, counted].filter(Boolean).join(". ");
       setOpen(Boolean(hits.length || message));
+      select(hits.findIndex((hit) => hit.url === chosen)); // the arrow keys may have run ahead of the answer
     }
 
     function cancel() {
@@ -129,25 +204,29 @@
 
     async function search(isTyping) {
       cancel();
-      if (!input.value.trim()) return show([], "", "");
+      const query = input.value;
+      if (!query.trim()) return show([], "");
       const { signal } = (request = new AbortController());
-      const address = new URL(options.api, location.href);
-      address.search = new URLSearchParams({ q: input.value, limit: options.limit, as_you_type: isTyping });
       const filters = [...(options.filter ?? "").split(";"), ...(submitsForm ? new FormData(input.form).getAll("filter") : [])];
-      for (const filter of filters) if (filter.trim()) address.searchParams.append("filter", filter.trim());
+      const rest = [["limit", options.limit], ["as_you_type", isTyping], ...filters.filter((one) => one.trim()).map((one) => ["filter", one.trim()])];
+      const answerTo = (words) => ask(new URLSearchParams([["q", words], ...rest]), signal);
+      timer = setTimeout(() => show([], filledIn(options.textWaiting, { query })), STALE_MILLISECONDS);
       try {
-        const response = await fetch(address, { signal });
-        const answer = await response.json();
-        if (!response.ok) throw new Error(`${answer.error} ${answer.fix}`);
+        let answer = await answerTo(query);
+        const { suggestion } = answer;
+        const isCorrected = suggestion && (!answer.total || Object.keys(answer.corrections).length);
+        if (suggestion && !answer.total) answer = await answerTo(suggestion); // a quoted word is only given a suggestion
         if (signal.aborted) return;
-        const corrected = Object.keys(answer.corrections).length ? options.textCorrected.replace("{query}", () => answer.suggestion) : "";
-        if (answer.hits.length) show(answer.hits, corrected, options.textCount.replace("{count}", answer.total));
-        else show([], options.textNone, "");
+        const values = { query, count: answer.total };
+        const corrected = isCorrected ? filledIn(options.textCorrected, { ...values, query: suggestion }) : "";
+        if (answer.hits.length) show(answer.hits, corrected, filledIn(options.textCount, values));
+        else show([], filledIn(options.textNone, values));
       } catch (error) {
         if (signal.aborted) return;
-        console.error(`threshr: ${address.origin} did not answer. Is it served with --allow-origin ${location.origin}?`, error);
-        show([], options.textFailed, "");
+        console.error(`threshr: ${error.message}`);
+        show([], filledIn(options.textFailed, { query }));
       }
+      clearTimeout(timer);
     }
 
     input.addEventListener("input", () => {
@@ -157,34 +236,33 @@
     });
     input.addEventListener("keydown", (event) => {
       if (event.isComposing) return;
-      const count = list.children.length;
-      if ((event.key === "ArrowDown" || event.key === "ArrowUp") && count) {
-        if (panel.hidden) setOpen(true);
-        select(event.key === "ArrowDown" ? (active + 1) % count : (Math.max(active, 0) + count - 1) % count);
+      const hits = list.children.length;
+      if ((event.key === "ArrowDown" || event.key === "ArrowUp") && hits) {
+        if (!isOpen()) setOpen(true);
+        select(event.key === "ArrowDown" ? (active + 1) % hits : (Math.max(active, 0) + hits - 1) % hits);
       } else if (event.key === "Enter" && active >= 0) {
-        list.children[active].click();
+        list.children[active].link.click();
       } else if (event.key === "Enter" && !submitsForm) {
         search(false);
-      } else if (event.key === "Escape" && !panel.hidden) {
+      } else if (event.key === "Escape" && isOpen()) {
         close();
       } else {
+        if (event.key === "Tab") close();
         return;
       }
       event.preventDefault();
     });
     // A phone's "Done" key takes the focus to nowhere, and the reader still wants the results.
-    input.addEventListener("blur", (event) => event.relatedTarget && !panel.contains(event.relatedTarget) && close());
-    input.addEventListener("keydown", (event) => event.key === "Tab" && close());
-    document.addEventListener("pointerdown", (event) => event.target === input || panel.contains(event.target) || close());
+    input.addEventListener("blur", (event) => event.relatedTarget && !host.contains(event.relatedTarget) && close());
+    document.addEventListener("pointerdown", (event) => event.composedPath().some((one) => one === input || one === host) || close());
     list.addEventListener("click", close); // a link to a section of this page loads nothing
+    // The browser keeps a page as it was left, and after Back the list would cover the earlier results.
+    addEventListener("pagehide", () => (cancel(), show([], "")));
     addEventListener("resize", place);
+    addEventListener("scroll", place, { capture: true, passive: true });
   }
 
   function start() {
-    // A constructed sheet passes a Content-Security-Policy that forbids inline styles.
-    const sheet = new CSSStyleSheet();
-    sheet.replaceSync(STYLE);
-    document.adoptedStyleSheets = [...document.adoptedStyleSheets, sheet];
     const inputs = options.input ? [...document.querySelectorAll(options.input)] : [ownInput()];
     if (!inputs.length) console.error(`threshr: no element matches data-input="${options.input}".`);
     inputs.forEach(attach);
