@@ -9,10 +9,10 @@ RUN apt-get update \
 COPY . /source
 # infra/lock.sh writes the constraints. compose.yaml names psycopg2 as the driver, so it is asked for by name.
 RUN pip install --no-cache-dir --constraint /source/infra/constraints.txt \
-        /source "apache-airflow[postgres]" psycopg2-binary \
+        "/source[all]" "apache-airflow[postgres]" psycopg2-binary \
     && useradd --uid 50000 --create-home threshr \
-    && install -d -o threshr /crawls /dask /airflow /airflow/logs
+    && install -d -o threshr /crawls /models /dask /airflow /airflow/logs
 
-ENV THRESHR_HOME=/crawls AIRFLOW_HOME=/airflow AIRFLOW__CORE__DAGS_FOLDER=/source/dags
+ENV THRESHR_HOME=/crawls HF_HOME=/models AIRFLOW_HOME=/airflow AIRFLOW__CORE__DAGS_FOLDER=/source/dags
 USER threshr
 WORKDIR /crawls

@@ -10,6 +10,7 @@ x-bucket: &bucket
 x-airflow: &airflow
   environment: *bucket
   volumes: !override
+    - models:/models
     - dask:/dask:ro
     - airflow:/airflow
   depends_on:
@@ -50,12 +51,14 @@ services:
 
   dask-scheduler:
     volumes: !override
-      - dask:/dask:ro
+      - models:/models
+    - dask:/dask:ro
 
   dask-worker:
     environment: *bucket
     volumes: !override
-      - dask:/dask:ro
+      - models:/models
+    - dask:/dask:ro
 
 volumes:
   s3:

@@ -10,6 +10,7 @@ x-threshr: &threshr
   restart: unless-stopped
   volumes:
     - crawls:/crawls
+    - models:/models
     - dask:/dask:ro
 
 # Dask runs code for whoever connects, and even a port that is not published is open to the users of a Linux host.
@@ -24,6 +25,7 @@ x-airflow: &airflow
   <<: *threshr
   volumes:
     - crawls:/crawls
+    - models:/models
     - dask:/dask:ro
     - airflow:/airflow
   environment: &airflow-environment
@@ -148,5 +150,6 @@ volumes:
   airflow:
   crawls:
   dask:
+  models:
   opensearch:
   postgres:

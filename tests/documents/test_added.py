@@ -79,7 +79,7 @@ def test_a_value_that_is_no_date_is_named_and_kept_apart(read, caplog):
     ("text", "cause"),
     [
         (lines(changed(published=["2024-01-01", "01/02/2024"])), ":2: .*tells the day from the month"),
-        (lines(changed(price=["1.234", "7"])), ":1: .*tells its decimal mark"),
+        (lines(changed(price=["1.234", "7"], text=["7", "8"])), ":1: .*tells its decimal mark"),
         ('[\n{"id": 1, "text": "a"},\n{"id": 2, “text”: "b"}]', ":3: not valid JSON.*left double quotation mark"),
         ('{"id": 1, "text": "a"} {"id": 1, "text": "b"}', ':1: the id "1" is on line 1 too'),
         ("id,text\n1,wheat, rye", ':2: "rye" stands in a column that has no name'),

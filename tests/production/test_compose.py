@@ -106,7 +106,16 @@ def test_the_image_has_a_browser_and_libreoffice_and_pins_every_dependency():
     copied = (INFRA / "Dockerfile.dockerignore").read_text().splitlines()
     assert {"!infra/constraints.txt", "!infra/dask-key.sh"} <= set(copied)
     pins = dict(line.split("==") for line in (INFRA / "constraints.txt").read_text().splitlines() if line[0] != "#")
-    declared = tomllib.loads((INFRA.parent / "pyproject.toml").read_text())["project"]["dependencies"]
+    project = tomllib.loads((INFRA.parent / "pyproject.toml").read_text())["project"]
+    declared = [*project["dependencies"], *project["optional-dependencies"]["semantic"]]
     for wanted in map(Requirement, [*declared, "psycopg2-binary"]):
         pin = pins.get(canonicalize_name(wanted.name))
         assert pin and pin in wanted.specifier, f"{wanted}: run infra/lock.sh"
+
+
+@pytest.mark.parametrize("options", [(), ("-f", "compose.s3.yaml")])
+def test_the_image_searches_by_meaning_and_all_that_embed_share_the_models(options):
+    dockerfile, services = (INFRA / "Dockerfile").read_text(), resolved(*options)
+    assert '"/source[all]"' in dockerfile and "HF_HOME=/models" in dockerfile
+    for name in ("airflow-api-server", "airflow-scheduler", "dask-worker"):
+        assert "/models" in {volume["target"] for volume in services[name]["volumes"]}

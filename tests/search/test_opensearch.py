@@ -1,13 +1,17 @@
 """What only the OpenSearch back end does, against a real server."""
 
 import base64
+import hmac
 import json
 import logging
+import re
 import ssl
 import threading
 import traceback
 import uuid
+from hashlib import sha256
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qsl, quote, urlsplit
 
 import pytest
 import requests
@@ -16,6 +20,7 @@ import trustme
 from sites import prose
 from threshr.errors import IndexUnavailableError
 from threshr.records.search import IndexRecord
+from threshr.search.opensearch.signing_in import sign_in_options
 from threshr.settings import IndexSettings
 
 PASSWORD = "pä:ss-w0rd"
@@ -180,6 +185,90 @@ def test_tls_and_basic_auth_work_and_the_password_is_never_shown(
     shown += caplog.text
     assert PASSWORD not in shown
     assert AUTHORIZATION not in shown
+
+
+def is_signed(request, body, secret):
+    """Check a Signature Version 4 as Amazon's reference describes it, with none of the signer's code."""
+    form = r"AWS4-HMAC-SHA256 Credential=KEY/(\d{8}/eu-north-1/es/aws4_request), SignedHeaders=(\S+), Signature=(\w+)"
+    if not (given := re.fullmatch(form, request.headers.get("authorization", ""))):
+        return False
+    scope, names, signature = given.groups()
+    address = urlsplit(request.path)
+    query = "&".join(sorted(f"{quote(k, safe='')}={quote(v, safe='')}" for k, v in parse_qsl(address.query, True)))
+    headers = "".join(f"{name}:{request.headers[name].strip()}\n" for name in names.split(";"))
+    canonical = "\n".join([request.command, quote(address.path), query, headers, names, sha256(body).hexdigest()])
+    key = f"AWS4{secret}".encode()
+    for part in scope.split("/"):
+        key = hmac.digest(key, part.encode(), "sha256")
+    text = "\n".join(["AWS4-HMAC-SHA256", request.headers["x-amz-date"], scope, sha256(canonical.encode()).hexdigest()])
+    is_whole = {"host", "x-amz-security-token"} <= set(names.split(";"))
+    return is_whole and hmac.digest(key, text.encode(), "sha256").hex() == signature
+
+
+@pytest.fixture
+def aws(monkeypatch, tmp_path):
+    """No credentials of this machine, and no asking for an instance's."""
+    for name in ("AWS_PROFILE", "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "THRESHR_OPENSEARCH_USER"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+    for name in ("AWS_CONFIG_FILE", "AWS_SHARED_CREDENTIALS_FILE"):
+        monkeypatch.setenv(name, str(tmp_path / "absent"))
+
+    def sign_in(secret):
+        for name, value in {"ACCESS_KEY_ID": "KEY", "SECRET_ACCESS_KEY": secret, "SESSION_TOKEN": "for-now"}.items():
+            monkeypatch.setenv(f"AWS_{name}", value)
+
+    return sign_in
+
+
+def test_every_request_is_signed_for_amazon(remote, new_index, proxy, aws):
+    url = proxy(lambda request, body: not is_signed(request, body, "right") and (403, {}))
+    settings = remote.index_settings | {"url": url, "aws_region": "eu-north-1"}
+    with pytest.raises(IndexUnavailableError, match="no AWS credentials"):
+        new_index(**settings).backend.record()
+    aws("wrong")
+    with pytest.raises(IndexUnavailableError, match=r"(?s)refused access \(403\).*your AWS identity"):
+        new_index(**settings).backend.record()
+    aws("right")
+    index = new_index(**settings)
+    index.fill({"a": "Rye in Łódź"})
+    index.fill({"b": "Oats"})
+    assert index.names("łódź") == ["a"] and index.search("oast").corrections == {"oast": "oats"}
+    assert sorted(index.backend.page_urls()) == [index.url("a"), index.url("b")]
+
+
+def test_amazons_own_address_names_the_region_unless_a_user_is_given(aws, monkeypatch):
+    aws("right")
+    for host in ("search-a-b1.eu-north-1.es.amazonaws.com", "search-a-b1.aos.eu-north-1.on.aws"):
+        settings = IndexSettings(url=f"https://{host}")  # nothing is sent
+        assert "/eu-north-1/es/" in sign_in_options(settings)["http_auth"]("GET", settings.url, None)["Authorization"]
+    monkeypatch.setenv("THRESHR_OPENSEARCH_USER", "ann")
+    assert sign_in_options(settings).keys() == {"headers"}
+    with pytest.raises(IndexUnavailableError, match="Serverless"):
+        sign_in_options(IndexSettings(url="https://a1.eu-north-1.aoss.amazonaws.com"))
+
+
+def test_a_cluster_that_balances_three_zones_gets_a_copy_for_each(remote, new_index, proxy):
+    """The refusal is a real server's. Setting zones on the shared one would stop the other tests' indexes."""
+    reason = "Validation Failed: 1: expected max cap on auto expand to be a multiple of total awareness attributes [3];"
+    refusal = 400, {"error": {"type": "validation_exception", "reason": reason}}
+    url = proxy(lambda request, body: b'"number_of_shards"' in body and b'"0-2"' not in body and refusal)
+    for name in "ab":  # the second is a later round, in another process
+        new_index(**remote.index_settings | {"url": url}).fill({name: "rye"})
+    [stored] = ask(remote, "/_settings", method="GET").values()
+    assert stored["settings"]["index"]["auto_expand_replicas"] == "0-2" and remote.search("rye").total == 2
+
+
+def test_the_rarest_of_thousands_of_fields_and_columns_filters(remote):
+    def fields(n):
+        own = {f"size{n}x{k}": k for k in range(90)}
+        return own | {"attributes": {f"Threads {n}x{k}": str(400 + k) for k in range(90)}}
+
+    remote.fill({f"p{n}": {"text": "linen", "fields": fields(n)} for n in range(30)})
+    for query in ("size9x89:89", "attributes.threads_9x89:489"):
+        results = remote.search(query, facets=["size9x89"])
+        assert ([hit.url for hit in results], results.notices) == ([remote.url("p9")], [])
+        assert results.facets == {"size9x89": {"89": 1}}
 
 
 def test_a_password_in_the_url_is_refused_without_being_repeated():

@@ -15,7 +15,7 @@ from threshr import Crawl, UsageError
 from threshr.search.indexing import embeddings
 from threshr.search.semantic import embedding
 from threshr.search.semantic.fusion import weight_share
-from threshr.search.semantic.onnx_embedder import _folder_of
+from threshr.search.semantic.model_files import find_model
 from threshr.settings import SearchSettings
 
 SHARED = "<h2 id=visit>Visits</h2><p>The gate opens at nine on weekdays and at ten on Sundays, and shuts at dusk.</p>"
@@ -140,7 +140,7 @@ def test_exported_chunks_can_have_their_vectors(crawl, texts_embedded):
 
 
 def test_a_model_is_loaded_from_a_folder_and_a_missing_one_or_extra_is_named(site, new_crawl, tmp_path, monkeypatch):
-    folder = shutil.copytree(_folder_of(SearchSettings().embedding_model), tmp_path / "model")
+    folder = shutil.copytree(find_model(SearchSettings().embedding_model).folder, tmp_path / "model")
     crawl = new_crawl(site, search__semantic=True, search__embedding_model=str(folder))
     crawl.run()
     assert cli("search", QUESTION, "--dir", crawl.folder, "--format", "trec").stdout.split()[2] == site.url("/cheetah")

@@ -24,10 +24,10 @@ def test_the_hub_is_asked_for_the_model_and_told_nothing_more(tmp_path, serve):
     code = """
 from contextlib import suppress
 from threshr import UsageError
-from threshr.search.semantic.onnx_embedder import _folder_of
+from threshr.search.semantic.model_files import find_model
 
 with suppress(UsageError):  # this hub has no models
-    _folder_of("farm/barley")
+    find_model("farm/barley")
 """
     python(code, tmp_path, HF_ENDPOINT=hub.origin)
     assert hub.paths == ["/api/models/farm/barley"]

@@ -74,9 +74,11 @@ def _check_focus(folder: CrawlFolder, settings: Settings) -> None:
 
 def check_fetch_settings(folder: CrawlFolder, settings: Settings) -> None:
     if settings.search.semantic:  # so that a missing extra or model is known before the crawl, and not after it
-        from threshr.search.semantic.embedding import load_embedder
+        from threshr.search.semantic.embedding import at_revision, load_embedder, model_name, revision_to_use
+        from threshr.store.embeddings import EmbeddingFiles
 
-        load_embedder(settings)
+        recorded = EmbeddingFiles(folder.storage, model_name(settings)).revision()
+        load_embedder(at_revision(settings, revision_to_use(settings, recorded)))
     for host, own in settings.hosts.items():
         secret_headers(host, own)
         if own.login and own.login.password_env:

@@ -22,6 +22,13 @@ class IndexSettings(Section, frozen=True):
         int, Meta(ge=0, le=32, description="Copies of each shard, as far as the cluster has nodes for them.")
     ] = 1
     ca_bundle: Annotated[str, Meta(description="PEM file of the certificate authorities to trust for OpenSearch.")] = ""
+    aws_region: Annotated[
+        str,
+        Meta(
+            pattern=r"^[a-z0-9-]*$",
+            description="Sign requests for this AWS region. Amazon's own addresses name theirs.",
+        ),
+    ] = ""
     timeout: Annotated[float, Meta(gt=0, le=3600, description="Seconds that OpenSearch may take to answer.")] = 60
     retries: Annotated[
         int, Meta(ge=0, le=10, description="Tries after a 429, each waiting twice as long, from half a second.")
@@ -64,11 +71,25 @@ class SearchSettings(Section, frozen=True):
     ] = False
     embedder: Annotated[str, Meta(description="`onnx` or an extension's name.")] = "onnx"
     embedding_model: Annotated[
-        str, Meta(min_length=1, description="A model's name on the Hugging Face Hub, or its folder's full path.")
+        str,
+        Meta(
+            min_length=1,
+            description="A model's name on the Hugging Face Hub, perhaps with `@commit`, or its folder's full path.",
+        ),
     ] = "Xenova/all-MiniLM-L6-v2"
     embedding_tokens: Annotated[
         int, Meta(ge=16, le=512, description="The most tokens of a passage that `onnx` reads. Time grows in step.")
     ] = 48
+    embedding_pooling: Annotated[
+        Literal["mean", "cls", "lasttoken", "max"] | None,
+        Meta(description="How the model's tokens become one vector; by default, as its own files say."),
+    ] = None
+    query_prefix: Annotated[
+        str | None, Meta(description="What the model wants before a query; by default, its own prompt.")
+    ] = None
+    passage_prefix: Annotated[
+        str | None, Meta(description="What the model wants before a passage; by default, its own prompt.")
+    ] = None
     semantic_weight: Annotated[
         float, Meta(ge=0, lt=1, description="The weight of meaning in the rank for a question; words get the rest.")
     ] = 0.6

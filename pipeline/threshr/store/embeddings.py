@@ -28,11 +28,23 @@ class EmbeddingFiles:
 
     def __init__(self, storage: Storage, model: str) -> None:
         self._storage, self._folder = storage, f"{FOLDER}/{sha256(model.encode()).hexdigest()[:16]}"
-        self._manifest = f"{self._folder}/manifest.json"
+        self._manifest, self._revision = f"{self._folder}/manifest.json", f"{self._folder}/revision"
+
+    def revision(self) -> str | None:
+        """Of the model that made every stored vector. With none on record, no vector counts."""
+        try:
+            return self._storage.read(self._revision).decode(errors="replace")
+        except FileNotFoundError:
+            return None
+
+    def start_anew(self, revision: str) -> None:
+        for name in [self._manifest, *self._storage.names(self._folder)]:
+            self._storage.delete(name)
+        self._storage.write(self._revision, revision.encode())
 
     def manifest(self, *, read_content: bool = False) -> Manifest | None:
         """Raises DamagedCrawlError if a file is missing or cut, or with `read_content`, changed."""
-        while True:
+        while self.revision() is not None:
             try:
                 stored = self._storage.read(self._manifest)
                 manifest = msgspec.json.decode(stored, type=Manifest)
@@ -45,6 +57,7 @@ class EmbeddingFiles:
                 return manifest
             if self._storage.read(self._manifest) == stored:  # or else a writer has just replaced them
                 raise DamagedCrawlError("is missing or damaged.", _REMEDY, damaged[0].name)
+        return None
 
     def path(self, file: StoredFile | None) -> Path:
         assert file is not None
@@ -74,7 +87,7 @@ class EmbeddingFiles:
             self._store("graph-{}.usearch", save_graph) if save_graph else None,
         )
         self._storage.write(self._manifest, msgspec.json.encode(manifest))
-        kept = {self._manifest, manifest.passages.name, manifest.graph and manifest.graph.name}
+        kept = {self._manifest, self._revision, manifest.passages.name, manifest.graph and manifest.graph.name}
         for name in set(self._storage.names(self._folder)) - kept:
             self._storage.delete(name)
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from threshr.execution.workspace import Workspace
 from threshr.records.corpus import Chunk
-from threshr.search.indexing.embeddings import embed_in_waves, stored_vectors
+from threshr.search.indexing.embeddings import embed_in_waves, recorded_model, stored_vectors
 from threshr.search.passages import labelled, passage_key
 from threshr.search.semantic.embedding import unit_vectors
 
@@ -19,7 +19,7 @@ _CHUNKS_AT_ONCE = 1_500
 
 def with_vectors(workspace: Workspace, chunks: Iterable[Chunk]) -> Iterator[dict[str, Any]]:
     """Each chunk's record, with a `vector` of length 1."""
-    stored, left = stored_vectors(workspace), iter(chunks)
+    stored, model, left = stored_vectors(workspace), recorded_model(workspace), iter(chunks)
     with closing(workspace.workers):
         while batch := list(islice(left, _CHUNKS_AT_ONCE)):
             texts = [labelled(chunk.title, "".join(chunk.headings[-1:]), chunk.text) for chunk in batch]
@@ -27,7 +27,7 @@ def with_vectors(workspace: Workspace, chunks: Iterable[Chunk]) -> Iterator[dict
             if stored and len(known := np.array(keys)[stored.holds(np.array(keys))]):
                 rows = dict(zip(known.tolist(), stored.rows(known), strict=True))
             missing = {key: text for key, text in zip(keys, texts, strict=True) if key not in rows}
-            for wave, embedded in embed_in_waves(workspace, missing.items(), len(missing)):
+            for wave, embedded in embed_in_waves(workspace, model, missing.items(), len(missing)):
                 rows.update(zip(wave, embedded, strict=True))
             for chunk, key in zip(batch, keys, strict=True):
                 yield asdict(chunk) | {"vector": unit_vectors(rows[key]).astype(float).round(5).tolist()}

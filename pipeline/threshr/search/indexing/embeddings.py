@@ -17,7 +17,7 @@ from threshr.search.fields import MAX_CHARS
 from threshr.search.indexing.pages import StoredPages
 from threshr.search.passages import Passage, passage_key, passages_of, with_opening
 from threshr.search.priors import listing_factor
-from threshr.search.semantic.embedding import embedded, load_embedder, model_name
+from threshr.search.semantic.embedding import at_revision, embedded, load_embedder, model_name, revision_to_use
 from threshr.search.semantic.vectors import PagePassages, Vectors, batch_keys, publish, save_batch
 from threshr.settings import Settings
 from threshr.store.embeddings import EmbeddingFiles
@@ -41,19 +41,19 @@ def embed_batch(task: EmbedTask) -> Any:
 
 
 def embed_in_waves(
-    workspace: Workspace, texts: Iterable[tuple[int, str]], count: int
+    workspace: Workspace, model: Settings, texts: Iterable[tuple[int, str]], count: int
 ) -> Iterator[tuple[list[int], Any]]:
     """Yield the keys and the vectors of `count` texts, which come with their keys."""
     if not count:
         return
-    load_embedder(workspace.settings)  # here first, so that the model is downloaded once
+    load_embedder(model)  # here first, so that the model is downloaded once
     workers, left = workspace.workers.workers_for(count * _CPU_SECONDS_PER_TEXT), iter(texts)
     level = logging.WARNING if count >= _ANNOUNCED_TEXTS else logging.INFO  # a log shows no bar, and this takes long
     log.log(level, "Embedding %s passages. Searching by words works meanwhile.", f"{count:,}")
     with tqdm(total=count, desc="embedding", unit=" passages", leave=False, disable=None) as bar:
         while wave := list(islice(left, _TEXTS_PER_TASK * _TASKS_PER_WORKER * max(workers, 1))):
             batches = (wave[at : at + _TEXTS_PER_TASK] for at in range(0, len(wave), _TEXTS_PER_TASK))
-            tasks = [EmbedTask(workspace.settings, [text for _, text in batch]) for batch in batches]
+            tasks = [EmbedTask(model, [text for _, text in batch]) for batch in batches]
             yield [key for key, _ in wave], np.vstack(workspace.workers.map(embed_batch, tasks, on_dask=bool(workers)))
             bar.update(len(wave))
 
@@ -71,7 +71,12 @@ def pages_to_embed(workspace: Workspace, tables: Tables) -> int:
 
 def update_embeddings(workspace: Workspace, tables: Tables) -> int:
     """Returns how many passages were embedded."""
-    files, old = _files(workspace), stored_vectors(workspace)
+    files = _files(workspace)
+    if (revision := revision_to_use(workspace.settings, recorded := files.revision())) != recorded:
+        if recorded is not None:
+            log.warning("Embedding the pages anew, since the model's files have changed.")
+        files.start_anew(revision)
+    model, old = at_revision(workspace.settings, revision), stored_vectors(workspace)
     pages = {url: old.page(url) for url in old.urls} if old else {}
     changes = _changes(tables, [page[:2] for page in pages.values()])
     if old and not tables.has_rows(changes):
@@ -98,10 +103,15 @@ def update_embeddings(workspace: Workspace, tables: Tables) -> int:
                     missing.remove(key)
                     yield key, passage.labelled
 
-    for wave, rows in embed_in_waves(workspace, texts(), count):
+    for wave, rows in embed_in_waves(workspace, model, texts(), count):
         save_batch(files, wave, rows)
     publish(files, old, pages)
     return count
+
+
+def recorded_model(workspace: Workspace) -> Settings:
+    """The settings that load the model of the stored vectors."""
+    return at_revision(workspace.settings, _files(workspace).revision() or "")
 
 
 def stored_vectors(workspace: Workspace) -> Vectors | None:

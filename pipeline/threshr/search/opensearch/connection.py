@@ -1,8 +1,6 @@
 """Reach OpenSearch, and say plainly why when it cannot be reached."""
 
-import os
 import time
-from base64 import b64encode
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -17,10 +15,10 @@ from opensearchpy.helpers import ScanError
 
 from threshr.errors import IndexUnavailableError
 from threshr.records.search import IndexRecord
+from threshr.search.opensearch.signing_in import access_advice, sign_in_options
 from threshr.settings import Settings
 
 FIRST_BACK_OFF = 0.5
-_USER, _PASSWORD = "THRESHR_OPENSEARCH_USER", "THRESHR_OPENSEARCH_PASSWORD"
 
 
 def document_id(url: str) -> str:
@@ -41,10 +39,7 @@ class Connection:
 
     @cached_property
     def _client(self) -> OpenSearch:
-        index, headers = self._settings.index, {}
-        if user := os.environ.get(_USER):
-            credentials = os.fsencode(f"{user}:{os.environ.get(_PASSWORD, '')}")
-            headers["authorization"] = f"Basic {b64encode(credentials).decode()}"
+        index = self._settings.index
         bundle = Path(index.ca_bundle).expanduser() if index.ca_bundle else None
         if bundle and not bundle.is_file():
             raise IndexUnavailableError(f"index.ca_bundle: {bundle} is not a file.", "give a PEM file's full path.")
@@ -53,10 +48,10 @@ class Connection:
             url = url._replace(netloc=f"{url.netloc}:{443 if url.scheme == 'https' else 80}")
         return OpenSearch(
             [url.geturl()],
-            headers=headers,
             ca_certs=str(bundle) if bundle else None,
             timeout=index.timeout,
             max_retries=1,
+            **sign_in_options(index),
         )
 
     def _request(self, method: str, path: str, body: Any = None, *, ignore: int | None = None) -> Any:
@@ -114,7 +109,7 @@ class Connection:
         except (exceptions.AuthenticationException, exceptions.AuthorizationException) as error:
             if is_block(error.error):
                 raise self._blocked(_reason(error)) from None
-            fix = f"set {_USER} and {_PASSWORD} to an account that may use `{self._alias}*`."
+            fix = access_advice(self._settings.index)
             raise IndexUnavailableError(f"{place} refused access ({error.status_code}).", fix) from None
         except exceptions.SSLError as error:
             fix = "if a private authority signed its certificate, name that one's PEM file in index.ca_bundle."

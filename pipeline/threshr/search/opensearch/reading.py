@@ -20,6 +20,7 @@ from threshr.search.tags import FIELD_NAMES
 _SUMMARY = ["url", "title", "language", "boost", "fields", UNINDEXED_FIELDS, "sort_tags"]
 _CONTENT = ["text", "sections", "formatted"]
 _OVERVIEW_SECONDS = 1.0
+MAX_FIELD_NAMES = 60_000  # a server gives 65,535 buckets in one answer
 
 
 class OpenSearchReader(Connection):
@@ -36,7 +37,10 @@ class OpenSearchReader(Connection):
             if len(meta) > 1:
                 cause = f'"{self._alias}" stands for {len(meta)} indexes in OpenSearch, as after a restore.'
                 raise IndexUnavailableError(cause, "run `threshr reindex`.")
-            groups = {"languages": {"terms": {"field": "language", "size": 300}}, "names": _tags(FIELD_NAMES, 1000)}
+            groups = {
+                "languages": {"terms": {"field": "language", "size": 300}},
+                "names": _tags(FIELD_NAMES, MAX_FIELD_NAMES),
+            }
             answer = self._search({"size": 0, "aggs": groups})
             languages, names = ([b["key"] for b in answer["aggregations"][group]["buckets"]] for group in groups)
             names = [name.removeprefix(FIELD_NAMES) for name in names]

@@ -1,5 +1,6 @@
 """The index's mapping, and the documents that fill it."""
 
+import math
 from typing import Any
 
 from threshr.records.search import IndexDocument
@@ -16,12 +17,12 @@ UNINDEXED_FIELDS = "unindexed_fields"  # a page's `fields`, if their types or nu
 MAX_QUERY_TERMS = 40  # the search template makes about 20 clauses of each, and a server takes 1,024
 
 
-def replica_settings(settings: IndexSettings) -> dict[str, str]:
-    """A range, so that a cluster with too few nodes stays green."""
-    return {"auto_expand_replicas": f"0-{settings.replicas}"}
+def replica_settings(settings: IndexSettings, zones: int = 1) -> dict[str, str]:
+    """A range, so that a cluster with too few nodes stays green. Each of `zones` gets as many copies as the others."""
+    return {"auto_expand_replicas": f"0-{zones * math.ceil((settings.replicas + 1) / zones) - 1}"}
 
 
-def index_definition(settings: IndexSettings) -> dict[str, Any]:
+def index_definition(settings: IndexSettings, zones: int = 1) -> dict[str, Any]:
     """Readable fields for applications, and under `terms` the analysed ones that threshr ranks by."""
     readable = {"type": "text", "analyzer": "readable"}
     terms = {name: {"type": "text", "analyzer": "whitespace"} for name in ORDERED_FIELDS}
@@ -29,7 +30,7 @@ def index_definition(settings: IndexSettings) -> dict[str, Any]:
     number = {"type": "double", "ignore_malformed": True}
     field_types = {"long": number, "double": number, "string": {"type": "keyword", "ignore_above": MAX_VALUE_CHARS}}
     return {
-        "settings": {"number_of_shards": settings.shards, **replica_settings(settings), "analysis": _analysis()},
+        "settings": {"number_of_shards": settings.shards, **replica_settings(settings, zones), "analysis": _analysis()},
         "mappings": {
             "dynamic": "strict",
             "date_detection": False,

@@ -1,11 +1,13 @@
-"""Write the OpenSearch index. Its mapping's `_meta` holds its record and the median boost."""
+"""Write the OpenSearch index. Its mapping's `_meta` holds its record, the median boost and the number of zones."""
 
 import itertools
 import logging
+import re
 import time
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict
+from functools import partial
 from itertools import chain
 from secrets import token_hex
 from typing import Any, ClassVar
@@ -18,6 +20,7 @@ from threshr.search.opensearch.feeding import SendBatch, indexing
 from threshr.search.opensearch.schema import MAPPING_VERSION, index_definition, replica_settings
 
 _DRAIN_SECONDS = 1.0  # searches that began on the old index fail if it is deleted under them
+_ZONES = re.compile(r"multiple of total awareness attributes \[([1-9]\d?)\]")
 log = logging.getLogger(__name__)
 
 
@@ -50,12 +53,11 @@ class OpenSearchWriter(BulkSender):
             self._record_in(meta)  # which refuses an index that threshr did not make
         self._delete_abandoned(prefix, old)
         index = prefix + token_hex(4)
-        self._request(
-            "PUT", f"/{index}", index_definition(self._settings.index) | {"aliases": {writing_alias(index): {}}}
-        )
+        aliases: dict[str, Any] = {"aliases": {writing_alias(index): {}}}
+        zones = self._put_for_zones(f"/{index}", lambda n: index_definition(self._settings.index, n) | aliases, 1)
         try:
             failures = self._fill(index, documents, replaces=bool(old))
-            self._publish(index, {"record": asdict(record)}, median_boost)
+            self._publish(index, {"record": asdict(record), "zones": zones}, median_boost)
             if self._indexes().keys() != old.keys():
                 cause = f'another crawl wrote to "{self._alias}" meanwhile.'
                 raise IndexUnavailableError(cause, "use another index.name.")
@@ -118,8 +120,20 @@ class OpenSearchWriter(BulkSender):
     def _publish(self, index: str, meta: dict[str, Any], median_boost: float) -> None:
         """Make the changes searchable, and bring `_meta` and the number of replicas up to date."""
         self._request("PUT", f"/{index}/_mapping", {"_meta": meta | {"median_boost": median_boost}})
-        self._request("PUT", f"/{index}/_settings", replica_settings(self._settings.index))
+        self._put_for_zones(
+            f"/{index}/_settings", partial(replica_settings, self._settings.index), meta.get("zones", 1)
+        )
         self._request("POST", f"/{index}/_refresh")
+
+    def _put_for_zones(self, path: str, body: Callable[[int], dict[str, Any]], zones: int) -> int:
+        """Returns how many zones the cluster balances. It names them when it refuses, and few accounts may ask it."""
+        try:
+            self._request("PUT", path, body(zones))
+        except IndexUnavailableError as error:
+            if not (refusal := _ZONES.search(str(error))):
+                raise
+            self._request("PUT", path, body(zones := int(refusal[1])))
+        return zones
 
     def _after_writing(self, index: str, median_boost: float) -> None:
         """Called once the pages can be searched under the alias."""

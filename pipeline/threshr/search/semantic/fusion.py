@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from threading import Lock
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,7 +12,8 @@ from threshr.search.analysis import is_unspaced, tokens
 from threshr.search.backend import Backend, Plan, StoredPage
 from threshr.search.interpreting import Interpretation
 from threshr.search.passages import Passage, passage_key
-from threshr.search.semantic.embedding import embedded, load_embedder, model_name, unit_vectors
+from threshr.search.semantic.embedding import at_revision, embedded, model_name, unit_vectors, unrelated_cosine
+from threshr.search.semantic.extra import graph_class
 from threshr.search.semantic.vectors import Vectors
 from threshr.search.tags import url_clause
 from threshr.settings import Settings
@@ -32,6 +33,15 @@ LIKE_PASSAGES = 5
 # The best passage alone favours long pages that touch on everything, such as release notes.
 BEST_PASSAGES, OPENING_SHARE = 3, 0.3
 _COSINE_RANGE = 0.3  # a page or passage this far below the best one adds nothing
+_MIN_FLOOR, _MAX_FLOOR = 0.25, 0.95  # of unrelated texts' cosine, in a model that uses only the top of the scale
+
+
+class Scale(NamedTuple):
+    least: float  # the cosine of a result
+    range: float  # below the best cosine
+
+    def share(self, cosine: float, best: float) -> float:
+        return max(1 - (best - cosine) / self.range, 0.0)
 
 
 def weight_share(text: str) -> float:
@@ -43,9 +53,10 @@ def weight_share(text: str) -> float:
 
 class MeaningSearch:
     def __init__(self, backend: Backend, settings: Settings, storage: Storage) -> None:
-        load_embedder(settings)  # a missing extra or model fails every search alike
+        graph_class()  # a missing extra fails every search alike
         self._backend, self._settings, self._files = backend, settings, EmbeddingFiles(storage, model_name(settings))
         self._latest: Vectors | None = None
+        self._model, self._floor = settings, 0.0  # of the latest vectors
         self._opening = Lock()
 
     def find(self, interpreted: Interpretation, plan: Plan, liked: Sequence[StoredPage]) -> "Meaning | None":
@@ -63,19 +74,25 @@ class MeaningSearch:
                 "No page is embedded yet, so only words were searched. `threshr index` embeds them."
             )
             return None
-        parts = [unit_vectors(embedded(self._settings, [text], is_query=True))[0]] if words else []
+        parts = [unit_vectors(embedded(self._model, [text], is_query=True))[0]] if words else []
         for keys in (vectors.page(page.url).keys[:LIKE_PASSAGES] for page in liked if page.url in vectors.page_numbers):
             parts += [unit_vectors(vectors.rows(keys)).mean(axis=0)] if len(keys) else []
         if not (length := np.linalg.norm(query := np.sum(parts, axis=0))):
             return None
         search = self._settings.search
         share = 1.0 if liked else weight_share(text)
-        least = search.min_similarity + LONE_WORD_MARGIN * (words == 1)
-        return Meaning(self._backend, vectors, query / length, plan, search.semantic_weight * share, least)
+        # A threshold that unrelated texts pass was not meant for this model, so it is a share of what lies above them.
+        floor, span = self._floor, 1 - self._floor
+        least = floor + search.min_similarity * span if 0 < search.min_similarity < floor else search.min_similarity
+        scale = Scale(least + LONE_WORD_MARGIN * span * (words == 1), _COSINE_RANGE * span)
+        return Meaning(self._backend, vectors, query / length, plan, search.semantic_weight * share, scale)
 
     def _vectors(self) -> Vectors | None:
         with self._opening:
             while (manifest := self._files.manifest()) and (not self._latest or self._latest.manifest != manifest):
+                self._model = at_revision(self._settings, self._files.revision() or "")
+                floor = unrelated_cosine(self._model)
+                self._floor = min(floor, _MAX_FLOOR) if floor > _MIN_FLOOR else 0.0
                 try:
                     self._latest = Vectors(self._files, manifest)
                 except (OSError, ValueError, RuntimeError) as error:
@@ -87,9 +104,9 @@ class MeaningSearch:
 class Meaning:
     """One query's candidates. They do not depend on how many results are asked for, so pages of results agree."""
 
-    def __init__(self, backend: Backend, vectors: Vectors, query: Any, plan: Plan, weight: float, least: float) -> None:
+    def __init__(self, backend: Backend, vectors: Vectors, query: Any, plan: Plan, weight: float, scale: Scale) -> None:
         self._backend, self._vectors, self._query, self._plan = backend, vectors, query, plan
-        self.weight, self._least = weight, least
+        self.weight, self._scale = weight, scale
         self.starts: dict[str, int] = {}  # of each candidate's nearest passage
         self._cosines: dict[str, float] = {}  # of that passage
         self._nearness: dict[str, float] = {}  # of the page
@@ -122,12 +139,12 @@ class Meaning:
         keys = np.array([passage_key(one.labelled) for one in passages], np.int64)
         cosines = self._vectors.similarities(self._query, keys).tolist()
         best = max(cosines, default=0.0)
-        return [_scaled(cosine, best) for cosine in cosines]
+        return [self._scale.share(cosine, best) for cosine in cosines]
 
     def _lift(self, url: str) -> float:
         if url not in self._cosines:  # a page that is not embedded yet counts as middling
             return 0.5
-        return _scaled(self._nearness[url], self._best) * self._vectors.page(url).prior
+        return self._scale.share(self._nearness[url], self._best) * self._vectors.page(url).prior
 
     def _nearest(self) -> list[str]:
         """The pages that pass the filters and are nearest in meaning."""
@@ -136,10 +153,10 @@ class Meaning:
         if is_filtered and self._backend.retrieve(filters, 0, with_text=False)[1] <= MAX_EXACT_PAGES:
             urls = [page.url for page in self._backend.retrieve(filters, MAX_EXACT_PAGES, with_text=False)[0]]
             self._compare(urls)
-            near = [url for url in urls if self._cosines.get(url, -2) >= self._least]
+            near = [url for url in urls if self._cosines.get(url, -2) >= self._scale.least]
             return sorted(near, key=lambda url: -self._cosines[url])[:MEANING_PAGES]
         for passages in NEAREST_PASSAGES:
-            near, is_all = self._vectors.nearest_pages(self._query, passages, self._least)
+            near, is_all = self._vectors.nearest_pages(self._query, passages, self._scale.least)
             if is_filtered:
                 passing = {page.url for page in self._among(filters, near[:MAX_FILTERED_PAGES])}
                 near = [url for url in near if url in passing]
@@ -163,7 +180,3 @@ class Meaning:
                 self._nearness[page.url] = float((1 - OPENING_SHARE) * best + OPENING_SHARE * cosines[0])
                 self._cosines[page.url] = float(cosines.max())
                 self.starts[page.url] = int(page.starts[cosines.argmax()])
-
-
-def _scaled(cosine: float, best: float) -> float:
-    return max(1 - (best - cosine) / _COSINE_RANGE, 0.0)

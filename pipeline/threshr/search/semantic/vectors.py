@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from threshr.search.semantic.embedding import graph_class, unit_vectors
+from threshr.search.semantic.embedding import unit_vectors
+from threshr.search.semantic.extra import graph_class
 from threshr.store.embeddings import EmbeddingFiles, Manifest
 
 _MAX_STALE_SHARE = 0.25  # of the vectors may be of text that is gone, before the graph is built anew
