@@ -52,6 +52,7 @@ def sheet(documents, delimiter):
         lines(changed(published=["2024/03/05", "25 Apr 2024"], price=["12.5", "1,234.00"])),
         lines(changed(published=["05.03.2024", "25.04.2024"], price=["12,5", "1.234"])),
         lines(changed(published=["3/5/2024", "4/25/2024"], in_stock=["Yes", "FALSE"])),
+        lines(changed(price=["１２．５", "1.234E+03"])),
         sheet(CLEAN, ","),
         sheet(changed(published=["05.03.2024", "25.04.2024"], price=["12,50", "1.234,00"]), ";"),
     ],
@@ -69,9 +70,9 @@ def test_other_fields_change_only_if_all_their_values_are_dates_or_numbers(read)
     assert read(lines(written)) == expected
 
 
-def test_a_value_that_is_no_date_is_named_and_kept_apart(read, caplog):
-    _, second = read(lines(changed(published=["2024", "spring"])))
-    assert "published" not in second and second["attributes"] == {"published": "spring"}
+def test_a_value_that_is_no_date_or_number_is_named_and_kept_apart(read, caplog):
+    _, second = read(lines(changed(published=["2024", "spring"], price=["3", "#DIV/0!"])))
+    assert "published" not in second and second["attributes"] == {"published": "spring", "price": "#DIV/0!"}
     assert 'documents:2: published is "spring"' in caplog.text
 
 

@@ -94,3 +94,11 @@ def test_a_page_may_register_a_service_worker_and_sees_no_shared_one(serve, craw
     site = serve({"/": f"<div id=app></div><script>{start}</script>"})
     assert by_path(crawled(site), "text", "pages") == {"/": prose(1)}
     assert "/worker.js" not in site.paths
+
+
+def test_scripts_are_told_the_language_that_their_host_is_asked_for(serve, crawled):
+    start = f"app.innerHTML = `<p>In ${{navigator.language}}. {prose(1)}</p>`"
+    usual, own = (serve({"/": f"<div id=app></div><script>{start}</script>"}) for _ in range(2))
+    settings = {"fetch.accept_language": "de-CH,en;q=0.5", f'hosts."{own.host}".headers': {"accept-language": "pl"}}
+    crawl = crawled(usual, own, settings=settings)
+    assert [crawl.page(site.url()).text.partition(".")[0] for site in (usual, own)] == ["In de-CH", "In pl"]

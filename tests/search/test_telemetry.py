@@ -15,7 +15,7 @@ def python(code, home, **variables):
 
 
 def test_onnx_runtime_stores_no_device_identifier_and_no_events(tmp_path):
-    python("from threshr.search.semantic.embedding import graph_class; graph_class()", tmp_path)
+    python("from threshr.search.semantic.extra import graph_class; graph_class()", tmp_path)
     assert list(tmp_path.rglob("*")) == []
 
 
@@ -30,7 +30,7 @@ with suppress(UsageError):  # this hub has no models
     find_model("farm/barley")
 """
     python(code, tmp_path, HF_ENDPOINT=hub.origin)
-    assert hub.paths == ["/api/models/farm/barley"]
+    assert hub.paths == ["/api/models/farm/barley/revision/main"]
 
 
 def test_a_choice_of_the_users_is_kept(tmp_path):

@@ -14,7 +14,7 @@ from threshr.login.forms import PASSWORD_FIELD, USER_FIELD, FilledForm, filled_f
 from threshr.login.signs import LoginSigns, signs_of, signs_of_page
 from threshr.records.fetching import Outcome, Response, origin_of
 from threshr.records.reasons import in_words
-from threshr.rendering.browser import RenderFailure
+from threshr.rendering.browser import RenderFailure, locale_of
 from threshr.rendering.fetcher import RenderingFetcher
 from threshr.rendering.gateway import BrowserRequest, Gateway, redirect_target, web_address
 from threshr.rendering.markup import tree_of
@@ -126,7 +126,9 @@ class Attempt:
                 return LoginSigns(offers_logout=landing.offers_logout)
 
         try:
-            signs = self._pages.renderer.browser.run(job, object(), seconds, self._visit.may_go_on)
+            signs = self._pages.renderer.browser.run(
+                job, object(), locale_of(settings, host_of(self.url)), seconds, self._visit.may_go_on
+            )
         except RenderFailure as failure:
             reason = "needs_browser" if failure.reason == "needs_browser" else "login_unavailable"
             detail = str(failure).replace(self.password, "(withheld)")

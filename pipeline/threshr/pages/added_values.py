@@ -4,11 +4,12 @@ import logging
 import re
 from collections.abc import Iterable, Sequence
 from typing import Any
+from unicodedata import normalize
 
 from threshr.documents.written_dates import date_in, orders_shown
 from threshr.errors import UsageError
 from threshr.outline.language import language_of
-from threshr.records.prices import AMOUNT, bare_price, mark_shown, prices_in, read_number
+from threshr.records.prices import AMOUNT, mark_shown, prices_in, read_number
 
 DATE_FIELDS = ("published", "modified")
 _MAX_WARNINGS = 5
@@ -17,7 +18,8 @@ _ISO_DATE = re.compile(r"\d{4}(?:-\d\d(?:-\d\d(?:[T ]\d\d:\d\d[\d:.+Z-]*)?)?)?")
 _ONE_DATE = re.compile(
     r"(?=.*\d{4})(?:[^\W\d]*[ ,./-]*\d{1,4}(?:st|nd|rd|th|[年月日])?){2,3}\.?(?:,? [\d:]{4,8}.{0,9})?"
 )
-_GROUPED = re.compile(r"-?\d+(?:[.,'’ \u00a0\u202f]\d+)+")
+_GROUPED = re.compile(r"-?\d+(?:[.,'’ ]\d+)+")
+_EXPONENT = re.compile(r"\d+(?:\.\d+)?[eE][+-]?\d\d?")
 _TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
 log = logging.getLogger(__name__)
 Placed = tuple[str, dict[str, Any]]  # a document, after its file and line
@@ -32,7 +34,7 @@ def read_values(documents: Sequence[Placed]) -> None:
                 columns.setdefault(name, []).append((where, fields))
     reader = _Reader(documents[:_LANGUAGE_SAMPLE])
     for name, holders in columns.items():
-        texts = [" ".join(fields[name].split()) for _, fields in holders]
+        texts = [" ".join(normalize("NFKC", fields[name]).split()) for _, fields in holders]
         if name in DATE_FIELDS or all(map(_is_date, texts)):
             reader.read_dates(name, holders, texts)
         elif name == "price" or (_are_grouped_numbers(texts) and name != "sku"):
@@ -61,10 +63,14 @@ class _Reader:
         language, numbers = self._language(), list[float | None]()
         for (where, fields), text in zip(holders, texts, strict=True):
             bare = text.removeprefix("-")
-            prices = prices_in(bare, language, mark) or bare_price(bare, language, mark)
-            number = read_number(bare, language, mark, is_price=False) if name != "price" else None
-            if name == "price" and len(prices) == 1 and (number := prices[0].amount) and prices[0].currency:
-                fields.setdefault("currency", prices[0].currency)
+            if _EXPONENT.fullmatch(bare):
+                number: float | None = float(bare)
+            elif len(prices := prices_in(bare, language, mark)) == 1:
+                number = prices[0].amount
+                if prices[0].currency:
+                    fields.setdefault("currency", prices[0].currency)
+            else:
+                number = read_number(bare, language, mark, is_price=name == "price")
             if number is None and read_number(bare, "", ".", is_price=False) is not None:
                 cause = f'{name} is "{text[:50]}", and nothing in the file tells its decimal mark.'
                 raise UsageError(cause, "write it as a JSON number, with no mark between thousands.", where)

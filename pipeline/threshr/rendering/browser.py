@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import os
+import re
 import shutil
 import threading
 import traceback
@@ -15,7 +16,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import psutil
 
 from threshr.fetching.visit import Abandoned
-from threshr.settings import RenderSettings
+from threshr.settings import RenderSettings, Settings
 
 if TYPE_CHECKING:
     from playwright.async_api import Page
@@ -66,6 +67,15 @@ def _warn_once(message: str) -> None:
     log.warning("%s", message)
 
 
+def locale_of(settings: Settings, host: str) -> str:
+    """The first language that the host is asked for. A script must not find each worker's own."""
+    headers = {name.lower(): value for name, value in settings.for_host(host).headers.items()}
+    first = re.match(
+        r" *([A-Za-z]{2,3}(?:-[A-Za-z0-9]{2,8})*)\b", headers.get("accept-language", settings.fetch.accept_language)
+    )
+    return first[1] if first else "en-US"
+
+
 class Browser:
     """Any thread may call it. Playwright is bound to one thread, so it gets an event loop of its own."""
 
@@ -82,7 +92,12 @@ class Browser:
         self._unavailable = ""
 
     def run(
-        self, job: Callable[["Page"], Awaitable[T]], owner: object, seconds: float, may_go_on: Callable[[], bool]
+        self,
+        job: Callable[["Page"], Awaitable[T]],
+        owner: object,
+        locale: str,
+        seconds: float,
+        may_go_on: Callable[[], bool],
     ) -> T:
         """Run the job in a blank page. Only jobs of one `owner` share cookies. Raises RenderFailure or Abandoned."""
         with self._lock:
@@ -93,7 +108,9 @@ class Browser:
         with self._places:
             if not may_go_on():
                 raise Abandoned
-            return asyncio.run_coroutine_threadsafe(self._run(job, owner, seconds, may_go_on), self._loop).result()
+            return asyncio.run_coroutine_threadsafe(
+                self._run(job, owner, locale, seconds, may_go_on), self._loop
+            ).result()
 
     def close(self) -> None:
         if loop := self._loop:
@@ -104,7 +121,12 @@ class Browser:
             self._loop = None
 
     async def _run(
-        self, job: Callable[[Any], Awaitable[T]], owner: object, seconds: float, may_go_on: Callable[[], bool]
+        self,
+        job: Callable[[Any], Awaitable[T]],
+        owner: object,
+        locale: str,
+        seconds: float,
+        may_go_on: Callable[[], bool],
     ) -> T:
         async with self._starting:
             if not self._unavailable and not (self._chromium and self._chromium.is_connected()):
@@ -116,7 +138,7 @@ class Browser:
         async def in_window() -> T:
             if window.page is None:
                 options = {"user_agent": self._user_agent, "service_workers": "block", "accept_downloads": False}
-                window.context = await chromium.new_context(**options)
+                window.context = await chromium.new_context(**options, locale=locale)
                 window.context.set_default_timeout(0)  # there is one deadline for everything
                 window.page = await window.context.new_page()
             window.uses += 1

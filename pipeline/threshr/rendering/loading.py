@@ -10,7 +10,7 @@ from threshr.documents import read_document
 from threshr.fetching.http import HttpClient
 from threshr.fetching.visit import Visit
 from threshr.records.fetching import Response, origin_of
-from threshr.rendering.browser import Browser, RenderFailure
+from threshr.rendering.browser import Browser, RenderFailure, locale_of
 from threshr.rendering.gateway import Gateway, Rules
 from threshr.rendering.tab import Tab
 from threshr.urls.harm.links import judge_links
@@ -99,6 +99,8 @@ class Loader:
                 return Loaded(html, loss, bool(tab.forwards_to), tab.script_errors, gateway)
 
         try:
-            return self._browser.run(job, self._owner, settings.render.deadline, self._visit.may_go_on)
+            return self._browser.run(
+                job, self._owner, locale_of(settings, host_of(url)), settings.render.deadline, self._visit.may_go_on
+            )
         finally:
             tab.close()
