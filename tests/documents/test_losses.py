@@ -80,10 +80,16 @@ def test_front_matter(body, title, text):
         ("Le père de Noël préfère la crème brûlée, même à côté d'un gâteau.", "cp1252"),
         ("El niño pequeño comió piña en la montaña.", "cp1252"),
         ("A população não tem informação sobre as eleições.", "cp1252"),
+        ("Řeka teče přes náměstí a děti si u ní hrají celé léto.", "iso8859-2"),
+        ("Řeka teče přes náměstí a děti si u ní hrají celé léto.", "cp1250"),
+        ("Değirmenci sabah erkenden kalkıp buğday çuvallarını taşıdı.", "cp1254"),
+        ("Старый мельник каждое утро ходил к реке.", "koi8-r"),
+        ("It costs £95 a sack.", "cp1252"),
     ],
 )
-def test_an_undeclared_latin_charset(text, codec):
-    assert read(f"<p>{text}".encode(codec), content_type="text/html")[1] == text
+@pytest.mark.parametrize("script", ["", "<script>" + "var total = 1;\n" * 20_000 + "</script>"], ids=["bare", "late"])
+def test_an_undeclared_charset(text, codec, script):
+    assert read(f"{script}<p>{text}".encode(codec), content_type="text/html")[1] == text
 
 
 @pytest.mark.parametrize("level", [1, 5, 9])

@@ -2,15 +2,12 @@
 
 import codecs
 import re
-from typing import TYPE_CHECKING
 
 import webencodings
 
-if TYPE_CHECKING:
-    from charset_normalizer import CharsetMatch
-
 PRESCAN_BYTES = 65_536  # browsers look at 1,024, then start again if they meet a later <meta>
-GUESS_BYTES = 65_536
+CONTEXT_BYTES = 200  # of ASCII on each side of other bytes, that detection sees
+DEFAULT_WEIGHT = 1.05  # the web's default wins a near tie, as between £95 and Ł95
 
 _BOMS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16le", codecs.BOM_UTF16_BE: "utf-16be"}
 _CHARSET = re.compile(r"""charset\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s;"'][^\s;]*))""", re.I)
@@ -23,21 +20,21 @@ _MARKUP = re.compile(
 )
 # The web's encodings are supersets of Python's codecs of the same name.
 _SUPERSETS = {"gbk": "gb18030", "big5": "big5hkscs", "shift_jis": "cp932", "euc-kr": "cp949"}
-_GUESSES = {
-    **{f"cp125{digit}": f"windows-125{digit}" for digit in "201345678"},
+# What may be detected: chardet's names, and the web's. Rarer charsets would win more short texts than they have.
+_DETECTED = {
+    **{f"cp125{digit}": f"windows-125{digit}" for digit in "012345678"},
     **{codec: name for name, codec in _SUPERSETS.items()},
-    **{"euc_jp": "euc-jp", "koi8_r": "koi8-r", "iso8859_2": "iso-8859-2", "cp874": "windows-874"},
+    **{name: name for name in ("utf-8", "koi8-r", "koi8-u")},
+    **{f"iso8859-{part}": f"iso-8859-{part}" for part in "257"},
+    **{"ascii": "windows-1252", "cp874": "windows-874", "euc_jis_2004": "euc-jp", "iso2022_jp_2": "iso-2022-jp"},
 }
-_LATIN = ("cp1252", "cp1250", "iso8859_2", "cp1254", "cp1257")
 _MAY_DECLARE = re.compile(r"<meta[^<]{0,2000}?charset", re.I)
-# Signs in windows-1252, and common letters in Central European charsets.
-_SYMBOL_IN_WORD = re.compile(rb"[a-z][\xa3\xb1\xb3\xb6\xb9\xbe\xbf][a-z]")
-_HIGH_BYTES = re.compile(rb"[\x80-\xff]+")
+_LONG_ASCII = re.compile(rb"(?<![\0-\x7f])[\0-\x7f]{%d,}" % (2 * CONTEXT_BYTES))
 
 
 def decode(body: bytes, content_type: str, *, markup: bool) -> tuple[str, str]:
     """Return the text and the name of its charset. With `markup`, the body may declare its own."""
-    charset = bom_charset(body) or _named_in(content_type) or (markup and _declared(body)) or _guess(body)
+    charset = bom_charset(body) or _named_in(content_type) or (markup and _declared(body)) or _detected(body)
     return codec_of(charset).decode(body, "replace")[0].removeprefix("\ufeff"), charset
 
 
@@ -85,30 +82,14 @@ def _prescan(head: str) -> str:
     return ""
 
 
-def _guess(body: bytes) -> str:
-    if body.isascii():
-        return "iso-2022-jp" if b"\x1b$B" in body else "windows-1252"
-    text = body.decode("utf-8", "replace")
-    non_ascii = len(text) - len(text.encode("ascii", "ignore"))
-    if text.count("\ufffd") * 5 <= non_ascii:  # other charsets are seldom valid UTF-8 by chance
-        return "utf-8"
-    start = max(0, next(_HIGH_BYTES.finditer(body)).start() - 200)
-    sample = body[start : start + GUESS_BYTES]
-    sample = sample[: sample.rfind(b" ")] if len(sample) == GUESS_BYTES else sample  # not amid a character
-    from charset_normalizer import CharsetMatches, from_bytes
+def _detected(body: bytes) -> str:
+    import chardet
 
-    runs = _HIGH_BYTES.findall(sample)
-    is_latin = sum(map(len, runs)) < 1.3 * len(runs)  # accents stand alone, and other scripts come in runs
-    words = re.sub(rb"<[^<>]*>", b" ", sample)
-    matches = from_bytes(words, cp_isolation=list(_LATIN if is_latin else _GUESSES), preemptive_behaviour=False)
-    if _SYMBOL_IN_WORD.search(words):  # as in "ma³ej"
-        matches = CharsetMatches([match for match in matches if not _is_western(match)])
-    best = matches.best()
-    # Latin charsets differ in few letters, so the web's default stands unless another reads strictly better.
-    if not best or any(_is_western(match) and match.chaos <= best.chaos for match in matches):
-        return "windows-1252"
-    return _GUESSES.get(best.encoding, "windows-1252")
-
-
-def _is_western(match: "CharsetMatch") -> bool:
-    return "cp1252" in match.could_be_from_charset
+    # chardet weighs only the start of what it is given, which in a page may be all script.
+    if not body.isascii():
+        body = _LONG_ASCII.sub(lambda run: run[0][:CONTEXT_BYTES] + run[0][-CONTEXT_BYTES:], body)
+    found = chardet.detect_all(
+        body, ignore_threshold=True, max_bytes=len(body) + 1, include_encodings=_DETECTED, compat_names=False
+    )
+    best = max(found, key=lambda one: one["confidence"] * (DEFAULT_WEIGHT if one["encoding"] == "cp1252" else 1))
+    return _DETECTED[best["encoding"] or "cp1252"]
