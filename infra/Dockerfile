@@ -1,9 +1,11 @@
 # One image for Airflow and Dask, since a Dask client and its workers must run the same code. Build from the root.
 FROM python:3.11-slim-bookworm
 
-# Chromium renders pages that need JavaScript. LibreOffice reads .doc and .ppt files. dask-key.sh runs openssl.
+# Chromium renders pages that need JavaScript. LibreOffice reads .doc and .ppt files, and Tesseract scans.
+# dask-key.sh runs openssl.
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends chromium libreoffice-writer libreoffice-impress openssl \
+        tesseract-ocr \
     && rm -rf /var/lib/apt/lists/*
 
 COPY . /source

@@ -1,6 +1,7 @@
 """Turn other formats into HTML, through their libraries. These run in a child process, which may crash or hang."""
 
 from collections.abc import Iterable
+from contextvars import ContextVar
 from datetime import date
 from html import escape
 from itertools import islice
@@ -12,6 +13,9 @@ PAGE_CLASS = "threshr-page"  # of the element around a page's text, whose id is 
 TSV_TYPE = "text/tab-separated-values"
 MAX_PARTS = 1000
 MAX_UNPACKED_BYTES = 200 * 2**20
+
+# When the child is ended, by `time.monotonic`. A converter that can stop early keeps what it has read by then.
+time_limit = ContextVar[float]("time_limit")
 
 # Each type's module and function. `zip` and `ole` hold many formats, and their functions say which.
 TYPES = {

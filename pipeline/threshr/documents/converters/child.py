@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
 import traceback
 from contextlib import suppress
 from importlib import import_module
@@ -17,7 +18,7 @@ from typing import IO
 
 import msgspec
 
-from threshr.documents.converters import TYPES, Converted
+from threshr.documents.converters import TYPES, Converted, time_limit
 
 _MODULE = "threshr.documents.converters"
 _this_thread = threading.local()
@@ -37,11 +38,12 @@ def convert_in_child(type_name: str, body: bytes, content_type: str, seconds: fl
         timed_out.set()
         child.end()
 
+    deadline = time.time() + seconds  # the one clock that the child, which may still be starting, is sure to share
     timer = threading.Timer(seconds, give_up)
     timer.start()
     try:
         assert child.process.stdin and child.process.stdout
-        _send(child.process.stdin, (type_name, body, content_type, seconds))
+        _send(child.process.stdin, (type_name, body, content_type, deadline))
         return msgspec.msgpack.decode(_receive(child.process.stdout), type=Converted)
     except (OSError, EOFError, msgspec.DecodeError):
         child.end()
@@ -83,7 +85,9 @@ def serve(megabytes: int) -> None:
     os.dup2(2, 1)  # a library that prints must not write into the answers
     with suppress(EOFError):
         while True:
-            type_name, body, content_type, seconds = msgspec.msgpack.decode(_receive(sys.stdin.buffer))
+            type_name, body, content_type, deadline = msgspec.msgpack.decode(_receive(sys.stdin.buffer))
+            seconds = max(deadline - time.time(), 0)
+            time_limit.set(time.monotonic() + seconds)
             faulthandler.dump_traceback_later(seconds + 5, exit=True)  # in case the parent is killed meanwhile
             _send(answers, _convert(type_name, body, content_type))
             faulthandler.cancel_dump_traceback_later()

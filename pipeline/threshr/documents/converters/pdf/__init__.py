@@ -11,6 +11,7 @@ from threshr.documents.converters.pdf.headings import bookmarks_of, mark_bookmar
 from threshr.documents.converters.pdf.lines import Page, body_style, lines_of
 from threshr.documents.converters.pdf.paragraphs import Paragraph, paragraphs_of
 from threshr.documents.converters.pdf.running import take_running_lines
+from threshr.documents.converters.pdf.scans import in_words, is_scan, read_scans
 from threshr.documents.converters.pdf.words import whole_lines_of, words_of
 from threshr.documents.converters.pdf.writing import Writer
 
@@ -27,11 +28,15 @@ def read_pdf(body: bytes, content_type: str) -> Converted:
         return Converted("pdf", problem="encrypted" if "password" in str(error).lower() else "damaged")
     with pdf:
         pages, scans = _read_pages(pdf)
+        is_garbled = _is_garbled(pages)
+        if is_garbled:  # its pages look right, so they can be read as scans
+            pages, scans = [Page([], page.links) for page in pages], list(range(len(pages)))
+        losses = read_scans(pdf, pages, scans) if scans else {}
         about, bookmarks = pdf.get_metadata_dict(), bookmarks_of(pdf)
-    if not any(page.lines for page in pages):
-        return Converted("pdf", problem="scanned" if scans else "empty")
-    if _is_garbled(pages):
-        return Converted("pdf", problem="garbled")
+    if not any(page.lines for page in pages) or (is_garbled and _is_garbled(pages)):
+        usual = "garbled" if is_garbled else "scanned" if scans else "empty"
+        problem = next((reason for reason, _ in losses if reason != "scanned"), usual)
+        return Converted("pdf", problem=problem, error=in_words(losses))
     style = body_style(pages)
     take_running_lines(pages, style)
     for page in pages:
@@ -46,22 +51,21 @@ def read_pdf(body: bytes, content_type: str) -> Converted:
         writer.page(number, page, own) for number, (page, own) in enumerate(zip(pages, paragraphs, strict=True), 1)
     )
     converted = Converted("pdf", html, title, about["Author"], _iso(about["CreationDate"]), _iso(about["ModDate"]))
-    if scans:
-        converted.truncated = f"pages with pictures and no text were not read: {scans:,} of {len(pages):,}"
+    converted.truncated = in_words(losses)
     return converted
 
 
-def _read_pages(pdf: pdfium.PdfDocument) -> tuple[list[Page], int]:
-    """Also counts the pages that have pictures and no text."""
+def _read_pages(pdf: pdfium.PdfDocument) -> tuple[list[Page], list[int]]:
+    """Also returns the indexes of the scans."""
     if pdf.get_formtype() == pdfium.raw.FORMTYPE_ACRO_FORM:
         pdf.init_forms()
-    pages, scans = [], 0
+    pages, scans = list[Page](), []
     for page in pdf:
         words = (words_of if len(pdf) <= MAX_DETAILED_PAGES else whole_lines_of)(page.get_textpage())
         unplaced_links = links_of(pdf, page, words)
+        if is_scan(page, words):
+            scans.append(len(pages))
         pages.append(Page(add_fields(pdf, page, lines_of(words)), unplaced_links))
-        if not words:
-            scans += any(True for _ in page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE]))
         page.close()
     return pages, scans
 
