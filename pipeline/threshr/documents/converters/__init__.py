@@ -1,5 +1,7 @@
 """Turn other formats into HTML, through their libraries. These run in a child process, which may crash or hang."""
 
+import re
+import time
 from collections.abc import Iterable
 from contextvars import ContextVar
 from datetime import date
@@ -14,8 +16,16 @@ TSV_TYPE = "text/tab-separated-values"
 MAX_PARTS = 1000
 MAX_UNPACKED_BYTES = 200 * 2**20
 
-# When the child is ended, by `time.monotonic`. A converter that can stop early keeps what it has read by then.
-time_limit = ContextVar[float]("time_limit")
+time_limit = ContextVar[float]("time_limit")  # when the child is ended, by `time.monotonic`
+
+# What programs call a file that its author has not named, in the languages that they speak.
+_PRESENTATION = r"a?pr[eéä][sz]enta\w+|презентац\w+|演示文稿|簡報|プレゼンテーション|프레젠테이션|sunusu|bemutató"
+_PLACEHOLDER_TITLE = re.compile(
+    rf"untitled.*|microsoft \w+ - .*|no slide title|word document|(?:(?:{_PRESENTATION}) (?:\w{{1,11}} )?)?powerpoint"
+    rf"|powerpoint[ -](?:{_PRESENTATION})|(?:{_PRESENTATION}|do[ck]ument[oe]?|book|mappe)\d{{1,2}}"
+    r"|(?:slide|folie|dia|diapositiv[ae]|слайд) 1|.*\.(?:docx?|pptx?|xlsx?|od[tps]|rtf|dvi|indd|qxd|pdf|png|jpe?g|tiff?)",
+    re.I,
+)
 
 # Each type's module and function. `zip` and `ole` hold many formats, and their functions say which.
 TYPES = {
@@ -58,6 +68,16 @@ class Converted(Struct):
             self.parts.pop()
             self.truncated = f"only the first {MAX_PARTS:,} parts were read"
         return self
+
+
+def seconds_left() -> float:
+    """A converter that stops before they are up keeps what it has read."""
+    return time_limit.get() - time.monotonic()
+
+
+def stated_title(title: str) -> str:
+    """The title in a file's properties, or nothing if a program made it up."""
+    return "" if _PLACEHOLDER_TITLE.fullmatch(title := title.strip()) else title
 
 
 def paragraphs(text: str) -> str:

@@ -8,7 +8,7 @@ import zipfile
 from collections.abc import Callable, Iterable
 from typing import IO
 
-from threshr.documents.converters import MAX_UNPACKED_BYTES, Converted, Part, mail, office, sheets, word
+from threshr.documents.converters import MAX_UNPACKED_BYTES, Converted, Part, mail, office, sheets, stated_title, word
 from threshr.documents.converters.open_document import read_open_document
 
 _OPEN_DOCUMENT = "application/vnd.oasis.opendocument."
@@ -61,7 +61,7 @@ def read_ole(body: bytes, content_type: str) -> Converted:
     else:
         return Converted("ole", problem="unsupported_type")
     codec = "utf-8" if (about.codepage or 0) % 65536 == 65001 else "cp1252"
-    converted.title = converted.title or (about.title or b"").decode(codec, "replace").strip("\0")
+    converted.title = converted.title or stated_title((about.title or b"").decode(codec, "replace").strip("\0"))
     converted.author = converted.author or (about.author or b"").decode(codec, "replace").strip("\0")
     for name, moment in (("published", about.create_time), ("modified", about.last_saved_time)):
         setattr(converted, name, moment.isoformat() if moment and moment.year > 1980 else "")

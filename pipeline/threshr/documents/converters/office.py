@@ -16,7 +16,7 @@ from zipfile import ZipFile
 from selectolax.lexbor import LexborHTMLParser
 
 from threshr.documents.charsets import decode
-from threshr.documents.converters import Converted, link, marked, paragraphs, table
+from threshr.documents.converters import Converted, link, marked, paragraphs, stated_title, table
 from threshr.documents.xml import parse_xml
 
 # A mark in RTF, and its text as far as its group, its paragraph or the mark ends.
@@ -117,7 +117,7 @@ def with_metadata(converted: Converted, archive: ZipFile, name: str) -> Converte
             return next((text for tag in tags if (text := root.findtext(f".//{tag}", "").strip())), "")
 
         is_epub = converted.type == "epub"
-        converted.title, converted.author = first("title"), first("initial-creator", "creator")
+        converted.title, converted.author = stated_title(first("title")), first("initial-creator", "creator")
         converted.published = first("date") if is_epub else first("created", "creation-date")
         converted.modified, converted.language = "" if is_epub else first("modified", "date"), first("language")
     return converted

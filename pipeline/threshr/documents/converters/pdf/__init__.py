@@ -4,7 +4,7 @@ import re
 
 import pypdfium2 as pdfium
 
-from threshr.documents.converters import Converted
+from threshr.documents.converters import Converted, seconds_left, stated_title
 from threshr.documents.converters.pdf.annotations import add_fields, links_of
 from threshr.documents.converters.pdf.columns import in_reading_order
 from threshr.documents.converters.pdf.headings import bookmarks_of, mark_bookmarked, mark_by_style
@@ -12,13 +12,14 @@ from threshr.documents.converters.pdf.lines import Page, body_style, lines_of
 from threshr.documents.converters.pdf.paragraphs import Paragraph, paragraphs_of
 from threshr.documents.converters.pdf.running import take_running_lines
 from threshr.documents.converters.pdf.scans import in_words, is_scan, read_scans
-from threshr.documents.converters.pdf.words import whole_lines_of, words_of
+from threshr.documents.converters.pdf.strikes import mark_struck
+from threshr.documents.converters.pdf.words import words_of
 from threshr.documents.converters.pdf.writing import Writer
 
 MAX_TITLE = 200
-MAX_DETAILED_PAGES = 500  # a longer book is read line by line, to finish in time
+TIME_SHARE = 0.6  # of the time limit, for reading pages; the rest is for laying them out
+_NO_TIME = ("too_slow", "there was no time to read: raise parse.convert_seconds")
 _DATE = re.compile(r"(?:D:)?(\d{4})(\d\d)(\d\d)(?:(\d\d)(\d\d)(\d\d)(?:(Z)|([+-]\d\d)'?(\d\d))?)?")
-_PLACEHOLDER_TITLE = re.compile(r"untitled.*|microsoft \w+ - .*|.*\.(?:docx?|dvi|indd|pdf|odt)", re.I)
 
 
 def read_pdf(body: bytes, content_type: str) -> Converted:
@@ -32,6 +33,8 @@ def read_pdf(body: bytes, content_type: str) -> Converted:
         if is_garbled:  # its pages look right, so they can be read as scans
             pages, scans = [Page([], page.links) for page in pages], list(range(len(pages)))
         losses = read_scans(pdf, pages, scans) if scans else {}
+        if len(pages) < len(pdf):
+            losses[_NO_TIME] = list(range(len(pages) + 1, len(pdf) + 1))
         about, bookmarks = pdf.get_metadata_dict(), bookmarks_of(pdf)
     if not any(page.lines for page in pages) or (is_garbled and _is_garbled(pages)):
         usual = "garbled" if is_garbled else "scanned" if scans else "empty"
@@ -44,9 +47,8 @@ def read_pdf(body: bytes, content_type: str) -> Converted:
     levels = mark_bookmarked(pages, bookmarks, style)
     paragraphs = paragraphs_of(pages, style)
     mark_by_style(paragraphs, levels, style)
-    writer, title = Writer(pages, style), about["Title"].strip()
-    if not title or _PLACEHOLDER_TITLE.fullmatch(title):
-        title = _shown_title(next(filter(None, paragraphs), []), writer)
+    writer = Writer(pages, style)
+    title = stated_title(about["Title"]) or _shown_title(next(filter(None, paragraphs), []), writer)
     html = "".join(
         writer.page(number, page, own) for number, (page, own) in enumerate(zip(pages, paragraphs, strict=True), 1)
     )
@@ -60,8 +62,12 @@ def _read_pages(pdf: pdfium.PdfDocument) -> tuple[list[Page], list[int]]:
     if pdf.get_formtype() == pdfium.raw.FORMTYPE_ACRO_FORM:
         pdf.init_forms()
     pages, scans = list[Page](), []
+    reserve = (1 - TIME_SHARE) * seconds_left()
     for page in pdf:
-        words = (words_of if len(pdf) <= MAX_DETAILED_PAGES else whole_lines_of)(page.get_textpage())
+        if pages and seconds_left() < reserve:
+            break
+        words = words_of(page.get_textpage())
+        mark_struck(page, words)
         unplaced_links = links_of(pdf, page, words)
         if is_scan(page, words):
             scans.append(len(pages))

@@ -11,16 +11,20 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from threshr.documents.converters.pdf.bidi import RIGHT_TO_LEFT
 from threshr.documents.converters.pdf.words import BREAKING_HYPHEN, Word
 
 # Distances are in ems: multiples of the font's size.
 MIN_GAP = 1.2  # between columns or cells
+MIN_ALIGNED_GAP = 0.5  # between cells, where other rows have a gap too
+MAX_ROW_DISTANCE = 5  # to such a row
 MAX_SPACE = 2.5  # of a loosely justified line
 MONOSPACED_WIDTH = 0.6
+NEAR_ROWS = 2  # above and below, whose gutters count
+MAX_COLUMNS = 100
 UNSPACED = "\u2e80-\u303f\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef\u0e00-\u0eff"  # CJK, Thai and Lao
 BULLETS = "•◦▪▫‣●○■□∙·\uf0a7\uf0b7\uf0d8\uf0fc"
 _MARKER = re.compile(rf"[{BULLETS}–*-]|\(?(?:\d{{1,3}}|[a-z]|[ivx]{{1,4}})[.)]|(?:[A-Z]|\d+)(?:\.\d+)+\.?")
-_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _IS_UNSPACED = re.compile(f"[{UNSPACED}]")
 
 
@@ -45,6 +49,15 @@ class Line(Struct, gc=False):
 
     def is_level_with(self, other: "Line") -> bool:
         return self.turns == other.turns and abs(self.y - other.y) < 0.45 * max(self.size, other.size)
+
+
+class Gap(NamedTuple):
+    left: float
+    right: float
+    ems: float
+
+    def meets(self, other: "Gap") -> bool:
+        return self.left < other.right and other.left < self.right
 
 
 @dataclass
@@ -91,10 +104,15 @@ def rows_of(lines: Iterable[Line]) -> list[list[Line]]:
 
 
 def lines_of(words: list[Word]) -> list[Line]:
-    if 2 * sum(bool(_RIGHT_TO_LEFT.search(word.text)) for word in words) > len(words):
+    if 2 * sum(bool(RIGHT_TO_LEFT.search(word.text)) for word in words) > len(words):
         for word in words:
             word.left, word.right = -word.right, -word.left
-    lines = (_line(part) for run in _level_runs(words) for part in _split_at_gaps(run))
+    runs = list(map(_Run, _level_runs(words)))
+    for ordered in (runs, runs[::-1]):
+        for at, run in enumerate(ordered):
+            for other in ordered[max(at - NEAR_ROWS, 0) : at]:
+                run.cut_like(other)
+    lines = (_line(part) for run in runs for part in run.parts())
     return [line for line in lines if line.text]
 
 
@@ -110,19 +128,47 @@ def _level_runs(words: list[Word]) -> Iterator[list[Word]]:
         yield run
 
 
-def _split_at_gaps(run: list[Word]) -> Iterator[list[Word]]:
-    gaps, left, right = [], run[0].left, run[0].right
-    for word in run[1:]:  # measured from all that came before, since a line may change direction
-        gaps.append(max(word.left - right, left - word.right) / max(word.size, run[0].size))
-        left, right = min(left, word.left), max(right, word.right)
-    widest = max(MIN_GAP, min(2.2 * median_low(gaps), MAX_SPACE)) if len(gaps) > 3 else MIN_GAP
-    start = 0
-    for at, gap in enumerate(gaps, 1):
-        follows_marker = at == start + 1 and gap < 3 and _MARKER.fullmatch(run[start].text)
-        if gap > widest and not follows_marker:
-            yield run[start:at]
-            start = at
-    yield run[start:]
+class _Run:
+    """Words that are level with each other, and the gaps at which they part into lines."""
+
+    def __init__(self, words: list[Word]) -> None:
+        self.words, self.gaps = words, dict[int, Gap]()  # each under the index of the word after it
+        left, right = words[0].left, words[0].right
+        for at, word in enumerate(words[1:], 1):  # measured from all that came before, since cells come in any order
+            edges = max((right, word.left), (word.right, left), key=lambda edges: edges[1] - edges[0])
+            self.gaps[at] = Gap(*edges, (edges[1] - edges[0]) / max(word.size, words[0].size))
+            left, right = min(left, word.left), max(right, word.right)
+        widths = [gap.ems for gap in self.gaps.values()]
+        widest = max(MIN_GAP, min(2.2 * median_low(widths), MAX_SPACE)) if len(widths) > 3 else MIN_GAP
+        self.cuts, start = set[int](), 0
+        for at, gap in self.gaps.items():
+            follows_marker = at == start + 1 and gap.ems < 3 and _MARKER.fullmatch(words[start].text)
+            if gap.ems > widest and not follows_marker:
+                self.cuts.add(start := at)
+
+    def cut_like(self, other: "_Run") -> None:
+        """A full cell leaves only a narrow gap. It shows by lining up with a gutter of a row nearby.
+
+        A justified line has such gaps too, but also others as wide, which line up with nothing.
+        """
+        first = self.words[0]
+        if not other.cuts or abs(first.y - other.words[0].y) > MAX_ROW_DISTANCE * first.size:
+            return
+        wide = {at: gap for at, gap in self.gaps.items() if gap.ems > MIN_ALIGNED_GAP and at not in self.cuts}
+        if not wide or len(wide) > len(other.cuts) or len(other.cuts) > MAX_COLUMNS:
+            return
+        found = set[int]()
+        for gutter in (other.gaps[at] for at in other.cuts):
+            within = [at for at, gap in wide.items() if gutter.meets(gap)]
+            if within and not any(gutter.meets(self.gaps[at]) for at in self.cuts):
+                found.add(max(within, key=lambda at: wide[at].ems))
+        spaces = [gap.ems for at, gap in self.gaps.items() if at not in found and at not in self.cuts]
+        cuts = self.cuts | {at for at in found if wide[at].ems > 1.5 * max(spaces, default=0)}
+        if len(cuts) > 1:  # one gap alone may be chance, as after a caption's number
+            self.cuts = cuts
+
+    def parts(self) -> Iterator[list[Word]]:
+        return (self.words[start:end] for start, end in pairwise([0, *sorted(self.cuts), len(self.words)]))
 
 
 def _line(words: list[Word]) -> Line:
@@ -174,7 +220,7 @@ def _space(before: Word, word: Word, is_monospaced: bool) -> str:
 
 
 def _tags(word: Word, size: float, y: float) -> tuple[str, ...]:
-    if word.size < 0.9 * size and abs(word.y - y) > 0.12 * size:
-        return ("sup",) if word.y > y else ("sub",)
-    font = word.font
-    return ("code",) if font.is_monospaced else ("i",) * font.is_italic + ("b",) * font.is_bold
+    font, struck = word.font, ("s",) * word.is_struck
+    if word.size < 0.9 * size and abs(word.y - y) > 0.06 * size:
+        return ("sup" if word.y > y else "sub", *struck)
+    return (("code",) if font.is_monospaced else ("i",) * font.is_italic + ("b",) * font.is_bold) + struck

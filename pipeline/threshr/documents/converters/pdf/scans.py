@@ -9,7 +9,7 @@ from typing import Any
 
 import pypdfium2.raw as raw
 
-from threshr.documents.converters import time_limit
+from threshr.documents.converters import seconds_left
 from threshr.documents.converters.pdf.lines import Page, lines_of
 from threshr.documents.converters.pdf.tesseract import PROGRAM, Tesseract
 from threshr.documents.converters.pdf.words import Word
@@ -42,7 +42,7 @@ def read_scans(pdf: Any, pages: list[Page], scans: list[int]) -> dict[Loss, list
     """Give those pages the lines that OCR finds. Return the numbers of those that lack some, by the cause."""
     if not shutil.which(PROGRAM):
         return {_NO_ENGINE: [at + 1 for at in scans]}
-    deadline = time.monotonic() + TIME_SHARE * (time_limit.get() - time.monotonic())
+    deadline = time.monotonic() + TIME_SHARE * seconds_left()
     losses: dict[Loss, list[int]] = {}
     engine = None
     for done, at in enumerate(scans):

@@ -34,6 +34,7 @@ _SCRIPTS = {
 }
 _DATA = {script: [one.split(":") for one in languages.split()] for script, languages in _SCRIPTS.items()}
 _PROPERTY = re.compile(r"(\w+) ([-\d. e]+)")
+_BLANK = " \n\u200e\u200f"  # with the marks of direction that it adds
 _BROKEN = re.compile(r"(?<=\w)-$")
 
 
@@ -132,7 +133,7 @@ def _words(line: Any, scale: float, height: int) -> Iterator[tuple[Word, float]]
     rise = -(offset + slope * (about["bbox"][2] - about["bbox"][0]) / 2) / scale
     y, size = min(y for _, y in corners(about["bbox"])) + rise, max(about.get("x_size", [0])[0] / scale, 1)
     for element in line:
-        if text := "".join(element.itertext()).strip():
+        if text := "".join(element.itertext()).strip(_BLANK):
             own = _properties(element)
             left, right = sorted(x for x, _ in corners(own["bbox"]))
             text = _BROKEN.sub(BREAKING_HYPHEN, text) if element.getnext() is None else text

@@ -4,12 +4,15 @@ import ctypes
 import math
 import re
 import unicodedata
+from collections.abc import Iterator
 from functools import lru_cache
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import Any, NamedTuple
 
 import pypdfium2.raw as raw
 from msgspec import Struct
+
+from threshr.documents.converters.pdf.bidi import RIGHT_TO_LEFT, Glyph, in_logical_order, is_mark, mend_ligatures
 
 BREAKING_HYPHEN = "\x02"  # PDFium's mark for a hyphen that ends a line
 _ACCENTS = dict(
@@ -21,11 +24,11 @@ _ACCENTS = dict(
 )
 _ACCENT = re.compile(f"[{re.escape(''.join(_ACCENTS))}]")
 _WORD = re.compile(r"[^\s\x02]+\x02?")
-_LINE = re.compile(r"[^\s\x02](?:[^\r\n\x02]*[^\s\x02])?\x02?")
+_LINE = re.compile(r"[^\r\n\x02]+\x02?")
 _CLEANED = dict.fromkeys([0, 1, *range(3, 32), *range(0x7F, 0xA0), 0xAD, 0xFFFE, 0xFFFF])
 _LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 _PLAIN = _CLEANED | _LIGATURES
-_MAY_BE_RAISED = re.compile(r"\d\D|\D\d")
+_MAY_BE_RAISED = re.compile(r"\d\D|\D\d|[*†‡]")
 _PUNCTUATED = re.compile(r"[(„“]?(.{1,80}?)[.,:;)“”]{0,3}")  # whose punctuation may be in another font
 _BOLD = re.compile(r"bold|black|heavy|demi|-medi|[cs][mf]s?s?bx|-bd|\.b$", re.I)
 _ITALIC = re.compile(r"ital|oblique|-it$|cmti|sfti", re.I)
@@ -50,6 +53,7 @@ class Word(Struct, gc=False):
     turns: int  # quarters, anticlockwise
     is_attached: bool  # to the word before, with no space
     link: str = ""
+    is_struck: bool = False
 
 
 def upright(x: float, y: float, turns: int) -> tuple[float, float]:
@@ -57,9 +61,29 @@ def upright(x: float, y: float, turns: int) -> tuple[float, float]:
 
 
 def words_of(text_page: Any) -> list[Word]:
-    """In the order in which they are drawn. A call to PDFium is slow, so most words are measured only at their ends."""
-    chars, words = _Chars(text_page), []
-    for found in _WORD.finditer(chars.text()):
+    """In the order in which they are drawn, except within a line that has words from right to left."""
+    chars = _Chars(text_page)
+    text, words = chars.text(), list[Word]()
+    lines = [found.span() for found in _LINE.finditer(text)]
+    glyphs = {line: chars.glyphs(text, *line) for line in lines if RIGHT_TO_LEFT.search(text, *line)}
+    mend_ligatures([glyph for rows in glyphs.values() for row in rows for glyph in row])
+    is_right_to_left = bool(glyphs) and _is_mostly_right_to_left(text)
+    for line in lines:
+        if line not in glyphs:
+            words += _drawn_words(chars, text, *line)
+        for row in glyphs.get(line, ()):
+            goes_left = is_right_to_left or _is_mostly_right_to_left("".join(glyph.text for glyph in row))
+            words += _ordered_words(chars, in_logical_order(row, is_right_to_left=goes_left))
+    return words
+
+
+def _is_mostly_right_to_left(text: str) -> bool:
+    return 2 * len(RIGHT_TO_LEFT.findall(text)) > sum(map(str.isalpha, text))
+
+
+def _drawn_words(chars: "_Chars", line: str, *span: int) -> Iterator[Word]:
+    """A call to PDFium is slow, so most words are measured only at their ends."""
+    for found in _WORD.finditer(line, *span):
         first, past = found.span()
         cuts = [first, past]
         if past - first > 1 and (_MAY_BE_RAISED.search(found[0]) or chars.differ(first, past - 1)):
@@ -68,21 +92,20 @@ def words_of(text_page: Any) -> list[Word]:
             edges = (first + inner.start(1), first + inner.end(1))
             cuts[1:1] = [at for at in edges if first < at < past and chars.font(at - 1) != chars.font(at)]
         for start, end in pairwise(cuts):
-            if text := _readable(found.string[start:end]):
-                words.append(chars.word(text, start, end - 1, is_attached=start > first))
-    return words
+            if text := _readable(line[start:end]):
+                yield chars.word(text, start, end - 1, is_attached=start > first)
 
 
-def whole_lines_of(text_page: Any) -> list[Word]:
-    """Each of PDFium's lines as one word, which is several times quicker, but blind to cells and marks."""
-    chars, words = _Chars(text_page), []
-    for found in _LINE.finditer(chars.text()):
-        first, last = found.start(), found.end() - 1
-        if text := _readable(" ".join(found[0].split())):
-            word = chars.word(text, first, last, is_attached=False)
-            word.font = word.font if chars.font(first) == word.font == chars.font(last) else Font()
-            words.append(word)
-    return words
+def _ordered_words(chars: "_Chars", glyphs: list[Glyph]) -> Iterator[Word]:
+    """A run that goes against its line is one word, or its far end would look like another cell."""
+    for is_space, run in groupby(glyphs, lambda glyph: glyph.at < 0 and not glyph.joins):
+        for number, (_, part) in enumerate(() if is_space else groupby(run, lambda glyph: round(glyph.size))):
+            own = list(part)
+            if text := _readable("".join(glyph.text for glyph in own)):
+                at = max(glyph.at for glyph in own)
+                word = chars.word(text, at, at, is_attached=number > 0)
+                word.left, word.right = min(glyph.left for glyph in own), max(glyph.right for glyph in own)
+                yield word
 
 
 def _readable(text: str) -> str:
@@ -123,14 +146,42 @@ class _Chars:
 
     def differ(self, one: int, other: int) -> bool:
         """Whether two characters of a word have different sizes, as a power has."""
-        return bool(abs(raw.FPDFText_GetFontSize(self._page, one) - raw.FPDFText_GetFontSize(self._page, other)) > 1)
+        smaller, larger = sorted((self._size(one), self._size(other)))
+        return smaller < 0.9 * larger
+
+    def _size(self, at: int) -> float:
+        """Some programs set every font at one size, and scale it by the matrix. This leaves that in `_matrix`."""
+        raw.FPDFText_GetMatrix(self._page, at, self._matrix)
+        return float(abs(raw.FPDFText_GetFontSize(self._page, at)) * math.hypot(self._matrix.c, self._matrix.d))
+
+    def _turns(self) -> int:
+        matrix = self._matrix
+        return 0 if matrix.a > abs(matrix.b) else round(math.atan2(matrix.b, matrix.a) / (math.pi / 2)) % 4
+
+    def glyphs(self, text: str, first: int, past: int) -> list[list[Glyph]]:
+        """Those of one of PDFium's lines, in a row for each baseline."""
+        rows, last_box, baseline = list[list[Glyph]](), None, math.inf
+        for at in range(first, past):
+            if text[at] == " " and raw.FPDFText_IsGenerated(self._page, at):
+                continue
+            box = self._loose_box(at)
+            if box == last_box:
+                rows[-1][-1].text += text[at]
+                continue
+            size, turns, last_box = max(self._size(at), 1), self._turns(), box
+            raw.FPDFText_GetCharOrigin(self._page, at, self._x, self._y)
+            y = upright(self._x.value, self._y.value, turns)[1]
+            if not rows or (abs(y - baseline) > 0.8 * size and not is_mark(text[at].strip())):
+                rows.append([])
+                baseline = y
+            left, right = sorted(upright(box[side], box[side + 1], turns)[0] for side in (0, 2))
+            rows[-1].append(Glyph(text[at], left, right, size, at))
+        return rows
 
     def word(self, text: str, first: int, last: int, *, is_attached: bool) -> Word:
-        page, matrix, middle = self._page, self._matrix, (first + last) // 2
-        raw.FPDFText_GetMatrix(page, middle, matrix)
-        turns = 0 if matrix.a > abs(matrix.b) else round(math.atan2(matrix.b, matrix.a) / (math.pi / 2)) % 4
-        size = abs(raw.FPDFText_GetFontSize(page, middle)) * math.hypot(matrix.c, matrix.d)
-        raw.FPDFText_GetCharOrigin(page, middle, self._x, self._y)
+        middle = (first + last) // 2
+        size, turns = self._size(middle), self._turns()
+        raw.FPDFText_GetCharOrigin(self._page, middle, self._x, self._y)
         boxes = self._loose_box(first), self._loose_box(last)
         edges = [boxes[0][0], boxes[0][2], boxes[1][0], boxes[1][2]]
         if turns:

@@ -16,7 +16,7 @@ _UNSPACED = re.compile(f"[{UNSPACED}]")
 _CONJUNCTIONS = {"and", "or", "und", "oder", "bzw", "sowie", "och", "og", "eller"}  # as in "pre- and post-war"
 _BULLET = re.compile(rf"^((?:<\w+>)*)[{BULLETS}]")
 _ADDRESS = re.compile(r"(?:https?://|www\.)\S*[/_=&?-]$")
-_REOPENED = re.compile(r"</(b|i|code)>( ?)<\1>")
+_REOPENED = re.compile(r"</(b|i|s|code)>( ?)<\1>")
 _SAME_LINK = re.compile(r'(<a href="[^"]*">)((?:(?!</a>).)*)</a>([ -]?)\1')
 
 Row = list[Paragraph]
