@@ -7,14 +7,23 @@ from contextvars import ContextVar
 from datetime import date
 from html import escape
 from itertools import islice
+from typing import Any
+from zipfile import ZipFile
 
 from msgspec import Struct
+
+from threshr.documents.charsets import decode
+from threshr.documents.xml import parse_xml
 
 RUNNING_TEXT_CLASS = "threshr-running-text"  # running headers and footers, which become excluded text
 PAGE_CLASS = "threshr-page"  # of the element around a page's text, whose id is the page's number
 TSV_TYPE = "text/tab-separated-values"
 MAX_PARTS = 1000
 MAX_UNPACKED_BYTES = 200 * 2**20
+
+MONOSPACED = re.compile(
+    r"mono(?!type)|courier|consol|menlo|monaco|typewriter|[cs][mf]tt|nimbusmon|(?<!uni)code|txtt", re.I
+)
 
 time_limit = ContextVar[float]("time_limit")  # when the child is ended, by `time.monotonic`
 
@@ -23,7 +32,8 @@ _PRESENTATION = r"a?pr[eéä][sz]enta\w+|презентац\w+|演示文稿|簡�
 _PLACEHOLDER_TITLE = re.compile(
     rf"untitled.*|microsoft \w+ - .*|no slide title|word document|(?:(?:{_PRESENTATION}) (?:\w{{1,11}} )?)?powerpoint"
     rf"|powerpoint[ -](?:{_PRESENTATION})|(?:{_PRESENTATION}|do[ck]ument[oe]?|book|mappe)\d{{1,2}}"
-    r"|(?:slide|folie|dia|diapositiv[ae]|слайд) 1|.*\.(?:docx?|pptx?|xlsx?|od[tps]|rtf|dvi|indd|qxd|pdf|png|jpe?g|tiff?)",
+    r"|(?:slide|folie|dia|diapositiv[ae]|слайд) 1"
+    r"|.*\.(?:docx?|pptx?|xlsx?|od[tps]|rtf|dvi|indd|qxd|pdf|png|jpe?g|tiff?)",
     re.I,
 )
 
@@ -38,6 +48,10 @@ TYPES = {
     **dict.fromkeys(["ole", "doc", "xls", "ppt", "msg"], ("containers", "read_ole")),
     **dict.fromkeys(["tar", "bzip2", "xz"], ("containers", "read_tar")),
 }
+
+
+class Html(str):
+    """A cell's content that is markup already."""
 
 
 class Part(Struct):
@@ -80,13 +94,17 @@ def stated_title(title: str) -> str:
     return "" if _PLACEHOLDER_TITLE.fullmatch(title := title.strip()) else title
 
 
+def xml_member(archive: ZipFile, name: str) -> Any:
+    return parse_xml(decode(archive.read(name), "", markup=True)[0])
+
+
 def paragraphs(text: str) -> str:
     blocks = text.replace("\r\n", "\n").split("\n\n")
     return "".join(f"<p>{escape(block).replace(chr(10), '<br>')}</p>" for block in blocks if block.strip())
 
 
 def table(rows: Iterable[Iterable[object]]) -> str:
-    lines = ([_cell(value) for value in row] for row in rows)
+    lines = ([cell_html(value) for value in row] for row in rows)
     return "<table>" + "".join(f"<tr><td>{'<td>'.join(cells)}" for cells in lines if any(cells)) + "</table>"
 
 
@@ -102,7 +120,9 @@ def marked(html: str, rise: str, *, is_struck: bool) -> str:
     return html
 
 
-def _cell(value: object) -> str:
+def cell_html(value: object) -> str:
+    if isinstance(value, Html):
+        return value
     if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
         return str(int(value))
     return value.isoformat() if isinstance(value, date) else escape(str(value))

@@ -1,28 +1,29 @@
-"""Show a spreadsheet's numbers as its cells do: 62%, £1,200.00 and 00417, rather than 0.62, 1200 and 417."""
+"""Find how a workbook shows each cell, which calamine does not say: its number's format, and raised or struck text."""
 
 import io
-import math
 import posixpath
 import re
 from collections.abc import Callable, Iterator
-from decimal import ROUND_HALF_UP, Context, Decimal
 from functools import lru_cache, partial
-from itertools import islice
+from html import escape
+from itertools import islice, pairwise
 from typing import Any
 from zipfile import ZipFile
 
 from lxml import etree
 
-Shown = Callable[[float], object]
-Formats = dict[tuple[int, int], Shown]  # by row and column, from 0
+from threshr.documents.converters import Html, cell_html, marked
+from threshr.documents.converters.number_formats import formatted
+from threshr.documents.converters.open_document import Look, look_of
 
-MAX_CODE = 255  # Excel's own limit
+Shown = Callable[[Any], object]
+Formats = dict[tuple[int, int], Shown]  # by row and column, from 0
+Cells = Callable[[str], Iterator[tuple[tuple[int, int], Shown]]]
+
 _BUILT_IN = {1: "0", 2: "0.00", 3: "#,##0", 4: "#,##0.00", 9: "0%", 10: "0.00%", 11: "0.00E+00"}
 _BUILT_IN |= {37: "#,##0;(#,##0)", 38: "#,##0;(#,##0)", 39: "#,##0.00;(#,##0.00)", 40: "#,##0.00;(#,##0.00)"}
-_TOKEN = re.compile(r'"[^"]*"|\[[^\]]*\]|[\\_*].|[Ee][+-]0+|General|.', re.S)
-_DIGITS = re.compile(r"[0#?]")
 _REFERENCE = re.compile(r"([A-Z]{1,3})(\d+)")
-_EXACT = Context(prec=600, rounding=ROUND_HALF_UP)
+_RISES = {"superscript": "1", "subscript": "-1"}
 
 
 def formats_of(body: bytes, type_name: str, max_cells: int) -> Callable[[str], Formats]:
@@ -31,69 +32,25 @@ def formats_of(body: bytes, type_name: str, max_cells: int) -> Callable[[str], F
     return lambda sheet: dict(islice(cells(sheet), max_cells))
 
 
-def formatted(code: str, value: float) -> object:
-    """The bare value where the code is not understood: it may be a fraction's, or have conditions."""
-    sections = _sections(code)
-    if not sections or not math.isfinite(value):
-        return value
-    tokens = sections[1] if value < 0 and len(sections) > 1 else sections[0]
-    number = abs(Decimal(repr(value))) * 100 ** tokens.count("%")
-    places = [at for at, token in enumerate(tokens) if _DIGITS.fullmatch(token)]
-    if not places:
-        return value
-    first, past = places[0] - (tokens[places[0] - 1 : places[0]] == (".",)), places[-1] + 1
-    while tokens[past : past + 1] == (",",):  # each stands for a thousand
-        number, past = number / 1000, past + 1
-    exponent = ""
-    if past < len(tokens) and re.fullmatch(r"[Ee][+-]0+", tokens[past]):
-        power = number.adjusted() if number else 0
-        number, exponent, past = number.scaleb(-power), f"E{power:+0{len(tokens[past]) - 1}d}", past + 1
-    body = list(tokens[first : places[-1] + 1])
-    point = body.index(".") if "." in body else len(body)
-    whole, fraction = body[:point], "".join(token for token in body[point:] if _DIGITS.fullmatch(token))
-    digits, _, decimals = f"{number.quantize(Decimal(1).scaleb(-len(fraction)), context=_EXACT):f}".partition(".")
-    decimals = decimals.rstrip("0").ljust(fraction.count("0"), "0")
-    text = _whole_part(digits.zfill(whole.count("0")), whole) + f".{decimals}" * bool(decimals) + exponent
-    before, after = ("".join(map(_literal, part)) for part in (tokens[:first], tokens[past:]))
-    # A loss that only its colour marks needs a sign in plain text.
-    sign = "-" if value < 0 and not set("-−(") & set(before + after if len(sections) > 1 else "") else ""
-    return " ".join(f"{sign}{before}{text}{after}".split())
-
-
 @lru_cache(maxsize=256)
-def _sections(code: str) -> list[tuple[str, ...]]:
-    sections: list[list[str]] = [[]]
-    for token in _TOKEN.findall(code[:MAX_CODE]):
-        if token in ("/", "General") or re.match(r"\[[<>=]", token):
-            return []
-        if token == ";":
-            sections.append([])
-        else:
-            sections[-1].append(token)
-    return [tuple(section) for section in sections[:2]]
+def _shown_by(code: str | None, *, is_struck: bool) -> Shown | None:
+    code = code if code and re.search("[0#?]", code) else ""
+
+    def shown(value: Any) -> object:
+        value = formatted(code, value) if code and type(value) in (int, float) else value
+        return Html(marked(cell_html(value), "", is_struck=True)) if is_struck and value != "" else value
+
+    return shown if code or is_struck else None
 
 
-def _whole_part(digits: str, tokens: list[str]) -> str:
-    if "," in tokens:
-        return re.sub(r"(?<=\d)(?=(?:\d{3})+$)", ",", digits)
-    written = ""
-    for token in reversed(tokens):  # text may stand between the digits, as in a telephone number
-        written, digits = (
-            (digits[-1:] + written, digits[:-1]) if _DIGITS.fullmatch(token) else (_literal(token) + written, digits)
-        )
-    return digits + written
+def _stored(html: str, value: Any) -> Html:
+    return Html(html)
 
 
-def _literal(token: str) -> str:
-    if len(token) == 1:
-        return token
-    if token[0] == "[":  # a currency, or a colour
-        return token[2:-1].partition("-")[0] if token[1] == "$" else ""
-    return {'"': token[1:-1], "\\": token[1:]}.get(token[0], "")
-
-
-def _shown_by(code: str | None) -> Shown | None:
-    return partial(formatted, code) if code and _DIGITS.search(code) else None
+def _rich(runs: list[tuple[str, Look]]) -> Shown | None:
+    if not any(rise or is_struck for _, (rise, is_struck) in runs):
+        return None
+    return partial(_stored, "".join(marked(escape(text), rise, is_struck=struck) for text, (rise, struck) in runs))
 
 
 def _elements(archive: ZipFile, name: str, *tags: str) -> Iterator[Any]:
@@ -109,18 +66,30 @@ def _attributes(element: Any) -> dict[str, str]:
     return {name.rpartition("}")[2]: value for name, value in element.attrib.items()}
 
 
-Cells = Callable[[str], Iterator[tuple[tuple[int, int], Shown]]]
+def _xlsx_look(font: Any) -> Look:
+    rise, strike = (None if font is None else font.find(f"{{*}}{name}") for name in ("vertAlign", "strike"))
+    is_struck = strike is not None and strike.get("val") not in ("0", "false")
+    return "" if rise is None else _RISES.get(rise.get("val"), ""), is_struck
+
+
+def _xlsx_rich(string: Any) -> Shown | None:
+    return _rich([(run.findtext("{*}t") or "", _xlsx_look(run.find("{*}rPr"))) for run in string.iterfind("{*}r")])
 
 
 def _xlsx_cells(body: bytes) -> Cells:
     archive, codes = ZipFile(io.BytesIO(body)), {str(number): code for number, code in _BUILT_IN.items()}
     styles: dict[str, Shown] = {}
-    for element in _elements(archive, "xl/styles.xml", "numFmts", "cellXfs"):
+    struck: set[str] = set()
+    for element in _elements(archive, "xl/styles.xml", "numFmts", "fonts", "cellXfs"):
         for number, child in enumerate(element):
             if "formatCode" in child.attrib:
                 codes[child.get("numFmtId")] = child.get("formatCode")
-            elif shown := _shown_by(codes.get(child.get("numFmtId"))):
+            elif element.tag.endswith("fonts"):
+                struck.update([str(number)] * _xlsx_look(child)[1])
+            elif shown := _shown_by(codes.get(child.get("numFmtId")), is_struck=child.get("fontId") in struck):
                 styles[str(number)] = shown
+    strings = enumerate(map(_xlsx_rich, _elements(archive, "xl/sharedStrings.xml", "si")))
+    rich = {str(number): shown for number, shown in strings if shown}
     files = {
         one.get("Id"): one.get("Target") for one in _elements(archive, "xl/_rels/workbook.xml.rels", "Relationship")
     }
@@ -128,12 +97,15 @@ def _xlsx_cells(body: bytes) -> Cells:
 
     def cells(sheet: str) -> Iterator[tuple[tuple[int, int], Shown]]:
         path, row = posixpath.join("/xl", files.get(sheets.get(sheet)) or "")[1:], -1
-        for element in _elements(archive, path, "row") if styles else ():
+        for element in _elements(archive, path, "row"):
             row, column = int(element.get("r") or row + 2) - 1, -1
             for cell in element:
                 place = _REFERENCE.fullmatch(cell.get("r") or "")
                 column = sum((ord(c) - 64) * 26**at for at, c in enumerate(place[1][::-1])) - 1 if place else column + 1
-                if len(cell) and (shown := styles.get(cell.get("s"))):
+                shown = rich.get(cell.findtext("{*}v")) if rich and cell.get("t") == "s" else None
+                if cell.get("t") == "inlineStr":
+                    shown = next(map(_xlsx_rich, cell.iterfind("{*}is")), None)
+                if len(cell) and (shown := shown or styles.get(cell.get("s"))):
                     yield (row, column), shown
 
     return cells
@@ -146,10 +118,20 @@ def _xls_cells(body: bytes) -> Cells:
         sheet = book.sheet_by_name(name)
         for row in range(sheet.nrows):
             for column, cell in enumerate(sheet.row(row)):
-                if cell.ctype == xlrd.XL_CELL_NUMBER:
-                    code = book.format_map.get(book.xf_list[cell.xf_index].format_key)
-                    if shown := _shown_by(code and code.format_str):
-                        yield (row, column), shown
+                if cell.value == "":
+                    continue
+                style = book.xf_list[cell.xf_index]
+                code = book.format_map.get(style.format_key) if cell.ctype == xlrd.XL_CELL_NUMBER else None
+                shown = _shown_by(code and code.format_str, is_struck=look(style.font_index)[1])
+                if changes := sheet.rich_text_runlist_map.get((row, column)):
+                    runs = pairwise([(0, style.font_index), *changes, (None, 0)])
+                    shown = _rich([(cell.value[start:end], look(font)) for (start, font), (end, _) in runs])
+                if shown:
+                    yield (row, column), shown
+
+    def look(index: int) -> Look:
+        font = book.font_list[index] if index < len(book.font_list) else None
+        return ({1: "1", 2: "-1"}.get(font.escapement, ""), bool(font.struck_out)) if font else ("", False)
 
     book = xlrd.open_workbook(
         file_contents=body, formatting_info=True, on_demand=True, ragged_rows=True, ignore_workbook_corruption=True
@@ -159,9 +141,13 @@ def _xls_cells(body: bytes) -> Cells:
 
 def _ods_cells(body: bytes) -> Cells:
     """OpenDocument stores each cell as it is shown, so the format is the same for every value."""
-    archive, found = ZipFile(io.BytesIO(body)), dict[str, list[tuple[range, range, str]]]()
+    archive, found = ZipFile(io.BytesIO(body)), dict[str, list[tuple[range, range, Shown]]]()
     rows: dict[str, int] = {}
-    for element in _elements(archive, "content.xml", "table-row"):
+    looks: dict[str | None, Look] = {}
+    for element in _elements(archive, "content.xml", "table-row", "text-properties"):
+        if element.tag.endswith("text-properties"):
+            looks[_attributes(element.getparent()).get("name", "")] = look_of(_attributes(element))
+            continue
         table = next(element.iterancestors("{*}table"), element)
         name, column = _attributes(table).get("name", ""), 0
         first = rows.get(name, 0)
@@ -169,16 +155,24 @@ def _ods_cells(body: bytes) -> Cells:
         for cell in element:
             about = _attributes(cell)
             columns = range(column, column := column + int(about.get("number-columns-repeated", 1)))
-            text = "".join(part for one in cell.findall("{*}p") for part in one.itertext())
+            own = ("", looks.get(about.get("style-name"), ("", False))[1])
+            runs = [run for one in cell.findall("{*}p") for run in (*_ods_runs(one, own, looks), (" ", ("", False)))]
+            text, shown = "".join(text for text, _ in runs).strip(), _rich(runs)
             if about.get("value-type") in ("float", "percentage", "currency") and re.search(r"\d", text):
-                found.setdefault(name, []).append((range(first, rows[name]), columns, text))
+                shown = shown or partial(_stored, escape(text))
+            if shown:
+                found.setdefault(name, []).append((range(first, rows[name]), columns, shown))
 
     def cells(sheet: str) -> Iterator[tuple[tuple[int, int], Shown]]:
-        for down, across, text in found.get(sheet, ()):
-            yield from (((row, column), partial(_stored, text)) for row in down for column in across)
+        for down, across, shown in found.get(sheet, ()):
+            yield from (((row, column), shown) for row in down for column in across)
 
     return cells
 
 
-def _stored(text: str, value: float) -> str:
-    return text
+def _ods_runs(element: Any, look: Look, looks: dict[str | None, Look]) -> Iterator[tuple[str, Look]]:
+    if text := element.text or " " * element.tag.endswith(("}s", "}tab", "}line-break")):
+        yield text, look
+    for child in element.iterchildren(etree.Element):
+        yield from _ods_runs(child, looks.get(_attributes(child).get("style-name"), look), looks)
+        yield from [(child.tail, look)] if child.tail else []

@@ -8,7 +8,18 @@ import zipfile
 from collections.abc import Callable, Iterable
 from typing import IO
 
-from threshr.documents.converters import MAX_UNPACKED_BYTES, Converted, Part, mail, office, sheets, stated_title, word
+from threshr.documents.converters import (
+    MAX_UNPACKED_BYTES,
+    Converted,
+    Part,
+    mail,
+    office,
+    sheets,
+    slides,
+    stated_title,
+    word,
+)
+from threshr.documents.converters.graphics import workbook_charts
 from threshr.documents.converters.open_document import read_open_document
 
 _OPEN_DOCUMENT = "application/vnd.oasis.opendocument."
@@ -27,9 +38,11 @@ def read_zip(body: bytes, content_type: str) -> Converted:
     if "word" in folders:
         return office.with_metadata(word.read_docx(archive), archive, "docProps/core.xml")
     if "ppt" in folders:
-        return office.with_metadata(office.read_pptx(body), archive, "docProps/core.xml")
+        return office.with_metadata(slides.read_pptx(body, archive), archive, "docProps/core.xml")
     if "xl" in folders:
-        return office.with_metadata(sheets.read_workbook(body, "xlsx"), archive, "docProps/core.xml")
+        converted = sheets.read_workbook(body, "xlsx")
+        converted.html += workbook_charts(archive)
+        return office.with_metadata(converted, archive, "docProps/core.xml")
     if type_name := _OPEN_TYPES.get(declared.removeprefix(_OPEN_DOCUMENT).removesuffix("-template")):
         if "META-INF/manifest.xml" in names and b"encryption-data" in archive.read("META-INF/manifest.xml"):
             return Converted(type_name, problem="encrypted")

@@ -1,23 +1,18 @@
-"""Convert PowerPoint, EPUB and RTF files to HTML, and old Office files to new ones."""
+"""Convert EPUB and RTF files to HTML, and old Office files to new ones."""
 
-import io
 import posixpath
 import re
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Iterator
-from html import escape
 from pathlib import Path
-from typing import Any
 from urllib.parse import unquote
 from zipfile import ZipFile
 
 from selectolax.lexbor import LexborHTMLParser
 
 from threshr.documents.charsets import decode
-from threshr.documents.converters import Converted, link, marked, paragraphs, stated_title, table
-from threshr.documents.xml import parse_xml
+from threshr.documents.converters import Converted, link, paragraphs, stated_title, xml_member
 
 # A mark in RTF, and its text as far as its group, its paragraph or the mark ends.
 _RTF_MARKED = re.compile(
@@ -32,41 +27,6 @@ _LOCKED_PROFILE = """<oor:items xmlns:oor="http://openoffice.org/2001/registry">
 <item oor:path="/org.openoffice.Office.Common/Security/Scripting">
 <prop oor:name="BlockUntrustedRefererLinks"><value>true</value></prop>
 <prop oor:name="DisableMacrosExecution"><value>true</value></prop></item></oor:items>"""
-
-
-def read_pptx(body: bytes) -> Converted:
-    import pptx
-
-    html: list[str] = []
-    for slide in pptx.Presentation(io.BytesIO(body)).slides:
-        html += _shapes(slide.shapes, slide.shapes.title, "h2" if html else "h1")
-        if slide.has_notes_slide and slide.notes_slide.notes_text_frame is not None:
-            html.append(paragraphs(slide.notes_slide.notes_text_frame.text))
-    return Converted("pptx", "".join(html))
-
-
-def _shapes(shapes: Any, title: Any, title_tag: str) -> Iterator[str]:
-    for shape in shapes:
-        if hasattr(shape, "shapes"):
-            yield from _shapes(shape.shapes, title, title_tag)
-        elif getattr(shape, "has_table", False):
-            yield table([cell.text for cell in row.cells] for row in shape.table.rows)
-        elif shape.has_text_frame:
-            tag = title_tag if shape == title else "p"
-            for paragraph in shape.text_frame.paragraphs:
-                links = (link(run.hyperlink.address) for run in paragraph.runs if run.hyperlink.address)
-                yield f"<{tag}>{_marked(paragraph)}{''.join(links)}</{tag}>"
-
-
-def _marked(paragraph: Any) -> str:
-    """Its text as HTML, with the marks that change what it says: a power must not run into its number."""
-    html = []
-    for part in paragraph._p.content_children:  # `runs` leaves out line breaks and fields
-        text, style = escape(part.text).replace("\v", "<br>"), part.find("{*}rPr")
-        if style is not None:
-            text = marked(text, style.get("baseline", ""), is_struck=style.get("strike", "noStrike") != "noStrike")
-        html.append(text)
-    return "".join(html)
 
 
 def read_epub(archive: ZipFile) -> Converted:
@@ -138,7 +98,3 @@ def convert_legacy(body: bytes, old: str) -> bytes | Converted:
         options = [f"-env:UserInstallation={profile.as_uri()}", "--headless", "--convert-to", f"{old}x"]
         subprocess.run([program, *options, "--outdir", scratch, given], stdin=subprocess.DEVNULL, check=False)
         return made.read_bytes() if made.exists() else Converted(old, problem="damaged_or_encrypted")
-
-
-def xml_member(archive: ZipFile, name: str) -> Any:
-    return parse_xml(decode(archive.read(name), "", markup=True)[0])

@@ -31,7 +31,7 @@ def _shown_rows(sheet: Any, formats: dict[tuple[int, int], Shown]) -> Iterator[l
     """calamine gives bare values, from the first row but from the first column that has any."""
     for row, values in enumerate(sheet.iter_rows()):
         for column, value in enumerate(values if formats else ()):
-            if type(value) in (int, float) and (shown := formats.get((row, column + sheet.start[1]))):
+            if shown := formats.get((row, column + sheet.start[1])):
                 values[column] = shown(value)
         yield values
 

@@ -1,4 +1,4 @@
-"""Convert a Word file to HTML with mammoth, after rewriting what mammoth would drop: equations and text boxes."""
+"""Convert a Word file to HTML with mammoth, after rewriting what mammoth would drop: equations, boxes and charts."""
 
 import io
 import re
@@ -10,12 +10,14 @@ from lxml import etree
 
 from threshr.documents import formulas
 from threshr.documents.converters import RUNNING_TEXT_CLASS, Converted
+from threshr.documents.converters.graphics import Graphics, graphics_in
+from threshr.documents.converters.numbering import with_numbers
+from threshr.documents.converters.word_styles import LISTING_STYLE, Styles, text_run
 
 _STORY = re.compile(r"word/(?:document\d*|footnotes|endnotes)\.xml")
 _RUNNING = re.compile(r"word/(?:header|footer)\d*\.xml")
-_NEEDS_REWRITING = re.compile(rb"oMath|txbxContent|:vanish")
 _PLACEHOLDER = re.compile("\ufdd0(\\d+)\ufdd1")  # Unicode keeps these two for a program's own use
-_STYLES = "p.Title => h1:fresh"
+_STYLES = f"p.Title => h1:fresh\np.{LISTING_STYLE} => pre:separator('\\n')"
 # By an element's name: its form in TeX, and the children that fill it.
 _FORMS = {
     "f": (r"\frac{{{}}}{{{}}}", "num den"),
@@ -33,18 +35,25 @@ _FORMS = {
 def read_docx(archive: ZipFile) -> Converted:
     import mammoth
 
-    equations: list[str] = []
+    inserts: list[str] = []  # HTML that passes mammoth by, with a placeholder for each
+    parts = (f"word/{name}.xml" for name in ("styles", "numbering"))
+    styles = Styles(*(_parsed(archive.read(part) if part in archive.NameToInfo else b"<none/>") for part in parts))
     rewritten, running = io.BytesIO(), []
     with ZipFile(rewritten, "w") as copy:
         for name in dict.fromkeys(archive.namelist()):
             content = b"" if name.startswith(("word/media/", "word/embeddings/")) else archive.read(name)
-            if _STORY.fullmatch(name) and _NEEDS_REWRITING.search(content):
-                content = _rewrite(_parsed(content), equations)
+            if _STORY.fullmatch(name):
+                _rewrite(story := _parsed(content), Graphics(archive, name), inserts)
+                styles.mark_listings(story)
+                styles.add_numbers(story)
+                content = etree.tostring(story, encoding="utf-8")
             elif _RUNNING.fullmatch(name):
                 running += ["".join(one.itertext("{*}t", with_tail=False)) for one in _parsed(content).iter("{*}p")]
             copy.writestr(name, content)
     html = mammoth.convert_to_html(rewritten, convert_image=lambda image: [], style_map=_STYLES).value
-    html = _PLACEHOLDER.sub(lambda found: "".join(equations[int(found[1]) :][:1]), html)
+    # A disabled box only shows a state, so it counts as text.
+    html = with_numbers(re.sub(r'<input (?=[^<>]*type="checkbox")', "<input disabled ", html))
+    html = _PLACEHOLDER.sub(lambda found: "".join(inserts[int(found[1]) : int(found[1]) + 1]), html)
     html += "".join(f'<div class="{RUNNING_TEXT_CLASS}">{escape(text)}</div>' for text in dict.fromkeys(running))
     return Converted("docx", html)
 
@@ -53,8 +62,16 @@ def _parsed(content: bytes) -> Any:
     return etree.fromstring(content, etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True))
 
 
-def _rewrite(root: Any, equations: list[str]) -> bytes:
+def _rewrite(root: Any, graphics: Graphics, inserts: list[str]) -> None:
+    def placeholder(html: str) -> Any:
+        inserts.append(html)
+        return text_run(root, f"\ufdd0{len(inserts) - 1}\ufdd1")
+
     word = f"{{{etree.QName(root).namespace}}}"
+    for graphic, relationship in reversed(graphics_in(root)):
+        if (paragraph := next(graphic.iterancestors(f"{word}p"), None)) is not None:
+            paragraph.addnext(own := etree.Element(f"{word}p"))
+            own.append(placeholder(f"</p>{graphics.html(relationship)}<p>"))
     for choices in list(root.iter("{*}AlternateContent")):  # each holds the same box twice, for new and old readers
         if choices.find("{*}Choice//{*}txbxContent") is not None:
             for fallback in choices.findall("{*}Fallback"):
@@ -70,14 +87,11 @@ def _rewrite(root: Any, equations: list[str]) -> bytes:
     for equation in list(root.iter("{*}oMath")):
         parent = equation.getparent()
         is_display = etree.QName(parent).localname == "oMathPara"
-        run = etree.Element(f"{word}r")
-        etree.SubElement(run, f"{word}t").text = f"\ufdd0{len(equations)}\ufdd1"
-        (parent if is_display else equation).addprevious(run)
-        equations.append(
+        script = (
             f'<script type="math/tex{"; mode=display" * is_display}">{_tex(equation, 0).replace("<", "< ")}</script>'
         )
+        (parent if is_display else equation).addprevious(placeholder(script))
     etree.strip_elements(root, "{*}oMathPara", "{*}oMath")
-    return bytes(etree.tostring(root, encoding="utf-8"))
 
 
 def _tex(element: Any, depth: int) -> str:

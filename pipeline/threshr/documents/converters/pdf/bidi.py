@@ -106,9 +106,11 @@ def _joined(run: list[Glyph]) -> list[Glyph]:
 
 
 def _face_brackets(read: list[Glyph]) -> None:
-    """A file may name a mirrored bracket by its look or by its sense. The side that a word touches tells which it is."""
+    """A file may name a mirrored bracket by its look or by its sense. The side that touches a word tells which."""
     for at, glyph in enumerate(read):
         if len(glyph.text) == 1 and (pair := (_OPENING + _CLOSING).find(glyph.text)) >= 0:
-            ends_word, opens_word = (0 <= near < len(read) and read[near].text[0].isalnum() for near in (at - 1, at + 1))
+            ends_word, opens_word = (
+                0 <= near < len(read) and read[near].text[0].isalnum() for near in (at - 1, at + 1)
+            )
             if ends_word != opens_word:
                 glyph.text = (_OPENING if opens_word else _CLOSING)[pair % len(_OPENING)]

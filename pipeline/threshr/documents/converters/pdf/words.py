@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import pypdfium2.raw as raw
 from msgspec import Struct
 
+from threshr.documents.converters import MONOSPACED
 from threshr.documents.converters.pdf.bidi import RIGHT_TO_LEFT, Glyph, in_logical_order, is_mark, mend_ligatures
 
 BREAKING_HYPHEN = "\x02"  # PDFium's mark for a hyphen that ends a line
@@ -32,7 +33,6 @@ _MAY_BE_RAISED = re.compile(r"\d\D|\D\d|[*†‡]")
 _PUNCTUATED = re.compile(r"[(„“]?(.{1,80}?)[.,:;)“”]{0,3}")  # whose punctuation may be in another font
 _BOLD = re.compile(r"bold|black|heavy|demi|-medi|[cs][mf]s?s?bx|-bd|\.b$", re.I)
 _ITALIC = re.compile(r"ital|oblique|-it$|cmti|sfti", re.I)
-_MONOSPACED = re.compile(r"mono(?!type)|courier|consol|menlo|typewriter|[cs][mf]tt|nimbusmon|code|txtt", re.I)
 
 
 class Font(NamedTuple):
@@ -204,5 +204,5 @@ class _Chars:
 
 @lru_cache(maxsize=256)
 def _font(name: bytes) -> Font:
-    family = name.decode("latin-1").rpartition("+")[2].lower().replace("unicode", "")
-    return Font(*(bool(pattern.search(family)) for pattern in (_BOLD, _ITALIC, _MONOSPACED)))
+    family = name.decode("latin-1").rpartition("+")[2]
+    return Font(*(bool(pattern.search(family)) for pattern in (_BOLD, _ITALIC, MONOSPACED)))
