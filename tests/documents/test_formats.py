@@ -235,26 +235,12 @@ def nested(depth):
     return zipped({"inner": nested(depth - 1)}) if depth else b"core"
 
 
-def scanned(cover=""):
-    from PIL import Image
-
-    made = FPDF()
-    if cover:
-        made.add_page()
-        made.set_font("helvetica")
-        made.cell(text=cover)
-    made.add_page()
-    made.image(Image.new("L", (20, 20)))
-    return bytes(made.output())
-
-
 @pytest.mark.parametrize(
     ("make", "problem"),
     [
         (lambda: MODERN["pdf"][:200], "damaged"),
         (lambda: MODERN["docx"][:-300], "damaged"),
         (lambda: pdf(["x"], password="pw"), "encrypted"),
-        (scanned, "scanned"),
         (lambda: nested(30), "too_deep"),
         (lambda: zipped({"zeros": bytes(210 * 2**20)}), "too_large"),
         (lambda: b"7z\xbc\xaf\x27\x1c" + bytes(50), "unsupported_type"),
@@ -294,12 +280,6 @@ def test_a_slide_keeps_powers_and_struck_text():
 def test_rtf_keeps_powers_and_struck_text():
     body = rb"{\rtf1 10{\super\b 6} l of H\sub 2\nosupersub O for \strike \'a3140\strike0  \'a395\par C:\\sub \{\}}"
     assert read(body)[1].text == "10^6 l of H₂O for ~~£140~~ £95\n\nC:\\sub {}"
-
-
-def test_a_scan_behind_a_typed_cover_says_that_it_was_not_read():
-    document, _ = read(scanned(cover="Minutes of the parish council"))
-    assert document.fields["truncated"] == "pages with pictures and no text were not read: 1 of 2"
-    assert "truncated" not in read(MODERN["pdf"])[0].fields
 
 
 def test_a_converter_that_hangs_or_crashes_costs_one_document():

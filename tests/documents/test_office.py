@@ -1,21 +1,28 @@
-"""Word's equations and boxes, a spreadsheet's number formats, and mail."""
+"""Word's equations, boxes and numbers, a spreadsheet's formats, charts, and mail."""
 
 import io
 import mailbox
 import zipfile
+from datetime import date
 from email.message import EmailMessage
 
 import docx
 import openpyxl
+import pptx
 import pytest
 import xlwt
 from docx.oxml import parse_xml
 from hypothesis import given
 from hypothesis import strategies as st
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.cell.text import InlineFont
+from pptx.chart.data import CategoryChartData, XyChartData
+from pptx.enum.chart import XL_CHART_TYPE
 
 from threshr import noise
 from threshr.documents import read_document
-from threshr.documents.converters.cell_formats import formatted
+from threshr.documents.converters.number_formats import formatted
+from threshr.documents.converters.numbering import Counter, Level
 from threshr.settings import Settings
 from threshr.urls.normalise import Normaliser
 
@@ -128,6 +135,179 @@ def test_cells_are_shown_as_formatted_in_every_kind_of_workbook():
         )
     for body in (saved(new), saved(old), ods.getvalue()):
         assert read(body)[1].text == "Sheet\n\nRye\t62%\t£1,200.00\t0.5"
+
+
+def zipped(files):
+    with zipfile.ZipFile(out := io.BytesIO(), "w") as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return out.getvalue()
+
+
+def replaced(body, changes):
+    """Each change is a function of a member's text, which is empty if it is new."""
+    with zipfile.ZipFile(io.BytesIO(body)) as archive:
+        files = {name: archive.read(name) for name in archive.namelist()}
+    return zipped(files | {name: change(files.get(name, b"").decode()) for name, change in changes.items()})
+
+
+def numbered(levels, *paragraphs):
+    """Each paragraph is its text, then its list and level if it has them, then its style. List 2 starts again."""
+    made = docx.Document()
+    for text, *rest in paragraphs:
+        paragraph = made.add_paragraph(text, *rest[2:])
+        if rest:
+            numbering = paragraph._p.get_or_add_pPr().get_or_add_numPr()
+            numbering.get_or_add_numId().val, numbering.get_or_add_ilvl().val = rest[:2]
+    scheme = "".join(
+        f'<w:lvl w:ilvl="{at}"><w:start w:val="1"/><w:numFmt w:val="{kind}"/><w:lvlText w:val="{text}"/></w:lvl>'
+        for at, (kind, text) in enumerate(levels)
+    )
+    xml = f"""<w:numbering {NAMES}><w:abstractNum w:abstractNumId="0">{scheme}</w:abstractNum>
+    <w:num w:numId="1"><w:abstractNumId w:val="0"/></w:num><w:num w:numId="2"><w:abstractNumId w:val="0"/>
+    <w:lvlOverride w:ilvl="0"><w:startOverride w:val="7"/></w:lvlOverride></w:num></w:numbering>"""
+    return read(replaced(saved(made), {"word/numbering.xml": lambda _: xml}))[1]
+
+
+def test_a_list_keeps_its_numbers_and_letters():
+    steps = [("Plough", 1, 0), ("Deep", 1, 1), ("Slow", 1, 1), ("Wait.",), ("Sow", 1, 0), ("Thin", 1, 1)]
+    cleaned = numbered([("decimal", "%1."), ("lowerLetter", "(%2)")], *steps, ("Reap", 2, 0), ("Bind", 2, 0))
+    assert [line.rstrip() for line in cleaned.markdown.splitlines() if line] == [
+        *("1. Plough", "   - (a) Deep", "   - (b) Slow", "Wait.", "2. Sow", "   - (a) Thin", "7. Reap", "8. Bind")
+    ]
+
+
+def test_headings_have_their_numbers():
+    headings = [("Rent", 1, 0, "Heading 1"), ("Repairs", 1, 0, "Heading 1"), ("Walls", 1, 1, "Heading 2")]
+    cleaned = numbered([("upperRoman", "Part %1"), ("decimal", "%1.%2")], *headings)
+    assert cleaned.headings == ["Part I Rent", "Part II Repairs", "II.1 Walls"]
+
+
+@given(st.lists(st.integers(0, 2), max_size=30))
+def test_each_number_is_the_next_at_its_level(depths):
+    levels, counter, last = [Level("%1"), Level("%1.%2"), Level("%1.%2.%3")], Counter(), [0]
+    for depth in [0, *depths]:
+        expected = [*last[:depth], last[depth] + 1] if depth < len(last) else last + [1] * (depth + 1 - len(last))
+        assert counter.label(levels, depth) == ".".join(map(str, expected))
+        last = expected
+
+
+def test_open_document_has_its_numbers_listings_and_charts():
+    level = 'level="{}" num-format="{}" num-suffix="{}" display-levels="{}"'.format
+    styles = f"""<s><outline-style><l {level(1, 1, "", 1)}/><l {level(2, 1, "", 2)}/></outline-style>
+    <list-style name="steps"><l {level(1, 1, ".", 1)}/></list-style></s>"""
+    content = """<d><body><h outline-level="1">Rent</h><h outline-level="2">Dates</h>
+    <list style-name="steps"><list-item><p>Plough</p></list-item></list><p>Wait.</p>
+    <list style-name="steps" continue-numbering="true"><list-item><p>Sow</p></list-item></list>
+    <p style-name="Preformatted_20_Text">if wet:</p><p style-name="Preformatted_20_Text"><s c="4"/>wait</p>
+    <p><frame><object href="./Object 1"/></frame></p></body></d>"""
+    files = {"mimetype": "application/vnd.oasis.opendocument.text", "styles.xml": styles, "content.xml": content}
+    files["Object 1/content.xml"] = "<d><body><chart><title><p>Yields</p></title></chart></body></d>"
+    assert read(zipped(files))[1].markdown.split("\n\n") == [
+        *("# 1 Rent", "## 1.1 Dates", "1. Plough", "Wait.", "2. Sow", "```\nif wet:\n    wait\n```", "Yields")
+    ]
+
+
+def test_a_check_box_shows_its_state():
+    for state, shown in ((1, "[x]"), (0, "[ ]")):
+        box = f'<c:checkbox xmlns:c="http://schemas.microsoft.com/office/word/2010/wordml"><c:checked c:val="{state}"/>'
+        new = (
+            f"<w:sdt><w:sdtPr>{box}</c:checkbox></w:sdtPr><w:sdtContent><w:r><w:t>?</w:t></w:r></w:sdtContent></w:sdt>"
+        )
+        data = f'<w:ffData><w:checkBox><w:default w:val="{state}"/></w:checkBox></w:ffData>'
+        old = f'<w:r><w:fldChar w:fldCharType="begin">{data}</w:fldChar><w:instrText>FORMCHECKBOX</w:instrText>'
+        for xml in (new, f'{old}<w:fldChar w:fldCharType="end"/></w:r>'):
+            assert word(xml).text == f"Take {shown} sacks."
+
+
+def test_monospaced_lines_are_a_listing_unless_they_are_prose():
+    made = docx.Document()
+    for lines in (["if wet:", "    wait()", "", "sow()"], ["This was typed."]):
+        made.add_paragraph("The rule is so.")
+        for line in lines:
+            paragraph = made.add_paragraph()
+            paragraph.add_run(line).font.name = "Consolas"
+    assert read(saved(made))[1].markdown == (
+        "The rule is so.\n\n```\nif wet:\n    wait()\n\nsow()\n```\n\nThe rule is so.\n\nThis was typed."
+    )
+
+
+def test_raised_and_struck_text_in_every_kind_of_workbook():
+    new, old = openpyxl.Workbook(), xlwt.Workbook()
+    new.active.append([CellRichText("<10", TextBlock(InlineFont(vertAlign="superscript"), "6")), 140, "plain"])
+    new.active["B1"].font = openpyxl.styles.Font(strike=True)
+    sheet = old.add_sheet("Sheet")
+    sheet.write_rich_text(0, 0, ["<10", ("6", xlwt.easyfont("escapement superscript"))])
+    sheet.write(0, 1, 140, xlwt.easyxf("font: struck_out on"))
+    sheet.write(0, 2, "plain")
+    runs = '<r><t>&lt;10</t></r><r><rPr><vertAlign val="superscript"/></rPr><t>6</t></r>'
+    cells = '<row r="1"><c r="A1" t="s"><v>1</v></c><c r="B1" s="1"><v>140</v></c><c r="C1" t="s"><v>0</v></c></row>'
+    shared = {
+        "xl/sharedStrings.xml": lambda _: f"<sst><si><t>plain</t></si><si>{runs}</si></sst>",
+        "xl/worksheets/sheet1.xml": lambda _: f"<worksheet><sheetData>{cells}</sheetData></worksheet>",
+    }
+    content = """<d xmlns:table="t" xmlns:office="o" xmlns:text="x">
+    <style name="up"><text-properties text-position="super 58%"/></style>
+    <style name="gone"><text-properties text-line-through-style="solid"/></style>
+    <table:table table:name="Sheet"><table:table-row><table:table-cell office:value-type="string"><text:p
+    >&lt;10<text:span text:style-name="up">6</text:span></text:p></table:table-cell><table:table-cell
+    table:style-name="gone" office:value-type="float" office:value="140"><text:p>140</text:p></table:table-cell
+    ><table:table-cell office:value-type="string"><text:p>plain</text:p></table:table-cell></table:table-row
+    ></table:table></d>"""
+    ods = {"mimetype": "application/vnd.oasis.opendocument.spreadsheet", "META-INF/manifest.xml": "<manifest/>"}
+    for body in (saved(new), replaced(saved(new), shared), saved(old), zipped(ods | {"content.xml": content})):
+        assert read(body)[1].text == "Sheet\n\n<10^6\t~~140~~\tplain"
+
+
+def charted(data, kind=XL_CHART_TYPE.LINE):
+    deck = pptx.Presentation()
+    chart = deck.slides.add_slide(deck.slide_layouts[6]).shapes.add_chart(kind, 0, 0, 9, 9, data).chart
+    chart.chart_title.text_frame.text = "Yields"
+    return saved(deck), chart.part.blob.decode()
+
+
+def test_a_chart_is_a_table_in_slides_in_word_and_in_a_workbook_that_lacks_its_figures():
+    data = CategoryChartData(number_format="0%")
+    data.categories = ["North", "South"]
+    data.add_series("Rye", [0.62, None])
+    data.add_series("Oats", [0.3, 0.45])
+    (slides, xml), text = charted(data), "Yields\n\n\tRye\tOats\nNorth\t62%\t30%\nSouth\t\t45%"
+    assert read(slides)[1].text == text
+    made = docx.Document()
+    drawing = f'<w:drawing {NAMES} xmlns:r="r"><v:graphicData><v:chart r:id="own"/></v:graphicData></w:drawing>'
+    made.add_paragraph().add_run("See:")._r.append(parse_xml(drawing))
+    related = '<Relationship Id="own" Type="chart" Target="charts/one.xml"/></Relationships>'
+    changes = {"word/_rels/document.xml.rels": lambda old: old.replace("</Relationships>", related)}
+    assert read(replaced(saved(made), changes | {"word/charts/one.xml": lambda _: xml}))[1].text == f"See:\n\n{text}"
+    book, name = saved(openpyxl.Workbook()), "xl/charts/chart1.xml"
+    assert read(replaced(book, {name: lambda _: xml}))[1].text == "Yields"
+    assert read(replaced(book, {name: lambda _: xml.replace("Sheet1!", "[1]Sheet1!")}))[1].text == text
+
+
+def test_a_charts_dates_and_points():
+    days, points = CategoryChartData(), XyChartData()
+    days.categories = [date(2020, 5, 17)]
+    days.add_series("Rye", [4.5])
+    points.add_series("Rye").add_data_point(1.5, 30)
+    assert read(charted(days)[0])[1].text.endswith("\n2020-05-17\t4.5")
+    assert read(charted(points, XL_CHART_TYPE.XY_SCATTER)[0])[1].text.endswith("\n1.5\t30")
+
+
+def test_a_slide_has_its_numbers_and_the_powers_in_its_tables():
+    deck = pptx.Presentation()
+    deck.core_properties.title = "PowerPoint Presentation"
+    shapes = deck.slides.add_slide(deck.slide_layouts[5]).shapes
+    shapes.title.text, frame = "Steps", shapes.add_textbox(0, 0, 9, 9).text_frame
+    frame.text = "Plough\nSow"
+    for paragraph in frame.paragraphs:
+        looks = paragraph._p.get_or_add_pPr()
+        looks.append(looks.makeelement(looks.tag.replace("pPr", "buAutoNum"), type="alphaLcParenR", startAt="2"))
+    cell = shapes.add_table(1, 1, 0, 0, 9, 9).table.cell(0, 0)
+    cell.text = "10"
+    power = cell.text_frame.paragraphs[0].add_run()
+    power.text, power.font._element.attrib["baseline"] = "6", "30000"
+    document, cleaned = read(saved(deck))
+    assert (document.title, cleaned.text) == ("Steps", "Steps\n\nb) Plough\n\nc) Sow\n\n10^6")
 
 
 def mail(subject, text):

@@ -139,6 +139,14 @@ def test_a_gzipped_sitemap_with_common_faults_is_read():
     assert read("<sitemapindex><sitemap><loc>/1.xml</loc></sitemap></sitemapindex>").links[0].kind == "sitemap"
 
 
+def test_a_sitemap_says_how_many_entries_have_no_address():
+    entries = "<sitemap>http://farm.test/1.xml</sitemap><sitemap><loc/></sitemap><sitemap><loc>/3.xml</loc></sitemap>"
+    index = read(f"<sitemapindex>{entries}</sitemapindex>")
+    assert paths(index) == ["/3.xml"]
+    assert index.fields["truncated"] == "entries with no web address in a <loc> were left out: 2"
+    assert not read("<urlset><url><loc>/a</loc><shop><url>/b</url></shop></url></urlset>").fields
+
+
 def test_text_is_a_sitemap_only_if_every_line_is_an_address():
     listed = "http://farm.test:81/a\r\n\r\nhttp://farm.test:81/b\n"
     assert paths(read(listed, "text/plain")) == ["/a", "/b"]

@@ -18,11 +18,16 @@ _DECLARATION = re.compile(r"\A\s*(?:<\?xml\s[^>]*>)?")
 
 def read_sitemap(source: Source) -> Document:
     document = Document(source.url, "sitemap", "xml")
+    unaddressed = 0
     for entry in _entries(source, document, "url", "sitemap"):
         address = _text(entry, "loc")
         if address and (url := source.resolve(source.url, address)):
             lastmod = parse_lastmod(_text(entry, "lastmod"))
             document.links.append(Link(url, kind="entry" if _name(entry) == "url" else "sitemap", lastmod=lastmod))
+        elif (outer := entry.getparent()) is not None and outer.getparent() is None:  # not an extension's <url>
+            unaddressed += 1
+    if unaddressed:
+        mark_truncated(document, f"entries with no web address in a <loc> were left out: {unaddressed:,}")
     return document
 
 

@@ -97,7 +97,8 @@ def _xlsx_cells(body: bytes) -> Cells:
 
     def cells(sheet: str) -> Iterator[tuple[tuple[int, int], Shown]]:
         path, row = posixpath.join("/xl", files.get(sheets.get(sheet)) or "")[1:], -1
-        for element in _elements(archive, path, "row"):
+        has_formats = styles or rich or (path in archive.NameToInfo and b"rPr>" in archive.read(path))
+        for element in _elements(archive, path, "row") if has_formats else ():
             row, column = int(element.get("r") or row + 2) - 1, -1
             for cell in element:
                 place = _REFERENCE.fullmatch(cell.get("r") or "")

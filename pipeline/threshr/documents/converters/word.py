@@ -12,7 +12,7 @@ from threshr.documents import formulas
 from threshr.documents.converters import RUNNING_TEXT_CLASS, Converted
 from threshr.documents.converters.graphics import Graphics, graphics_in
 from threshr.documents.converters.numbering import with_numbers
-from threshr.documents.converters.word_styles import LISTING_STYLE, Styles, text_run
+from threshr.documents.converters.word_styles import EMPTY_LINE, LISTING_STYLE, Styles, text_run
 
 _STORY = re.compile(r"word/(?:document\d*|footnotes|endnotes)\.xml")
 _RUNNING = re.compile(r"word/(?:header|footer)\d*\.xml")
@@ -52,7 +52,7 @@ def read_docx(archive: ZipFile) -> Converted:
             copy.writestr(name, content)
     html = mammoth.convert_to_html(rewritten, convert_image=lambda image: [], style_map=_STYLES).value
     # A disabled box only shows a state, so it counts as text.
-    html = with_numbers(re.sub(r'<input (?=[^<>]*type="checkbox")', "<input disabled ", html))
+    html = with_numbers(re.sub(r'<input (?=[^<>]*type="checkbox")', "<input disabled ", html.replace(EMPTY_LINE, "")))
     html = _PLACEHOLDER.sub(lambda found: "".join(inserts[int(found[1]) : int(found[1]) + 1]), html)
     html += "".join(f'<div class="{RUNNING_TEXT_CLASS}">{escape(text)}</div>' for text in dict.fromkeys(running))
     return Converted("docx", html)

@@ -12,6 +12,7 @@ from threshr.documents.converters import MONOSPACED
 from threshr.documents.converters.numbering import MAX_LEVELS, Counter, Level, marker
 
 LISTING_STYLE = "ThreshrListing"
+EMPTY_LINE = "\ufdd4"  # stands in for nothing, since mammoth drops an empty paragraph
 MAX_ANCESTORS = 20  # of a style
 MAX_INDENT = 80
 _TWIPS_PER_SPACE = 120
@@ -92,13 +93,12 @@ class Styles:
                 line.remove(old)
             line.insert(0, looks := etree.Element(f"{{{namespace}}}pPr"))
             etree.SubElement(looks, f"{{{namespace}}}pStyle", {f"{{{namespace}}}val": LISTING_STYLE})
-            # mammoth would drop an empty line.
-            _prepend(line, " " * min((indent - margin) // _TWIPS_PER_SPACE, MAX_INDENT) if text else " ")
+            _prepend(line, " " * min((indent - margin) // _TWIPS_PER_SPACE, MAX_INDENT) if text else EMPTY_LINE)
 
     def _is_monospaced(self, paragraph: Any) -> bool:
         usual = self._inherited(value(paragraph, "pPr/pStyle"), "rPr/rFonts", "ascii")
-        # An empty paragraph has the font of its mark.
-        runs = [run for run in paragraph.iter("{*}r") if _text(run).strip()] or paragraph.findall("{*}pPr")
+        every = list(paragraph.iter("{*}r")) or paragraph.findall("{*}pPr")  # which has the font of an empty line
+        runs = [run for run in every if _text(run).strip()] or every
         fonts = (
             value(run, "rPr/rFonts", "ascii") or self._inherited(value(run, "rPr/rStyle"), "rPr/rFonts", "ascii")
             for run in runs

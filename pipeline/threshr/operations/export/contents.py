@@ -1,5 +1,6 @@
 """Read stored pages again from their bodies, since their marks are not stored."""
 
+import json
 import logging
 from collections.abc import Callable, Iterator, Set
 from contextlib import ExitStack
@@ -93,7 +94,11 @@ class ContentReader:
             if (address := self._moved_body(row["url"])) is None:
                 return None
             content = self._content(address)
-        return content if content.text else self._stored_text(row["url"], content.document.problem)
+        if not content.text:
+            return self._stored_text(row["url"], content.document.problem)
+        loss = content.document.fields.get("truncated")  # OCR may get less far this time, or be gone
+        is_another_part = loss and loss != json.loads(row["fields"]).get("truncated")
+        return self._stored_text(row["url"], str(loss)) if is_another_part else content
 
     def _moved_body(self, url: str) -> RowAddress | None:
         """A slow reader can outlast the files of its commit, if a running crawl joins or compacts them."""

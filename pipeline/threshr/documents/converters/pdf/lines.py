@@ -210,7 +210,8 @@ def _line(words: list[Word]) -> Line:
 
 
 def _space(before: Word, word: Word, is_monospaced: bool) -> str:
-    if word.is_attached:
+    follows_mark = _is_raised_or_lowered(before, word.size, word.y)  # PDFium takes the step back for a space
+    if word.is_attached or (follows_mark and abs(word.left - before.right) < 0.08 * word.size):
         return ""
     if is_monospaced:
         return " " * min(max(1, round((word.left - before.right) / (MONOSPACED_WIDTH * word.size))), 8)
@@ -219,8 +220,12 @@ def _space(before: Word, word: Word, is_monospaced: bool) -> str:
     return "" if is_stretch and _IS_UNSPACED.match(word.text) and _IS_UNSPACED.match(before.text[-1:]) else " "
 
 
+def _is_raised_or_lowered(word: Word, size: float, y: float) -> bool:
+    return word.size < 0.9 * size and abs(word.y - y) > 0.06 * size
+
+
 def _tags(word: Word, size: float, y: float) -> tuple[str, ...]:
     font, struck = word.font, ("s",) * word.is_struck
-    if word.size < 0.9 * size and abs(word.y - y) > 0.06 * size:
+    if _is_raised_or_lowered(word, size, y):
         return ("sup" if word.y > y else "sub", *struck)
     return (("code",) if font.is_monospaced else ("i",) * font.is_italic + ("b",) * font.is_bold) + struck

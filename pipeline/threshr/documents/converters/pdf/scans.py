@@ -60,12 +60,13 @@ def read_scans(pdf: Any, pages: list[Page], scans: list[int]) -> dict[Loss, list
 
 
 def _read_scan(engine: Tesseract, drawn: Any, page: Page) -> Loss | None:
+    for stamp in drawn.get_objects([raw.FPDF_PAGEOBJ_TEXT]) if page.lines else ():  # it has been read already
+        raw.FPDFPageObj_SetIsActive(stamp, False)
     scale = min(DPI / 72, math.sqrt(MAX_PIXELS / max(math.prod(drawn.get_size()), 1)))
     picture = drawn.render(scale=scale, grayscale=True, draw_annots=False, may_draw_forms=False).to_pil()
     drawn.close()
     reading = engine.read(picture, scale)
-    if reading.words:  # among which are those of its stamp
-        page.lines = lines_of(reading.words) + [line for line in page.lines if line.is_field]
+    page.lines = lines_of(reading.words) + page.lines
     if reading.missing:
         package = f"tesseract-ocr-{reading.missing.replace('_', '-')}"
         return "needs_ocr", f"OCR lacks the language: run `apt install {package}` or `brew install tesseract-lang`"

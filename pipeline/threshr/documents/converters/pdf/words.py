@@ -72,13 +72,14 @@ def words_of(text_page: Any) -> list[Word]:
         if line not in glyphs:
             words += _drawn_words(chars, text, *line)
         for row in glyphs.get(line, ()):
-            goes_left = is_right_to_left or _is_mostly_right_to_left("".join(glyph.text for glyph in row))
+            goes_left = is_right_to_left or _is_mostly_right_to_left(text[line[0] : line[1]])
             words += _ordered_words(chars, in_logical_order(row, is_right_to_left=goes_left))
     return words
 
 
 def _is_mostly_right_to_left(text: str) -> bool:
-    return 2 * len(RIGHT_TO_LEFT.findall(text)) > sum(map(str.isalpha, text))
+    words = [word for word in text.split() if any(map(str.isalpha, word))]
+    return 2 * sum(bool(RIGHT_TO_LEFT.search(word)) for word in words) > len(words)
 
 
 def _drawn_words(chars: "_Chars", line: str, *span: int) -> Iterator[Word]:
