@@ -101,13 +101,19 @@ def stand_in(folder, monkeypatch, script):
     monkeypatch.setenv("PATH", str(folder), prepend=":")
 
 
-@pytest.mark.parametrize(("degrees", "stamp"), [(0, ""), (90, ""), (180, "Scanned at the library")])
+@pytest.mark.parametrize(("degrees", "stamp"), [(0, ""), (90, "Scanned at the library")])
 def test_a_scan_gives_its_words_as_one_paragraph(degrees, stamp):
     document, cleaned = read(pdf("Minutes", picture(ENGLISH, degrees), stamp=stamp))
     [paragraph] = [block for block in cleaned.blocks if len(block.text) > 40]
     assert share_read(paragraph.text, ENGLISH) >= 0.95 and paragraph.page == 2
     assert cleaned.text.startswith("Minutes") and "truncated" not in document.fields
     assert cleaned.text.count("Scanned at the library") == bool(stamp)
+
+
+def test_a_page_that_is_unlike_the_one_before_is_looked_at_anew():
+    document, cleaned = read(pdf(picture("The quagga grazed by the mill."), picture(ENGLISH, 180), picture(RUSSIAN)))
+    assert share_read(cleaned.text, ENGLISH) >= 0.95 and cleaned.text.endswith("flood.")
+    assert document.fields["truncated"].startswith("on page 3, OCR lacks the language")
 
 
 def test_a_script_whose_data_is_missing_gives_no_garbage():

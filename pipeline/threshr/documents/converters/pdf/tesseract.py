@@ -51,27 +51,32 @@ class Tesseract:
         self._deadline = deadline
         self._installed = self._run("--list-langs").splitlines()[1:]
         self._language = self._first_installed("Latin") or min(set(self._installed) - {"osd"}, default="")
+        self._has_read = False  # a page, in that language
 
     def read(self, picture: Any, scale: float) -> Reading:
         """`scale` is the picture's pixels to a point."""
         if not self._language:
             return Reading([], 0, "eng")
-        degrees, script = self._orientation(picture)
-        picture = picture.rotate(-degrees, expand=True)
-        language = self._language
-        if script and language not in _names(script):
-            language = self._first_installed(script) or language
-        reading = self._recognise(picture, scale, language)
+        language, script = self._language, ""
+        reading = self._recognise(picture, scale, language) if self._has_read else None
+        if reading is None or reading.illegible > len(reading.words) / 20:  # looking first costs a third more time
+            degrees, script = self._orientation(picture)
+            picture = picture.rotate(-degrees, expand=True)
+            if script and language not in _names(script):
+                language = self._first_installed(script) or language
+            if reading is None or degrees or language != self._language:
+                reading = self._recognise(picture, scale, language)
         if script and language not in _names(script) and reading.illegible > len(reading.words) / 4:
             # What looks legible in the wrong script is seldom right.
             return Reading([], reading.illegible + len(reading.words), _names(script)[0])
         wanted = _data_for(" ".join(word.text for word in reading.words))
         if wanted and language not in wanted:
-            if not (better := next((name for name in wanted if name in self._installed), "")):
-                return reading._replace(missing=wanted[0])
-            language, reading = better, self._recognise(picture, scale, better)
+            if better := next((name for name in wanted if name in self._installed), ""):
+                language, reading = better, self._recognise(picture, scale, better)
+            else:
+                reading = reading._replace(missing=wanted[0])
         if len(reading.words) > reading.illegible:
-            self._language = language
+            self._language, self._has_read = language, True
         return reading
 
     def _first_installed(self, script: str) -> str:
