@@ -267,8 +267,8 @@ def test_a_page_that_is_read_only_in_part_is_printed_and_fails(serve):
     book.add_page()
     book.image(Image.effect_noise((400, 400), 50), w=180)
     site = serve({"/": typed(pdf(book), "application/pdf")})
-    done = cli("read", site.url(), status=1)
-    assert prose("pdf") in done.stdout and "is not whole" in done.stderr
+    done = cli("read", site.url(), status=1, env={"PATH": ""})  # with no OCR
+    assert prose("pdf") in done.stdout and "is not whole" in done.stderr and "install tesseract-ocr" in done.stderr
 
 
 def test_a_page_of_scripts_is_rendered(serve):

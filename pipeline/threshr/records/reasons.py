@@ -72,7 +72,7 @@ REASONS = {
     "empty": "holds no text",
     "unsupported_type": "of a type that cannot be read without Tika (parse.tika_url)",
     "needs_libreoffice": "an old Office file: install LibreOffice, and run `threshr reparse`",
-    "needs_ocr": "a scan: `apt install tesseract-ocr`, or the language that `explain` names, and run `threshr reparse`",
+    "needs_ocr": "a scan: run `apt install tesseract-ocr`, or what `explain` names, and then `threshr reparse`",
     "tika_unavailable": "the Tika server did not answer: start it, and run `threshr reparse`",
     "damaged": "a damaged file",
     "encrypted": "an encrypted file",
