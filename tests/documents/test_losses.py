@@ -92,6 +92,15 @@ def test_an_undeclared_charset(text, codec, script):
     assert read(f"{script}<p>{text}".encode(codec), content_type="text/html")[1] == text
 
 
+def test_undeclared_utf_8_stays_so_beside_a_pasted_byte():
+    body = "<p>Größe für übermäßige Bäume".encode() + b" \xa9 2031"
+    assert read(body, content_type="text/html")[1] == "Größe für übermäßige Bäume \ufffd 2031"
+
+
+def test_excels_first_line_names_a_csvs_delimiter_and_is_no_text():
+    assert read(b"sep=|\r\na,b|c\r\n1,2|3", content_type="text/csv")[1] == "a,b\tc\n1,2\t3"
+
+
 @pytest.mark.parametrize("level", [1, 5, 9])
 def test_bzip2_of_any_level(level):
     assert "A quagga." in read(bz2.compress(b"A quagga.", level))[1]

@@ -85,6 +85,10 @@ def _prescan(head: str) -> str:
 def _detected(body: bytes) -> str:
     import chardet
 
+    # A page is put together from parts, and chardet rules UTF-8 out for one pasted byte.
+    text = body.decode(errors="replace")
+    if 0 < text.count("\ufffd") * 5 <= len(text) - len(text.encode("ascii", "ignore")):
+        return "utf-8"
     # chardet weighs only the start of what it is given, which in a page may be all script.
     if not body.isascii():
         body = _LONG_ASCII.sub(lambda run: run[0][:CONTEXT_BYTES] + run[0][-CONTEXT_BYTES:], body)

@@ -9,10 +9,10 @@ from typing import Any
 from threshr.documents.charsets import decode
 from threshr.documents.converters import TSV_TYPE, Converted, table
 from threshr.documents.converters.cell_formats import Shown, formats_of
+from threshr.records.delimited import DELIMITERS, declared_delimiter
 
 MAX_CELLS = 200_000  # of one file; the rest are left out
 _SAMPLE_CHARS = 8192
-_DELIMITERS = "\t;,|"  # where two fit equally, the comma is more likely a decimal mark
 
 
 def read_workbook(body: bytes, type_name: str) -> Converted:
@@ -39,19 +39,22 @@ def _shown_rows(sheet: Any, formats: dict[tuple[int, int], Shown]) -> Iterator[l
 def read_csv(body: bytes, content_type: str) -> Converted:
     text = decode(body, content_type, markup=False)[0].replace("\0", "")
     file = io.StringIO(text, newline=None)
-    delimiter = "\t" if TSV_TYPE in content_type.lower() else _delimiter("".join(file.readlines(_SAMPLE_CHARS)))
+    if delimiter := declared_delimiter(text):
+        file.readline()
+    else:
+        delimiter = "\t" if TSV_TYPE in content_type.lower() else _delimiter("".join(file.readlines(_SAMPLE_CHARS)))
+        file.seek(0)
     csv.field_size_limit(len(text) + 1)
-    file.seek(0)
     return _tables("csv", [("", csv.reader(file, delimiter=delimiter))])
 
 
 def _delimiter(sample: str) -> str:
     sample, sniffer = sample[: 2 * _SAMPLE_CHARS], csv.Sniffer()
-    sniffer.preferred = list(_DELIMITERS)
+    sniffer.preferred = list(DELIMITERS)
     try:
-        return sniffer.sniff(sample, _DELIMITERS).delimiter
+        return sniffer.sniff(sample, DELIMITERS).delimiter
     except csv.Error:  # the rows differ in length
-        return max(_DELIMITERS, key=lambda mark: sum(mark in line for line in sample.split("\n")))
+        return max(DELIMITERS, key=lambda mark: sum(mark in line for line in sample.split("\n")))
 
 
 def _tables(type_name: str, sheets: Iterable[tuple[str, Iterable[list[Any]]]]) -> Converted:
