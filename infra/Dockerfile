@@ -11,7 +11,7 @@ RUN apt-get update \
 COPY . /source
 # infra/lock.sh writes the constraints. compose.yaml names psycopg2 as the driver, so it is asked for by name.
 RUN pip install --no-cache-dir --constraint /source/infra/constraints.txt \
-        "/source[all]" "apache-airflow[postgres]" psycopg2-binary \
+        "/source[semantic]" "apache-airflow[postgres]" psycopg2-binary \
     && useradd --uid 50000 --create-home threshr \
     && install -d -o threshr /crawls /models /dask /airflow /airflow/logs
 

@@ -116,6 +116,6 @@ def test_the_image_has_a_browser_and_libreoffice_and_pins_every_dependency():
 @pytest.mark.parametrize("options", [(), ("-f", "compose.s3.yaml")])
 def test_the_image_searches_by_meaning_and_all_that_embed_share_the_models(options):
     dockerfile, services = (INFRA / "Dockerfile").read_text(), resolved(*options)
-    assert '"/source[all]"' in dockerfile and "HF_HOME=/models" in dockerfile
+    assert '"/source[semantic]"' in dockerfile and "HF_HOME=/models" in dockerfile
     for name in ("airflow-api-server", "airflow-scheduler", "dask-worker"):
         assert "/models" in {volume["target"] for volume in services[name]["volumes"]}
