@@ -51,14 +51,13 @@ services:
 
   dask-scheduler:
     volumes: !override
-      - models:/models
-    - dask:/dask:ro
+      - dask:/dask:ro
 
   dask-worker:
     environment: *bucket
     volumes: !override
       - models:/models
-    - dask:/dask:ro
+      - dask:/dask:ro
 
 volumes:
   s3:

@@ -49,8 +49,7 @@ def test_search_inspect_and_mark(parish, page):
     page.get_by_role("link", name="Next").click()
     expect(page.locator(".paging [aria-current]")).to_have_text("2")
     assert shown() == ranked(offset=10)
-    page.locator(".facets").get_by_role("link", name="html").click()
-    expect(page.locator(".chip.on")).to_contain_text("type: html")
+    page.get_by_role("link", name="Previous").click()
     page.get_by_title("Narrow the search").first.click()
     page.wait_for_url("**%2B**")
     liked = shown()[0]

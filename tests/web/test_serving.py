@@ -15,7 +15,7 @@ def test_the_api_gives_what_the_library_gives(parish):
     assert list(answer) == ["query", "hits", "total", "facets", "suggestion", "refinements", "corrections", "notices"]
     assert list(answer["hits"][0]) == [
         *["rank", "url", "title", "score", "snippet", "highlights", "language", "fields"],
-        *["link", "section", "headings", "markdown"],
+        *["link", "section", "headings", "markdown", "title_highlights"],
     ]
     assert [(hit["rank"], hit["url"]) for hit in answer["hits"]] == [(hit.rank, hit.url) for hit in results]
     assert answer["facets"] == {"type": {"html": results.total}}

@@ -39,8 +39,8 @@ def refining_words(pages: Sequence[StoredPage], query_tokens: Iterable[str], voc
             values[term] = benefit + EFFORT / (chance / whole)
     # A word that names none of the results, such as an author's name or "things", says little of their subjects.
     names = {term for page in pages for term in stems(" ".join(_names_of(page)), page.language).split()}
-    naming = [term for term in values if term in names or not names]
-    best = sorted(naming, key=values.__getitem__, reverse=True)[:20]
+    naming = [term for term in values if term in names]
+    best = sorted(naming or values, key=values.__getitem__, reverse=True)[:20]
     return [_spelling(term, pages[accepting[term][0] - 1]) for term in best]
 
 
