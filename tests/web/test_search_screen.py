@@ -87,8 +87,8 @@ def test_a_word_of_the_menu_matches_nothing_and_the_screen_says_so(blog, blog_cr
 def test_after_back_no_list_covers_the_results_that_the_browser_kept(blog, page):
     page.goto(f"{blog.url}/?q=barley")
     page.evaluate("window.isKept = true")
-    page.get_by_label("Query").fill("clover")
-    expect(page.get_by_role("option").first).to_be_visible()
+    page.get_by_label("Query").fill("clover post1 ")
+    expect(page.get_by_role("option").first.locator("time")).to_have_text(POSTS["/post1"][0])
     with page.expect_navigation():
         page.keyboard.press("Enter")
     page.go_back(wait_until="commit")
