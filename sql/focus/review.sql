@@ -1,15 +1,18 @@
 -- The unmarked pages most worth a look, taken in turn from the best hubs, the nearest and the least certain.
+-- `$marked` says which are marked, since `focus_pages` knows only the marks that were learnt from.
 -- Grain: one row per url.
 -- Reads: documents, focus_pages, live_pages
 with unmarked as (
     select * from focus_pages
-    where relevance is not null and not is_example and mark is null and not list_contains($marked::text[], url)
+    where relevance is not null and not is_example and not list_contains($marked::text[], url)
         and url in (select url from documents where searchable)
 ),
 offers as (
     select url, 'uncertain' as why, 0 as turn, row_number() over (order by abs(relevance - 0.5), url) as place
     from unmarked
     where relevance between 0.1 and 0.9
+    union all
+    select url, 'again', 0, 0 from unmarked where url = $first
     union all
     select url, 'hub', 1, row_number() over (order by hub desc, url) from unmarked
     union all

@@ -24,11 +24,11 @@ def test_a_first_look_stops_at_its_budget_and_a_later_run_goes_on(serve, tmp_pat
     said = cli("crawl", site.url(), "--max-pages", 5, "--delay", 0, *folder).stderr
     counts = re.findall(r"^round \d+: (\d+) pages? so far$", said, re.M)
     assert counts[-1] == "5" and len(set(counts)) == len(counts)
-    assert "scope.max_pages = 5 is spent, which leaves out" in said and "waiting" not in said
+    assert "5 pages is reached (scope.max_pages), which leaves out" in said and "waiting" not in said
     written = (tmp_path / "threshr.toml").read_text()
     assert "\nmax_pages = 5\n" in written and len(written.splitlines()) < 40
     said = cli("crawl", "--max-pages", 0, *folder).stderr
-    assert "is spent" not in said and set(site.pages) <= set(site.all_paths)
+    assert "is reached" not in said and set(site.pages) <= set(site.all_paths)
 
 
 def test_the_bar_counts_pages_within_the_budget_in_plain_words_and_gives_no_time_left(serve, tmp_path):

@@ -104,12 +104,13 @@ def test_a_spent_budget_is_shown_with_what_it_left_out_and_fails_nothing(serve, 
     crawl = crawled(site, scope__max_pages=4)
     now = crawl.status()
     assert (now.problems, now.due) == ((), 0) and now.next_fetch_at > now.last_round_at
-    assert now.limits == ("scope.max_pages = 4 is spent, which leaves out 37 URLs",)
+    limit = "the limit of 4 pages is reached (scope.max_pages), which leaves out 37 URLs"
+    assert now.limits == (limit,)
     assert [(one.reason, one.count) for one in now.skipped] == [("budget_spent", 37)]
     assert [(one.waiting, one.beyond_budget) for one in now.host_health] == [(0, 37)]
     [left] = review(crawl).about("beyond_budget")
     assert left.count == 37 and len(left.examples) == 3 and not set(left.examples) & set(map(site.url, site.paths))
-    warning = "This export is not of the whole site: scope.max_pages = 4 is spent, which leaves out 37 URLs.\n"
+    warning = f"This export is not of the whole site: {limit}.\n"
     assert cli("export", "--dir", crawl.folder).stderr == warning
 
     grown = Crawl(crawl.folder, settings={"scope.max_pages": 0})

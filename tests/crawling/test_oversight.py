@@ -57,10 +57,10 @@ def test_a_spent_budget_is_named_wherever_it_holds_a_url_back(serve, crawled):
     first, late = serve(village(12)), serve(village(3))
     crawl = crawled(first, scope__max_pages=5)
     crawl.inject([late.url()])
-    assert "Stopped: scope.max_pages = 5 is spent" in cli("crawl", "--dir", crawl.folder).stderr
+    assert "Stopped: the limit of 5 pages is reached" in cli("crawl", "--dir", crawl.folder).stderr
     assert crawl.explain(late.url()).reason == "budget_spent"
     status = crawl.status()
-    assert status.limits[0].startswith("scope.max_pages = 5 is spent")
+    assert status.limits[0].startswith("the limit of 5 pages is reached (scope.max_pages)")
     assert status.problems == ()
     assert [(one.waiting, one.beyond_budget) for one in status.host_health if one.host == late.host] == [(0, 1)]
 
@@ -88,7 +88,7 @@ def test_a_host_has_its_own_rules_depth_and_budget(serve, new_crawl, range_rows)
     crawl = new_crawl(*(site.url("/1") for site in sites), settings=settings)
     [limit] = crawl.run().limits
     assert [len(site.paths) - 1 for site in sites] == [8, 3, 5, 14]
-    assert "/15" in ruled.paths and limit.startswith(f"max_pages = 5 of {capped.host} is spent")
+    assert "/15" in ruled.paths and limit.startswith(f"{capped.host} has reached its limit of 5 pages")
 
     settings |= {f'hosts."{shallow.host}".max_depth': 2, f'hosts."{capped.host}".max_pages': 7}
     type(crawl)(crawl.folder, settings=settings).run()

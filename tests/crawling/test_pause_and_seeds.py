@@ -3,13 +3,16 @@
 import pytest
 
 from sites import article, cli, searchable, started, wait_until
-from threshr import UsageError
+from threshr import Crawl, UsageError
+from threshr.settings.loading import load_settings, parse_assignments
+from threshr.store.folder import CrawlFolder
+from threshr.store.unfinished_run import unfinished_run
 
 
 def test_a_pause_stops_a_running_crawl_and_lasts_until_it_is_resumed(serve, new_crawl):
     site = serve({f"/{number}": article(number) for number in range(200)})
     crawl = new_crawl(*map(site.url, site.pages))
-    with started("crawl", "--dir", crawl.folder, "--delay", "0.5") as running:
+    with started("crawl", "--dir", crawl.folder, "--delay", "0.5", "--rounds", 3) as running:
         wait_until(lambda: len(site.log) > 2)
         crawl.pause()
         asked = len(site.log)
@@ -20,8 +23,20 @@ def test_a_pause_stops_a_running_crawl_and_lasts_until_it_is_resumed(serve, new_
     cli("pause", "--dir", crawl.folder)
     assert "threshr resume" in cli("crawl", "--dir", crawl.folder).stderr and len(site.log) == asked
     assert crawl.status().paused_at and "aused" in cli("status", "--dir", crawl.folder).stdout
-    cli("resume", "--dir", crawl.folder)
+    assert cli("resume", "--dir", crawl.folder).stderr.endswith(" --set fetch.delay=0.5 --rounds 2\n")
     assert crawl.run().pages == 200 and len(site.paths) == len(set(site.paths))
+    assert unfinished_run(CrawlFolder(crawl.location)) is None
+
+
+def test_a_run_keeps_the_settings_that_its_file_lacks_and_no_password(tmp_path):
+    crawl = Crawl.create(tmp_path, settings={"fetch.delay": 2})
+    kept = {"scope.rules": ["-\\.zip$", "+a,b"], "hosts.Example.org.delay": 3.5, "fetch.contact": "007"}
+    others = {"fetch.delay": 2, "fetch.proxy": "http://ann:quince@127.0.0.1:9"}
+    crawl.pause()
+    Crawl(tmp_path, settings=kept | others).run()
+    stopped = unfinished_run(CrawlFolder(tmp_path))
+    assert load_settings(None, parse_assignments(stopped.overrides)) == load_settings(None, kept)
+    assert stopped.withheld == ("fetch.proxy",) and "quince" not in repr(stopped)
 
 
 def test_a_removed_seed_takes_its_pages_out_of_the_index_until_it_is_back(serve, crawled):

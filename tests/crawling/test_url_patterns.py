@@ -62,7 +62,7 @@ def test_what_was_learnt_is_shown_can_be_overruled_and_is_sampled(serve, new_cra
     site = wiki(serve, 40)
     crawl = new_crawl(site)
     said = cli("crawl", "--dir", crawl.folder).stderr
-    assert "of a URL pattern that has given nothing new" in said and f"unfetched: {site.host}/" in said
+    assert "of a URL pattern that has given too little" in said and f"unfetched: {site.host}/" in said
     retired = sorted(path for path, reason in by_path(crawl, "reason").items() if reason == "retired_pattern")
     assert [host.waiting for host in crawl.status().host_health] == [0]
     history = [path for path in retired if "history" in path]

@@ -166,7 +166,7 @@ def test_the_summary_counts_the_pages_on_the_subject_and_a_dry_harvest_ends_the_
     settings = ("--set", "focus.min_harvest=0.1", "--set", "generate.top_n=25")
     said = cli("crawl", "--like", *like(site), "--delay", 0, *settings, *where).stderr
     assert "On the subject: 3. To export them: threshr export --where is_relevant" in said
-    assert "Stopped: the harvest of the last 50 pages is under focus.min_harvest = 0.1" in said
+    assert "Stopped: the harvest of the last 50 pages is under 0.1 (focus.min_harvest)" in said
     assert 47 <= len(asked(site, "ships")) < 100
     crawl = Crawl(tmp_path / "c")
     waiting = crawl.sql("select url from urls where status = 'new'")[0]["url"]

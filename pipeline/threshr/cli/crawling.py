@@ -1,5 +1,6 @@
 """crawl, init, inject, seeds, pause and resume."""
 
+import shlex
 import sys
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from threshr.errors import UsageError
 from threshr.output.wording import counted
 from threshr.records.reasons import in_words
 from threshr.store.folder import SETTINGS, CrawlFolder
+from threshr.store.unfinished_run import unfinished_run
 
 _delay_option = click.option("--delay", metavar="S", help="Seconds between a host's requests. Default: 1.")
 _max_pages_option = click.option(
@@ -170,6 +172,8 @@ def pause(crawl: Crawl) -> None:
 @click.command()
 @with_crawl
 def resume(crawl: Crawl) -> None:
-    """End a pause. The next run, or Airflow's schedule, goes on from where it stopped."""
+    """End a pause, and print the command that goes on as the paused run would have."""
     crawl.resume()
-    say(f"Resumed. Next: threshr crawl{dir_flag(crawl.location)}")
+    folder = CrawlFolder(crawl.location)
+    flags = stopped.flags(folder) if (stopped := unfinished_run(folder)) else []
+    say(f"Resumed. Next: threshr crawl{dir_flag(crawl.location)} {shlex.join(flags)}".rstrip())

@@ -14,9 +14,10 @@ def read_marks(folder: CrawlFolder) -> dict[str, bool]:
 
 
 def add_marks(folder: CrawlFolder, marks: Mapping[str, bool | None]) -> None:
-    """Save the marks. None takes one back."""
+    """Save the marks. None takes one back. They are kept in the order in which they were last given."""
     with Lease(folder.storage, "leases/marks").held():
-        kept = {url: mark for url, mark in {**read_marks(folder), **marks}.items() if mark is not None}
+        kept = {url: mark for url, mark in read_marks(folder).items() if url not in marks}
+        kept |= {url: mark for url, mark in marks.items() if mark is not None}
         if len(kept) > MAX_MARKS:
             raise UsageError(f"a crawl keeps at most {MAX_MARKS:,} marks.", "forget some: threshr focus mark --forget.")
         folder.write_record(MARKS, kept)

@@ -52,13 +52,16 @@ def spent_budgets(tables: Tables) -> Iterator[str]:
     by_host = tables.select("urls_beyond_budget", "host, count(*)", "true group by host order by 2 desc, host")
     of_own = {host: count for host, count in by_host if budgets.of_hosts.get(host, 1) <= 0}
     if left_out := sum(count for host, count in by_host if host not in of_own or budgets.total <= 0):
-        spent = f"scope.max_pages = {settings.scope.max_pages} is spent"
-        dry = f"the harvest of the last {HARVEST_PAGES} pages is under focus.min_harvest"
-        yield _leaving(spent if budgets.total <= 0 else f"{dry} = {settings.focus.min_harvest:g}", left_out)
+        spent = f"the limit of {counted(settings.scope.max_pages, 'page')} is reached (scope.max_pages)"
+        dry = (
+            f"the harvest of the last {HARVEST_PAGES} pages is under {settings.focus.min_harvest:g} (focus.min_harvest)"
+        )
+        yield _leaving(spent if budgets.total <= 0 else dry, left_out)
     for host, count in islice(of_own.items(), _MAX_HOSTS_NAMED):
-        yield _leaving(f"max_pages = {settings.for_host(host).max_pages} of {host} is spent", count)
+        limit = counted(settings.for_host(host).max_pages, "page")
+        yield _leaving(f"{host} has reached its limit of {limit} (its max_pages)", count)
     if (others := len(of_own) - _MAX_HOSTS_NAMED) > 0:
-        yield f"{others:,} more hosts have spent their max_pages"
+        yield f"{others:,} more hosts have reached their limits of pages"
 
 
 def _leaving(limit: str, urls: int) -> str:

@@ -84,11 +84,11 @@ def choose_urls(
     return chosen
 
 
-def choose_seeds(workspace: Workspace, tables: Tables, urls: Sequence[str]) -> Tables:
-    """The same, for seeds that may be removed."""
+def choose_seeds(workspace: Workspace, tables: Tables, urls: Sequence[str], adding: Sequence[str] = ()) -> Tables:
+    """The same, for seeds that may be removed once those in `adding` are there."""
     seeds, named = set(seeds_of(tables)), sorted({known_spelling(workspace, tables, url) for url in urls})
     if strangers := [url for url in named if url not in seeds]:
         raise UsageError(f"{strangers[0]} is not a seed.", "give it as the list of seeds spells it.")
-    if named and len(named) == len(seeds):
+    if named and not {*seeds, *adding}.difference(named):
         raise UsageError("that would leave no seed, and so empty the index.", "add another first, or pause the crawl.")
     return choose_urls(workspace, tables, named, prefix=False)

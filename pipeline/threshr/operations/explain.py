@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from threshr import noise
 from threshr.execution.workspace import Workspace
+from threshr.fetching.robots import RobotsRules
 from threshr.frontier.budgets import waiting_reason
 from threshr.frontier.url_filters import known_spelling, seeds_of, similar_urls, url_filter
 from threshr.operations.correcting.blocks import BlockCorrector
@@ -18,10 +19,13 @@ from threshr.operations.correcting.urls import kind_correction, removal_correcti
 from threshr.operations.refusals import refusals
 from threshr.pages.process import Page
 from threshr.pages.version import PARSER_VERSION
+from threshr.records.fetching import origin_of
 from threshr.records.harm import SIGNS, Verdict
 from threshr.records.reports import Refusal
 from threshr.store.sql_files import sql_file
+from threshr.store.tables import Tables
 from threshr.urls.harm.rules import rule_for
+from threshr.urls.normalise import host_of
 
 MAX_LISTED = 20
 MAX_SELECTOR_SECONDS = 2.0  # of CPU, for all the runs of a page
@@ -73,7 +77,8 @@ def explain(workspace: Workspace, typed: str) -> Explanation:
         parses = tables.in_segments("parses", tables.column("documents", "parse_segment", "url = $url", url=url))
         rows = tables.rows("report/explain", own_parses=parses, url=url, max_rows=MAX_LISTED)
         if not rows:
-            reason = url_filter(workspace, seeds_of(tables)).reason_against(url) or "never_linked"
+            reason = url_filter(workspace, seeds_of(tables)).reason_against(url)
+            reason = reason or ("robots_disallowed" if _robots_forbid(workspace, tables, url) else "never_linked")
             own = (Refusal(1, url, SIGNS[Verdict.VERB], rule_for(url)),) if reason == "harmful_link" else ()
             return Explanation(url, reason, similar=similar_urls(tables, url), refusals=own)
         [facts] = rows
@@ -109,6 +114,18 @@ def explain(workspace: Workspace, typed: str) -> Explanation:
             runs=[*runs, *(ExplainedRun(*span, None) for span in spans[len(runs) :])],
             runs_left_out=len(spans) - len(runs),
         )
+
+
+def _robots_forbid(workspace: Workspace, tables: Tables, url: str) -> bool:
+    """By the robots.txt that the crawl last read."""
+    if url.startswith("doc:"):
+        return False
+    host, settings = host_of(url), workspace.settings
+    stored = tables.column("host_states", "robots", "host = $host", host=host)
+    texts = [file["text"] for files in stored for file in files or () if file["origin"] == origin_of(url)]
+    is_overruled = "robots.txt" in settings.for_host(host).ignore
+    rules = (RobotsRules(text or "", settings.fetch.robot_names, is_overruled=is_overruled) for text in texts)
+    return not all(one.allows(url) for one in rules)
 
 
 def _spans(blocks: list[noise.BlockVerdict]) -> Iterator[tuple[int, int]]:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+import logging
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,10 +11,13 @@ from typing import TYPE_CHECKING
 from threshr.errors import CrawlBusyError, UsageError
 from threshr.execution.workspace import Workspace
 from threshr.focus.marks import add_marks, read_marks
+from threshr.operations.correcting.correction import Correction
+from threshr.operations.correcting.saving import save_correction
 from threshr.operations.status import harvest_by_round
 from threshr.records.reports import Harvest
 from threshr.rounds.changes import apply_changes
-from threshr.rounds.writing import writing
+from threshr.rounds.writing import reload_settings, writing
+from threshr.search.indexing.stage import index
 from threshr.urls.normalise import Normaliser
 from threshr.urls.seeds import read_seeds, typed_page
 
@@ -22,6 +26,7 @@ if TYPE_CHECKING:
 
 MAX_OFFERED = 1000
 EXCERPT_CHARS = 600
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,12 +42,24 @@ class Candidate:
 
 
 def review_candidates(
-    workspace: Workspace, marked: list[str], limit: int, excerpt_chars: int | None
+    workspace: Workspace, marked: list[str], limit: int, excerpt_chars: int | None, first: str = ""
 ) -> list[Candidate]:
-    """With no `excerpt_chars`, the excerpts are empty, which spares a scan of every page's text."""
+    """With no `excerpt_chars`, the excerpts are empty, which spares a scan of every page's text.
+
+    `first` is a page whose mark was taken back. It leads, with the `why` "again".
+    """
     with workspace.reading() as tables:
-        rows = tables.rows("focus/review", marked=marked, max_rows=limit, chars=excerpt_chars)
+        rows = tables.rows("focus/review", marked=marked, max_rows=limit, chars=excerpt_chars, first=first)
     return [Candidate(**row) for row in rows]
+
+
+def add_examples(workspace: Workspace, urls: Sequence[str]) -> None:
+    """Save them in threshr.toml, so that the topic outlasts the run."""
+    known = workspace.settings.focus.like
+    if not set(urls) <= set(known):
+        examples = list(dict.fromkeys([*known, *urls]))
+        save_correction(workspace, Correction.of("crawl for pages like these", {("focus", "like"): examples}))
+        reload_settings(workspace)
 
 
 class Focus:
@@ -87,8 +104,11 @@ class Focus:
         try:
             with writing(self._workspace) as workspace:
                 apply_changes(workspace)
+                indexed = index(workspace, embed=False)  # a page's relevance is in the index too
         except CrawlBusyError:
             return False
+        if indexed.unavailable:
+            log.warning("The marks are learnt, and the index follows in the next run: %s", indexed.unavailable)
         return True
 
     def harvest(self) -> tuple[Harvest, ...]:

@@ -34,6 +34,7 @@ class Health:
     def dead_sites(self) -> tuple[str, ...]:
         """In words: each of a few seeded hosts, or of a few that had pages, that is down; of many, a large share."""
         named: dict[str, HostHealth] = {}
+        never_worked = self._tables.column(self._hosts, "host", "is_down and is_seeded and not had_pages")
         shares = []
         for group, where in _GROUPS.items():
             count, down = self._tables.select(self._hosts, "count(*), count(*) filter (is_down)", where)[0]
@@ -42,7 +43,8 @@ class Health:
             elif count > FEW_HOSTS and down > MAX_FAILING_SHARE * count:
                 [worst] = self._worst(f"is_down and ({where})", 1)
                 shares.append(f"{down:,} of {count:,} {group} are down, e.g. {_trouble(worst)}")
-        return (*at_most([_trouble(one) for one in named.values()], "hosts are down"), *shares[:1])
+        troubles = [_trouble(one, may_be_mistyped=one.host in never_worked) for one in named.values()]
+        return (*at_most(troubles, "hosts are down"), *shares[:1])
 
     def paused_sites(self) -> tuple[str, ...]:
         """In words: the seeded hosts, and those that had pages, that asked for a pause."""
@@ -79,10 +81,12 @@ def failures(tables: Tables, now: datetime, *, must_have_pages: bool) -> list[st
     return found
 
 
-def _trouble(one: HostHealth) -> str:
+def _trouble(one: HostHealth, *, may_be_mistyped: bool = False) -> str:
     cause = f"{one.host} {down_in_words(one.reason)}: {in_words(one.reason or 'failed')}"
     if one.reason in REFUSALS:
         cause += f' (for a site of your own, see `ignore` under [hosts."{one.host}"])'
+    elif may_be_mistyped:
+        cause += " (if the address is wrong, remove its seed)"
     return f"{cause}, e.g. {one.example}"
 
 

@@ -15,6 +15,7 @@ from threshr.records.reports import CrawlReport, LearntPattern, Progress
 from threshr.rounds.loop import Run
 from threshr.rounds.pending_work import PendingWork
 from threshr.store.tables import Tables
+from threshr.store.unfinished_run import begin_run, end_run
 
 _MAX_PATTERNS = 5
 _MAX_REFUSALS = 1000
@@ -31,7 +32,9 @@ def run_crawl(
     for warning in announced:  # at once, since the table may hold a delay or a rule
         log.warning(warning)
     run = Run(workspace, math.inf if rounds is None else rounds)
+    begin_run(workspace.folder, workspace.loaded, run.as_of, rounds)
     run.to_the_end(on_progress)
+    end_run(workspace.folder)
     at_end = status(workspace)
     outcome = conclude(workspace, at_end, run.indexed)
     with workspace.tables() as tables:

@@ -4,7 +4,7 @@ import copy
 import logging
 import threading
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from contextlib import nullcontext
 from dataclasses import dataclass
 
@@ -46,6 +46,7 @@ SAVE_SECONDS = 5
 SAVE_SECONDS_TO_READ_AHEAD = 2  # what is saved last is read after the fetch, with every host waiting
 _CPU_SECONDS_PER_URL = 0.002
 _CPU_SECONDS_TO_READ_URL = 0.005
+_OUTCOME_WORDS: dict[str, str] = {Outcome.OK: "fetched", Outcome.REDIRECT: "redirected", Outcome.BLOCKED: "forbidden"}
 log = logging.getLogger(__name__)
 
 
@@ -94,6 +95,8 @@ class _PartitionFetch:
         self._segment, self._settings = task.segment, task.loaded.settings
         self._is_resumed, self._saved = saved is not None, saved or Checkpoint()
         self._answered, self._bytes = self._saved.answered, self._saved.bytes
+        self._outcomes, self._answered_of_list = Counter(self._saved.outcomes), self._saved.answered_of_list
+        self._unanswered: set[str] = set()  # of the list
         self._hosts = {state.host: state for state in self._saved.hosts}
         self._writer = ResponseWriter(task.segment)
         self._filter = UrlFilter(self._settings, task.seeds, task.segment.folder.user_file)
@@ -111,7 +114,7 @@ class _PartitionFetch:
     def run(self) -> None:
         watchdog, is_done = Watchdog(), False
         try:
-            self._attempt.report_progress(self._answered)
+            self._attempt.report_progress(self._answered_of_list)
             queues = self._queues(watchdog)
             if self._tick():
                 HostScheduler(queues, self._task.seconds).run(self._settings.fetch.threads, self._tick)
@@ -127,6 +130,7 @@ class _PartitionFetch:
         requests: dict[str, list[FetchRequest]] = defaultdict(list)
         for row in tables.rows("fetch/requests"):
             requests[row["unit"]].append(FetchRequest(**row))
+        self._unanswered = {request.url for queue in requests.values() for request in queue}
         hosts = self._hosts_by_queue()
         self._save()
         shared = Partition(
@@ -139,7 +143,7 @@ class _PartitionFetch:
             working_url=self._stored.working_url,
             is_known=self._is_known,
             is_sitemap=None if self._settings.focus.is_set else is_sitemap,  # a focused crawl would not read it
-            claimed={request.url for queue in requests.values() for request in queue},
+            claimed=set(self._unanswered),
         )
         sessions, sheets, queues = SessionStore(self._segment.folder.location), self._known_sheets(), []
         for queue_key, its_requests in requests.items():
@@ -187,7 +191,11 @@ class _PartitionFetch:
         row = response_row(response, self._task.plan.round)
         with self._lock:
             self._writer.add(row)
-            self._answered += not (response.is_robots or response.is_sheet) and response.outcome is not Outcome.RETRY
+            if not (response.is_robots or response.is_sheet) and response.outcome is not Outcome.RETRY:
+                self._answered += 1
+                self._outcomes[response.outcome] += 1
+                self._answered_of_list += response.url in self._unanswered
+                self._unanswered.discard(response.url)
             self._bytes += row["size"] or 0
             if self._writer.is_full:
                 self._save()
@@ -199,7 +207,7 @@ class _PartitionFetch:
         now, poll_seconds = time.monotonic(), self._segment.folder.poll_seconds
         if now - self._reported_at >= poll_seconds:
             self._reported_at = now
-            self._attempt.report_progress(self._answered)
+            self._attempt.report_progress(self._answered_of_list)
         if now - self._saved_at > self._task.save_seconds + 3 * poll_seconds:  # in S3, a save is several requests
             with self._lock:
                 self._save()
@@ -208,7 +216,8 @@ class _PartitionFetch:
     def _save(self, *, is_done: bool = False) -> None:
         self._writer.flush()
         files, hosts = self._saved.files + self._writer.files, tuple(map(copy.copy, self._hosts.values()))
-        self._attempt.save(Checkpoint(files, hosts, self._answered, self._bytes, worker_name(), is_done))
+        counts = dict(self._outcomes), self._answered_of_list
+        self._attempt.save(Checkpoint(files, hosts, self._answered, self._bytes, worker_name(), is_done, *counts))
         self._saved_at = time.monotonic()
 
 
@@ -234,7 +243,10 @@ def keep_what_was_fetched(round_: Round, seconds: float = 0) -> FetchReport:
         seconds=seconds,
         workers=tuple(sorted({part.worker for part in saved})),
     )
-    log.info("Fetched %d URLs, %.1f MB, in %.1f s.", report.answered, report.bytes / 1e6, seconds)
+    outcomes = sum((Counter(part.outcomes) for part in saved), Counter[str]())
+    told = ", ".join(f"{count:,} {_OUTCOME_WORDS.get(name, name)}" for name, count in outcomes.most_common())
+    message = "Tried %d URLs in %.1f s, and got %.1f MB%s."
+    log.info(message, report.answered, seconds, report.bytes / 1e6, told and f": {told}")
     return report
 
 

@@ -25,7 +25,8 @@ from threshr.store.storage import FileInfo, Storage
 
 SILENCE_SECONDS = 60  # a holder that has not renewed its claim for this long is taken for dead
 BETWEEN_TASKS_SECONDS = 15 * 60  # how long a named owner keeps the lease between its processes
-_CRAWL = "leases/crawl"
+LEASES = "leases"
+_CRAWL = f"{LEASES}/crawl"
 _FILE = re.compile(r".*/(\d+)\.(json|released)")
 log = logging.getLogger(__name__)
 

@@ -23,6 +23,8 @@ class Checkpoint(msgspec.Struct, frozen=True):
     bytes: int = 0
     worker: str = ""
     is_done: bool = False
+    outcomes: dict[str, int] = {}  # of the answered
+    answered_of_list: int = 0  # which leaves out the targets of redirects and the guesses at a sitemap
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,7 @@ def partition_count(segment: Segment) -> int:
 
 
 def answered_so_far(segment: Segment) -> int:
+    """How many URLs of the round's list."""
     return sum(_answered(segment, partition) for partition in range(partition_count(segment)))
 
 
