@@ -39,6 +39,7 @@ x-airflow: &airflow
     AIRFLOW__CORE__PARALLELISM: "8"
     THRESHR_DASK_SCHEDULER: tls://dask-scheduler:8786
     THRESHR_DEFAULTS: '{"index.backend": "opensearch", "index.url": "http://opensearch:9200"}'
+    THRESHR_TOKEN: ${THRESHR_TOKEN:-}  # for Prometheus
   depends_on:
     airflow-init:
       condition: service_completed_successfully

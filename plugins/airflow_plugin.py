@@ -1,6 +1,7 @@
 """Puts threshr's web app in Airflow's navigation, behind Airflow's login."""
 
-from collections.abc import Mapping
+import logging
+import os
 from functools import cache
 from typing import Any
 from urllib.parse import urlsplit
@@ -9,38 +10,44 @@ from airflow.configuration import conf
 from airflow.plugins_manager import AirflowPlugin
 
 _PREFIX = "/threshr"
-_HREF = urlsplit(conf.get("api", "base_url", fallback="") or "").path.rstrip("/") + _PREFIX
+_BASE_PATH = urlsplit(conf.get("api", "base_url", fallback="") or "").path.rstrip("/")
+_HREF = _BASE_PATH + _PREFIX
 
 
 @cache
 def _web_app() -> Any:
     from airflow.api_fastapi.auth.managers.models.resource_details import DagAccessEntity
-    from airflow.api_fastapi.core_api.security import requires_access_dag, requires_authenticated
+    from airflow.api_fastapi.core_api.security import GetUserDep, requires_access_dag, requires_authenticated
+    from fastapi import HTTPException, Request
 
     from threshr.airflow.home import crawl_folders
     from threshr.airflow.request import ROUND_DAG
+    from threshr.airflow.runner import AirflowRunner
+    from threshr.errors import UsageError
+    from threshr.web.access import Access
     from threshr.web.app import home_app
 
+    def may_write(request: Request, user: GetUserDep) -> None:
+        try:
+            requires_access_dag("POST", DagAccessEntity.RUN, ROUND_DAG)(request, user)
+        except HTTPException as refusal:
+            if refusal.status_code != 403:
+                raise
+            cause = f"You may not trigger {ROUND_DAG}, so nothing was changed."
+            raise HTTPException(403, f"{cause} Ask an admin of this Airflow for that right.") from None
+
+    try:
+        monitoring = Access(os.environ.get("THRESHR_TOKEN", ""))
+    except UsageError as error:  # the screens do not need it
+        logging.getLogger("threshr.web").error("%s", error)
+        monitoring = Access()
     return home_app(
         crawl_folders,
         may_read=requires_authenticated(),
-        may_write=requires_access_dag("POST", DagAccessEntity.RUN, ROUND_DAG),
-        start_run=_start_run,
+        may_write=may_write,
+        runner=AirflowRunner(_BASE_PATH),
+        monitoring=monitoring,
     )
-
-
-def _start_run(fields: Mapping[str, Any]) -> None:
-    from airflow.api.common.trigger_dag import trigger_dag
-    from airflow.exceptions import DagNotFound
-    from airflow.utils.types import DagRunTriggeredByType
-
-    from threshr.airflow.request import ROUND_DAG
-    from threshr.errors import ThreshrError
-
-    try:
-        trigger_dag(ROUND_DAG, triggered_by=DagRunTriggeredByType.UI, conf=dict(fields), replace_microseconds=False)
-    except DagNotFound:
-        raise ThreshrError(f"Airflow has no DAG called {ROUND_DAG}.", "add threshr's DAG file to its DAGs.") from None
 
 
 async def _on_first_request(scope: Any, receive: Any, send: Any) -> None:

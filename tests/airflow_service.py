@@ -1,5 +1,6 @@
 """A real Airflow with a Dask cluster and OpenSearch behind it."""
 
+import json
 import os
 import subprocess
 import sys
@@ -65,17 +66,26 @@ class Airflow:
         address, body = f"{self.url}/api/v2/dags/{dag}", {"is_paused": is_paused}
         polled(lambda: self.session.patch(address, json=body).ok, seconds=60)
 
-    def log_in(self, page):
+    def log_in(self, page, user=None):
         """Log a Playwright page in, through Airflow's own form."""
+        passwords = json.loads((self.folder / "simple_auth_manager_passwords.json.generated").read_text())
         page.goto(self.url)
-        page.locator("input[name=username]").fill(self.user)
-        page.locator("input[name=password]").fill(self.password)
+        page.locator("input[name=username]").fill(user or self.user)
+        page.locator("input[name=password]").fill(passwords[user] if user else self.password)
         page.locator("button[type=submit]").click()
         page.get_by_role("link", name="Dags").first.wait_for()
+
+    def open_run(self, page, run, below=""):
+        page.goto(f"{self.url}/dags/{run['dag_id']}/runs/{requests.utils.quote(run['dag_run_id'])}{below}")
 
 
 def _tasks(run):
     return f"dags/{run['dag_id']}/dagRuns/{requests.utils.quote(run['dag_run_id'])}/taskInstances"
+
+
+def count_of(*active):
+    """What Airflow tells a task while these runs are queued or running."""
+    return lambda run_ids: len(set(run_ids) & set(active))
 
 
 def polled(condition, seconds=900):

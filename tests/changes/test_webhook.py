@@ -9,11 +9,13 @@ from types import SimpleNamespace
 import pytest
 from standardwebhooks import Webhook, WebhookVerificationError
 
+from airflow_service import count_of
 from changing_shop import Shop
 from sites import Handler, Reply, cli, started, wait_until
 from threshr import Crawl, UsageError
+from threshr.airflow.recrawl import recrawl_runs
 from threshr.airflow.request import Request
-from threshr.airflow.steps import RoundRun, recrawl_runs
+from threshr.airflow.steps import RoundRun
 from threshr.store.segments import STAGE_NAMES
 
 PATH, KEY = "/services/T0KEN-of-the-hook", "whsec_" + base64.b64encode(b"a key of 24 bytes, or so").decode()
@@ -179,20 +181,20 @@ def test_a_mistake_shows_before_any_request(serve, crawled, monkeypatch, setting
 
 
 def test_under_airflow_the_log_has_it_and_the_schedule_sends_what_is_left(serve, hook, tmp_path, caplog):
-    def chain(conf):
-        while conf:
-            run = RoundRun(tmp_path, Request.read(conf), f"run {len(caplog.records)}")
-            opened = run.open(NOTIFY | {"fetch.delay": 0})
+    def chain(triggered):
+        while triggered:
+            run = RoundRun(tmp_path, Request.read(triggered["conf"]), triggered["trigger_run_id"])
+            opened = run.open(NOTIFY | {"fetch.delay": 0}, count_of())
             for stage in STAGE_NAMES:
                 run.run_stage(opened, stage)
-            conf = (run.close(opened)[1] or {}).get("conf")
+            triggered = run.close(opened)[1]
 
     caplog.set_level(logging.INFO)
     hook.answers += [Reply(status=404)]
-    chain({"name": "shop", "seeds": [serve(Shop().pages()).url()]})
+    chain({"trigger_run_id": "first", "conf": {"name": "shop", "seeds": [serve(Shop().pages()).url()]}})
     assert "Pages: 9 added." in caplog.text and "the webhook was not told" in caplog.text and PATH not in caplog.text
-    [due] = recrawl_runs(tmp_path, 100, "tick")
-    chain(due["conf"])
-    assert [one["data"]["added"] for one in hook.taken] == [9] and recrawl_runs(tmp_path, 100, "tock") == []
+    [due] = recrawl_runs(tmp_path, 100, "tick", count_of())
+    chain(due)
+    assert [one["data"]["added"] for one in hook.taken] == [9] and recrawl_runs(tmp_path, 100, "tock", count_of()) == []
     with pytest.raises(UsageError, match="cannot be set from the form"):
         Request.read({"name": "shop", "overrides": ["notify.webhook_env=HOME"]}).settings()

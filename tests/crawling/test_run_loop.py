@@ -6,9 +6,10 @@ from types import SimpleNamespace
 
 import pytest
 
+from airflow_service import count_of
 from sites import Reply, article, by_path, cli, found, searchable, village
 from threshr import Crawl
-from threshr.airflow.steps import recrawl_runs
+from threshr.airflow.recrawl import recrawl_runs
 from threshr.execution.workspace import Workspace
 from threshr.operations.run import run_crawl
 from threshr.rounds.writing import writing
@@ -22,10 +23,10 @@ def forbid(crawl, rule):
 
 def test_a_changed_filter_is_pending_for_status_and_for_airflows_schedule(serve, crawled):
     crawl = crawled(serve(village(4)))
-    assert crawl.status().pending == () and recrawl_runs(crawl.folder.parent, 1, "tick") == []
+    assert crawl.status().pending == () and recrawl_runs(crawl.folder.parent, 1, "tick", count_of()) == []
     forbid(crawl, "-p1")
     assert "apply the changed scope or filters" in cli("status", "--dir", crawl.folder).stdout
-    assert len(recrawl_runs(crawl.folder.parent, 1, "tick")) == 1
+    assert len(recrawl_runs(crawl.folder.parent, 1, "tick", count_of())) == 1
     crawl.run()
     assert "/p1" not in found(crawl, "on") and crawl.status().pending == ()
 
@@ -33,9 +34,9 @@ def test_a_changed_filter_is_pending_for_status_and_for_airflows_schedule(serve,
 def test_more_crawls_than_airflow_can_map_are_left_to_a_second_recrawl(tmp_path):
     for name in "abcd":
         Crawl.create(tmp_path / name, ["http://farm.invalid/"])
-    *first, rest = recrawl_runs(tmp_path, 1, "tick", limit=3)
+    *first, rest = recrawl_runs(tmp_path, 1, "tick", count_of(), limit=3)
     assert rest["trigger_dag_id"] == "threshr_recrawl"
-    second = recrawl_runs(tmp_path, 1, rest["trigger_run_id"], rest["conf"]["after"], limit=3)
+    second = recrawl_runs(tmp_path, 1, rest["trigger_run_id"], count_of(), rest["conf"]["after"], limit=3)
     assert [run["conf"]["name"] for run in first + second] == list("abcd")
 
 

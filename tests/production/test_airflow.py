@@ -1,7 +1,10 @@
 """The DAGs and the web app, in a real Airflow."""
 
+import re
 import uuid
 from base64 import b64encode
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from urllib.parse import urlsplit
 
 import psutil
@@ -17,7 +20,9 @@ from threshr.store.folder import CrawlFolder
 from threshr.store.lease import hold_lease
 
 pytestmark = pytest.mark.timeout(1800)
+expect.set_options(timeout=120_000)
 PASSWORD = "quince-and-medlar"
+TOKEN = "for-prometheus-alone"
 FOLLOWER = """
 from airflow.sdk import DAG, task
 from threshr.airflow.dags import INDEX_ASSET
@@ -31,9 +36,10 @@ with DAG("follower", schedule=[INDEX_ASSET], is_paused_upon_creation=False):
 def airflow(opensearch_url, tmp_path_factory):
     """On SQLite and a local folder. `follower` stands for a user's DAG. Even idle it costs CPU, so it ends here."""
     run = tmp_path_factory.mktemp("services")
-    services = Services(run, run / "crawls", opensearch_url)
+    services = Services(run, run / "crawls", opensearch_url, {"THRESHR_TOKEN": TOKEN})
     (services.folder / "dags").mkdir(parents=True)
     (services.folder / "dags" / "follower.py").write_text(FOLLOWER)
+    (services.folder / "airflow.cfg").write_text("[core]\nsimple_auth_manager_users = admin:admin,vera:viewer")
     try:
         services.start()
         yield services.airflow()
@@ -44,6 +50,24 @@ def airflow(opensearch_url, tmp_path_factory):
 def unique(word):
     """OpenSearch may outlive a test run, and an index belongs to one crawl."""
     return f"{word}-{uuid.uuid4().hex[:8]}"
+
+
+def submit(page, ticked=(), **typed):
+    """Fill in the trigger form, which is open, and send it."""
+    page.get_by_text("Where to start: one address a line").wait_for()
+    for field, text in typed.items():
+        page.locator(f"[name=element_{field}]").fill(text)
+        page.locator(f"[name=element_{field}]").blur()
+    for field in ticked:
+        page.locator(f"label:has(> [name=element_{field}])").click()
+    page.get_by_role("dialog").get_by_role("button", name="Trigger", exact=True).click()
+    page.wait_for_url("**/runs/manual*")
+
+
+def trigger_by_form(airflow, page, **typed):
+    page.goto(f"{airflow.url}/dags/threshr_round")
+    page.get_by_role("button", name="Trigger").first.click()
+    submit(page, **typed)
 
 
 def indexed(airflow, name):
@@ -94,11 +118,16 @@ def test_a_crawl_runs_round_by_round_into_opensearch_and_the_recrawl_follows_the
     assert len(site.log) == len(links) + 1
 
     site.pages |= {"/b": article("zebra", "/"), "/c": Reply(status=404)}
+    airflow.pause("threshr_round")  # so its runs stay queued, as they do behind many other crawls'
+    airflow.trigger("threshr_recrawl")
     airflow.trigger("threshr_recrawl")
     airflow.pause("threshr_recrawl", False)
     polled(lambda: len(airflow.runs(name)) > 3)
     assert {run["state"] for run in airflow.ended_runs(dag="threshr_recrawl")} == {"success"}
     airflow.pause("threshr_recrawl")
+    queued = airflow.runs(name)[3:]
+    airflow.pause("threshr_round", False)
+    assert [run["state"] for run in queued] == ["queued"]
     assert {run["state"] for run in airflow.ended_runs(name)} == {"success"}
     pages = indexed(airflow, name)
     assert set(pages) == set(links) - {"/c"} and pages["/b"]["title"] == "On zebra"
@@ -108,9 +137,6 @@ def test_a_crawl_runs_round_by_round_into_opensearch_and_the_recrawl_follows_the
 def test_the_form_starts_a_crawl_in_a_browser_and_its_tasks_can_start_a_cluster(airflow, serve, page):
     site, name = serve({path: article(path, "/deeper") for path in ("/one", "/two", "/deeper")}), unique("form")
     airflow.log_in(page)
-    page.goto(f"{airflow.url}/dags/threshr_round")
-    page.get_by_role("button", name="Trigger").first.click()
-    page.get_by_text("Where to start: one address a line").wait_for()
     typed = {
         "name": name,
         "seeds": f"{site.url('/one')}\n{site.url('/two')}\n",
@@ -118,11 +144,7 @@ def test_the_form_starts_a_crawl_in_a_browser_and_its_tasks_can_start_a_cluster(
         "top_n": "1",
         "overrides": "fetch.delay=0\ndask.scheduler=local",
     }
-    for field, text in typed.items():
-        page.locator(f"[name=element_{field}]").fill(text)
-        page.locator(f"[name=element_{field}]").blur()
-    page.get_by_role("dialog").get_by_role("button", name="Trigger", exact=True).click()
-    page.wait_for_url("**/runs/**")
+    trigger_by_form(airflow, page, **typed)
     page.close()
 
     [run] = airflow.ended_runs(name)
@@ -175,11 +197,107 @@ def test_the_form_refuses_a_number_out_of_range_before_any_run(airflow):
         airflow.trigger(name="a", rounds=0)
 
 
-def test_a_mistake_fails_at_once_with_its_cause_and_leaves_no_crawl(airflow, serve):
-    airflow.trigger(name="mistaken", seeds=[serve({}).url()], overrides=["fetch.dely=2"])
-    [run] = airflow.ended_runs("mistaken")
-    assert run["state"] == "failed" and "did you mean" in airflow.log(run, "inject")
-    assert not (airflow.home / "mistaken").exists()
+def test_a_mistake_shows_its_cause_and_leaves_no_crawl_and_a_wrong_seeds_crawl_can_be_removed(airflow, serve, page):
+    (wrong := serve({})).stop()
+    site, name = serve({"/": article("home")}), unique("wrong")
+    airflow.trigger(name=name, seeds=[wrong.url()], overrides=["fetch.tries=1"])
+    airflow.trigger(name="mistaken", seeds=[site.url()], overrides=["fetch.dely=2"])
+    airflow.log_in(page)
+    trigger_by_form(airflow, page, name="doubled", seeds=f"{site.url()} {site.url('/b')}")
+    trigger_by_form(airflow, page, name="mistyped", seeds=site.url(), refresh_prefix=site.url("/nwes"))
+    for refused, cause in [("mistaken", "no such setting"), ("doubled", "than one URL"), ("mistyped", "no seed of")]:
+        [run] = airflow.ended_runs(refused)
+        assert run["state"] == "failed" and re.match(f"The crawl `{refused}` failed: .*{cause}", run["note"])
+        assert not (airflow.home / refused).exists() and "error_detail" not in airflow.log(run, "inject")
+    airflow.open_run(page, run, "/tasks/inject")
+    for words in ("no seed of this new crawl", "fix: empty Refresh only under."):
+        expect(page.get_by_text(words).last).to_be_in_viewport(ratio=1)
+
+    [run] = airflow.ended_runs(name)
+    assert "MB: 1 failed" in airflow.log(run, "fetch")
+    page.get_by_role("link", name="Crawls").click()
+    tile = page.frame_locator("iframe").locator(".tiles > li", has_text=name)
+    expect(tile).to_contain_text("if the address is wrong, remove its seed")
+    with page.context.expect_page() as opened:
+        tile.get_by_role("link", name="See why").click()
+    expect(opened.value.get_by_text(f"The crawl {name} failed").first).to_be_visible()
+    opened.value.close()
+    tile.get_by_text("Remove this crawl").click()
+    tile.get_by_role("button", name=f"Remove {name}").click()
+    expect(page.frame_locator("iframe").get_by_text("The crawl is removed")).to_be_visible()
+    assert not (airflow.home / name).exists()
+    same_index = {"index.backend": "opensearch", "index.url": airflow.index_url, "index.name": f"threshr-{name}"}
+    Crawl.create(airflow.home / name, [site.url()], settings=same_index | {"fetch.delay": 0}).run()
+    assert set(indexed(airflow, name)) == {"/"}
+
+
+def test_a_refresh_is_refused_in_words_or_else_done_once_and_a_run_can_be_triggered_again(airflow, serve, page):
+    site, name = serve({"/": article("home")}), unique("fresh")
+    (crawl := Crawl.create(airflow.home / name, [site.url()], settings={"fetch.delay": 0})).run()
+    site.pages |= {"/": article("home", "/new"), "/new": article("new")}
+    site.log.clear()
+    airflow.log_in(page)
+    tile, refresh = page.locator(".tiles > li", has_text=name), page.get_by_label(f"Refresh {name}")
+
+    airflow.pause("threshr_round")
+    try:
+        page.goto(f"{airflow.url}/threshr/")
+        expect(page.locator("#obstacle")).to_contain_text("switched off")
+        refresh.click()
+        expect(page.locator("h1")).to_contain_text("threshr_round is switched off")
+    finally:
+        airflow.pause("threshr_round", False)
+    assert airflow.runs(name) == []
+
+    page.goto(f"{airflow.url}/threshr/")
+    with hold_lease(CrawlFolder(crawl.location)):  # so that the run cannot begin before the pause
+        post = partial(requests.post, headers={**airflow.session.headers, "Origin": airflow.url}, allow_redirects=False)
+        with ThreadPoolExecutor(2) as clicks:
+            answers = clicks.map(post, [f"{airflow.url}/threshr/crawls/{name}/refresh"] * 2)
+        assert sorted(answer.headers["Location"].partition("=")[2] for answer in answers) == ["refresh", "same-refresh"]
+        refresh.dblclick()
+        expect(page.get_by_role("status").first).to_contain_text("not asked for a second")
+        page.get_by_label(f"Pause {name}").click()
+        expect(tile.locator(".activity")).to_have_text("Pausing")
+    assert [run["state"] for run in airflow.ended_runs(name)] == ["success"] and not site.log
+    page.get_by_label(f"Resume {name}").click()
+    expect(tile.locator(".activity")).to_have_text(re.compile("Waiting to start|Running"))
+    runs = airflow.ended_runs(name)
+    assert [run["dag_run_id"].split("__")[1] for run in runs] == ["refresh", "resume", "round-2"]
+    assert {run["state"] for run in runs} == {"success"} and site.paths == ["/robots.txt", "/", "/new"]
+
+    airflow.open_run(page, runs[-1])
+    page.get_by_role("button", name="Trigger options").click()
+    page.get_by_role("menuitem", name="Edit config and trigger").click()
+    expect(page.locator("[name=element_name]")).to_have_value(name)
+    expect(page.get_by_role("dialog")).not_to_contain_text("chain")
+    submit(page, ["refresh", "like"], seeds=site.url("/new"))
+    assert [run["state"] for run in airflow.ended_runs(name)[3:]] == ["success"]
+    assert sorted(site.paths[3:]) == ["/", "/new", "/robots.txt"]
+    page.goto(f"{airflow.url}/threshr/crawls/{name}/review")
+    expect(page.locator("h1")).to_have_text("Is this page on the topic?")
+
+
+def test_a_user_who_may_not_trigger_is_told_so_and_changes_nothing(airflow, page):
+    crawl = Crawl.create(airflow.home / "guarded", ["http://127.0.0.1:9/a", "http://127.0.0.1:9/b"])
+    crawl.pause()
+    files = CrawlFolder(crawl.location).storage.files
+    before, app = files(""), f"{airflow.url}/threshr"
+    airflow.log_in(page, "vera")
+    page.goto(f"{app}/")
+    page.get_by_label("Resume guarded").click()
+    expect(page.locator("h1")).to_contain_text("You may not trigger threshr_round, so nothing was changed")
+    for control in ("pause", "refresh", "remove-seed", "remove-crawl", "mark", "retrain", "correction"):
+        sent = {"form": {"url": "http://127.0.0.1:9/a"}, "headers": {"Origin": airflow.url}}
+        refused = page.request.post(f"{app}/crawls/guarded/{control}", **sent)
+        assert refused.status == 403 and "You may not trigger" in refused.text()
+    run = {"logical_date": None, "conf": {"name": "guarded"}}
+    assert page.request.post(f"{airflow.url}/api/v2/dags/threshr_round/dagRuns", data=run).status == 403
+    assert files("") == before and airflow.runs("guarded") == []
+
+    lasting = {"Authorization": f"Bearer {TOKEN}"}
+    assert 'threshr_paused{crawl="guarded"} 1.0' in requests.get(f"{app}/metrics", headers=lasting).text
+    assert requests.get(f"{app}/", headers=lasting).status_code in (401, 403)
 
 
 def test_a_run_that_fails_midway_gives_up_the_crawl(airflow, serve, tmp_path):

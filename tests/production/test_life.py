@@ -11,6 +11,7 @@ from airflow_service import Services, polled
 from programs import free_port, postgres
 from sites import Reply, article, found, wait_until
 from threshr import Crawl
+from threshr.store.folder import CrawlFolder
 
 pytestmark = pytest.mark.timeout(1800)
 expect.set_options(timeout=120_000)
@@ -87,7 +88,10 @@ def test_a_crawl_outlasts_a_restart_of_airflow_and_equals_a_local_one(services, 
 def test_a_crawl_is_paused_resumed_marked_failed_and_refreshed(services, airflow, serve, page):
     site = serve({f"/{n}": Reply(article(f"page {n}"), headers={"X-Frame-Options": "DENY"}) for n in range(150)})
     frame = crawls_screen(airflow, page)
-    name, _ = begin(airflow, *map(site.url, site.pages), overrides=["fetch.delay=1"])
+    name = f"life-{uuid.uuid4().hex[:8]}"
+    own = {"fetch.delay": 0, "index.backend": "opensearch", "index.url": airflow.index_url, "index.name": name}
+    crawl = Crawl.create(f"{services.home}/{name}", map(site.url, site.pages), settings=own)
+    airflow.trigger(name=name, overrides=["fetch.delay=1"], rounds=7, top_n=500)
     tile = frame.locator(".tiles > li", has_text=name)
     wait_until(lambda: len(site.log) > 2, seconds=900)
 
@@ -100,22 +104,25 @@ def test_a_crawl_is_paused_resumed_marked_failed_and_refreshed(services, airflow
 
     asked = len(site.log)
     frame.get_by_label(f"Resume {name}").click()
-    wait_until(lambda: len(site.log) > asked, seconds=900)
+    wait_until(lambda: len(site.log) > asked + 1, seconds=900)
     run = airflow.runs(name)[-1]
-    page.goto(f"{airflow.url}/dags/threshr_round/runs/{requests.utils.quote(run['dag_run_id'])}")
+    assert (run["conf"]["rounds"], run["conf"]["overrides"]) == (6, ["fetch.delay=1", "generate.top_n=500"])
+    assert site.gaps[asked] >= 1
+    airflow.open_run(page, run)
     for control in ("button", "failed", "confirm"):
         page.get_by_test_id(f"mark-run-as-{control}").click()
-    crawl = Crawl(f"{services.home}/{name}")
     polled(lambda: not crawl.status().writer, seconds=60)
     assert airflow.ended_runs(name)[-1]["state"] == "failed"
+    page.get_by_role("link", name="Crawls").click()
+    expect(tile.locator(".pill")).to_contain_text(["Interrupted", "The last run failed"])
+    expect(tile).not_to_contain_text("Healthy")
 
-    airflow.trigger(name=name, overrides=["fetch.delay=0"])
+    airflow.trigger(name=name)
     assert {run["state"] for run in airflow.ended_runs(name)[2:]} == {"success"}
     assert crawl.status().pages == 150
 
     site.pages["/149"] = Reply(article("zebra"), headers={"X-Frame-Options": "DENY"})
     site.log.clear()
-    page.get_by_role("link", name="Crawls").click()
     expect(tile).to_contain_text("Healthy")
     expect(tile).to_contain_text("next due")
     tile.get_by_role("link", name=name).click()
@@ -134,7 +141,7 @@ def test_a_crawl_is_paused_resumed_marked_failed_and_refreshed(services, airflow
     app = f"{airflow.url}/threshr"
     assert f'threshr_pages{{crawl="{name}"}} 150.0' in airflow.session.get(f"{app}/metrics").text
     assert requests.get(f"{app}/metrics").status_code == 401
-    for control in ("pause", "resume", "refresh", "remove-seed"):
+    for control in ("pause", "resume", "refresh", "remove-seed", "remove-crawl"):
         url = f"{app}/crawls/{name}/{control}"
         assert requests.post(url, headers={"Origin": airflow.origin}).status_code == 401
         assert airflow.session.post(url, headers={"Origin": "https://example.org"}).status_code == 403
@@ -148,5 +155,13 @@ def test_a_dead_site_turns_its_run_red_and_the_other_sites_pages_are_kept(servic
     assert run["state"] == "failed" and f"{dead.host} is down" in airflow.log(run, "check")
     assert dead.url() in airflow.log(run, "check") and Crawl(f"{services.home}/{name}").status().pages == 1
     expect(frame.locator(".tiles > li", has_text=name)).to_contain_text(f"{dead.host} is down")
-    page.goto(f"{airflow.url}/dags/threshr_round/runs/{requests.utils.quote(run['dag_run_id'])}")
+    airflow.open_run(page, run)
     expect(page.get_by_text("Failed", exact=True).first).to_be_visible()
+
+
+def test_a_crawl_that_never_held_a_page_is_removed_from_the_bucket(services, airflow):
+    own = {"index.backend": "opensearch", "index.url": airflow.index_url, "index.name": uuid.uuid4().hex}
+    folder = CrawlFolder(Crawl.create(f"{services.home}/empty", ["http://127.0.0.1:9/"], settings=own).location)
+    removal = f"{airflow.url}/threshr/crawls/empty/remove-crawl"
+    assert "The crawl is removed" in airflow.session.post(removal, headers={"Origin": airflow.origin}).text
+    assert folder.storage.names("") == []

@@ -2,20 +2,15 @@
 
 import json
 import re
-import threading
 from html import unescape
 
 import pytest
-import requests
-import uvicorn
-from fastapi import HTTPException, Request
 from playwright.sync_api import expect
 
-from programs import free_port
-from sites import cli, link_list, path_of, titled, wait_until
+from sites import cli, link_list, path_of, titled
 from templated import html, name, prose
 from threshr.store.folder import SETTINGS, CrawlFolder
-from threshr.web.app import home_app
+from threshr.web.runner import Work
 
 LICENCE = "Text under the <b>Valley</b> licence."
 
@@ -75,28 +70,9 @@ def test_from_a_click_to_the_export(site, crawled, start_app, page):
     assert set(before.splitlines()) < set((crawl.folder / SETTINGS).read_text().splitlines())
 
 
-@pytest.fixture
-def home(site, crawled):
-    """The app as Airflow mounts it. Only a request with the header `X-Editor` may write."""
-
-    def may_write(request: Request):
-        if "x-editor" not in request.headers:
-            raise HTTPException(403, "Not allowed.")
-
-    folder, runs = CrawlFolder(crawled(site).location), []
-    app = home_app(lambda: {folder.name: folder}, may_read=lambda: None, may_write=may_write, start_run=runs.append)
-    server = uvicorn.Server(uvicorn.Config(app, port=(port := free_port()), log_config=None))
-    (thread := threading.Thread(target=server.run)).start()
-    wait_until(lambda: server.started)
-    with requests.Session() as session:
-        session.trust_env = False
-        yield session, f"http://127.0.0.1:{port}/crawls/{folder.name}", folder, runs
-    server.should_exit = True
-    thread.join()
-
-
-def test_saving_needs_the_rights_of_a_pause_and_starts_a_run(site, home):
-    session, base, folder, runs = home
+def test_saving_needs_the_rights_of_a_pause_and_starts_a_run(site, crawled, serve_home):
+    session = serve_home(folder := CrawlFolder(crawled(site).location))
+    base, runs = f"{session.url}/crawls/{folder.name}", session.runner.asked
     editor = {"X-Editor": "yes", "Sec-Fetch-Site": "same-origin"}
 
     def look(status=200, headers=editor, **asked):
@@ -123,7 +99,7 @@ def test_saving_needs_the_rights_of_a_pause_and_starts_a_run(site, home):
     assert post(form | {"block": 3}).status_code == 409
     assert (folder.storage.read(SETTINGS), runs) == (before, [])
 
-    assert "Airflow was asked for a run" in post(form).text and runs == [{"name": folder.name}]
+    assert "Airflow was asked for a run" in post(form).text and runs == [Work("correction")]
     rule = f'\n[hosts."{site.host}"]\nexclude = ["div.story > p.aside"]\n'
     assert folder.storage.read(SETTINGS) == before + rule.encode()
     assert post(form).status_code == 409  # a second click does not undo the first

@@ -29,7 +29,7 @@ def test_the_host_screen_shows_a_fall_a_shared_title_and_what_the_budget_left_ou
 
     page.set_viewport_size({"width": 375, "height": 800})
     page.goto(f"{start_app(crawl.folder).url}/overview")
-    expect(page.get_by_text("scope.max_pages = 11 is spent, which leaves out 4 URLs")).to_be_visible()
+    expect(page.get_by_text("the limit of 11 pages is reached, which leaves out 4 URLs")).to_be_visible()
     expect(page.get_by_text("No new URL is waiting.")).to_be_visible()
     page.get_by_role("link", name="Needs a look").click()
     expect(page.locator("main .notice")).to_contain_text("has fallen from 8 of 10 rows filled to 0 of 10")

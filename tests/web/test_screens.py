@@ -29,6 +29,7 @@ def test_search_inspect_and_mark(parish, page):
     expect(page.locator("#inlinks")).to_contain_text("about odd")
     page.get_by_role("link", name="Its host's template").click()
     expect(page.locator(".pieces")).to_contain_text("Ring the parish office")
+    expect(page.locator("#template:target h2")).to_be_in_viewport()
 
     def shown():
         return [link.get_attribute("href") for link in page.locator(".hit h2 a").all()]
@@ -136,13 +137,19 @@ def test_review_takes_one_key_a_page_and_no_marks_from_other_sites(serve, crawle
     assert len({good, skipped, bad, undone}) == 4
     press("u")
     assert crawl.focus.marks() == {good: True, bad: False}
-    press("r")
+    assert press("r") == undone and crawl.status().problems == ()
     learnt = crawl.sql("select url, mark from focus where mark is not null")
     assert {row["url"]: row["mark"] for row in learnt} == {good: True, bad: False}
     for button, marks in [("Reverse", {good: False, bad: False}), ("Reverse", {good: True, bad: False})]:
         with page.expect_navigation():
             page.locator("#marks li", has=page.locator(f"[value='{good}']")).get_by_role("button", name=button).click()
         assert crawl.focus.marks() == marks
+        expect(page.locator("#marks [name=url]").first).to_have_value(good)
+    press("u")
+    assert crawl.focus.marks() == {good: False, bad: False}
+    with page.expect_navigation():
+        page.locator("#marks li").first.get_by_role("button", name="Forget").click()
+    assert press("y") == good
     page.get_by_role("link", name="Overview").click()
     expect(page.get_by_label("Harvest rate by round")).to_be_visible()
 

@@ -12,14 +12,15 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 from airflow.providers.standard.operators.trigger_dagrun import TriggerDagRunOperator
 from airflow.sdk import DAG, Asset, PokeReturnValue, chain, conf, get_current_context, task
-from airflow.sdk.exceptions import AirflowFailException, AirflowSkipException
+from airflow.sdk.exceptions import AirflowSkipException
 
 from threshr.airflow.credentials import opensearch_login
 from threshr.airflow.ending import free_crawl, unfinished
+from threshr.airflow.failures import CAUSE, RETRY_POLICY, fail, note_outcome
 from threshr.airflow.form import round_form
 from threshr.airflow.home import crawl_folder, crawls_home
 from threshr.airflow.request import DEFAULT_ROUNDS, RECRAWL_DAG, ROUND_DAG, Request, in_the_forms_terms
-from threshr.errors import CrawlBusyError, IndexUnavailableError, UsageError
+from threshr.errors import CrawlBusyError, ThreshrError, UsageError
 from threshr.records.reports import STAGE_REPORTS
 from threshr.store.folder import CrawlFolder
 from threshr.store.location import Location
@@ -30,7 +31,8 @@ if TYPE_CHECKING:
 __all__ = ["INDEX_ASSET", "crawl_dags"]
 
 INDEX_ASSET = Asset("threshr_index")
-_RETRIES = {"retries": 4, "retry_delay": timedelta(seconds=30)}  # a restart of Airflow can cost two
+# A restart of Airflow can cost two.
+_RETRIES = {"retries": 4, "retry_delay": timedelta(seconds=30), "retry_policy": RETRY_POLICY}
 _FIRST_TASK_RETRIES = 10  # to outlast an API server that is still starting. A mistake in the form is never retried
 _MAX_WAIT = timedelta(hours=6)
 _NEW_RUN: dict[str, Any] = {"logical_date": None, "skip_when_already_exists": True}
@@ -44,17 +46,27 @@ def crawl_dags(
     recrawl_schedule: str | timedelta | None = "@hourly",
     recrawl_rounds: int = DEFAULT_ROUNDS,
     opensearch_connection: str = "threshr_opensearch",
+    max_active_runs: int = 16,
+    task_timeout: timedelta | None = timedelta(hours=6),
 ) -> tuple[DAG, DAG]:
-    """Make `threshr_round` and `threshr_recrawl`. `settings` are written into each crawl that the form creates."""
+    """Make `threshr_round` and `threshr_recrawl`. `settings` are written into each crawl that the form creates.
+
+    `max_active_runs` is of all crawls together. A task that outlasts `task_timeout` is tried again.
+    """
     Request.read({"name": "recrawl", "rounds": recrawl_rounds})
     folder = crawls_home(home)
+    shared: dict[str, Any] = {
+        "default_args": _RETRIES | {"execution_timeout": task_timeout},
+        "is_paused_upon_creation": False,
+        "tags": {"threshr"},
+    }
     return (
-        _round_dag(folder, settings or {}, opensearch_connection),
-        _recrawl_dag(folder, recrawl_schedule, recrawl_rounds, opensearch_connection),
+        _round_dag(folder, settings or {}, opensearch_connection, shared | {"max_active_runs": max_active_runs}),
+        _recrawl_dag(folder, recrawl_schedule, recrawl_rounds, opensearch_connection, shared),
     )
 
 
-def _round_dag(home: Location, settings: Mapping[str, Any], connection_id: str) -> DAG:
+def _round_dag(home: Location, settings: Mapping[str, Any], connection_id: str, options: Mapping[str, Any]) -> DAG:
     # A sensor, so that a run which finds the crawl busy waits without holding a worker.
     @task.sensor(mode="reschedule", poke_interval=10, timeout=_MAX_WAIT.total_seconds(), retries=_FIRST_TASK_RETRIES)
     def inject() -> PokeReturnValue:
@@ -62,7 +74,7 @@ def _round_dag(home: Location, settings: Mapping[str, Any], connection_id: str) 
 
         try:
             with _this_run(home) as run, opensearch_login(connection_id):  # it asks whether the index is behind
-                return PokeReturnValue(True, _reported(run.open(settings)))
+                return PokeReturnValue(True, _reported(run.open(settings, _count_active)))
         except Superseded as reason:
             get_current_context()["ti"].xcom_push("failures", [])
             raise AirflowSkipException(str(reason)) from None
@@ -83,7 +95,9 @@ def _round_dag(home: Location, settings: Mapping[str, Any], connection_id: str) 
         if following:
             context["ti"].xcom_push("following", following)
         if report.unavailable:  # either way no asset event goes out
-            raise (AirflowSkipException if following else IndexUnavailableError)(report.unavailable)
+            if following:
+                raise AirflowSkipException(report.unavailable)
+            fail(report.unavailable, may_pass=True)
         counts = {name: getattr(report, name) for name in ("upserts", "boosts", "deletes", "failed")}
         context["outlet_events"][INDEX_ASSET].extra = {"crawl": run.request.name, "is_last": not following, **counts}
         return _reported(report)
@@ -92,15 +106,18 @@ def _round_dag(home: Location, settings: Mapping[str, Any], connection_id: str) 
     @task(retries=0)
     def check() -> None:
         context = get_current_context()
-        ti, run_id = context["ti"], context["run_id"]
+        ti, run_id, name = context["ti"], context["run_id"], str(context["params"]["name"])
         with suppress(UsageError):  # a run that was refused held no lease
-            free_crawl(CrawlFolder(crawl_folder(str(context["params"]["name"]), home)), run_id)
-        found = [ti.xcom_pull(task_ids=name, key="failures") for name in ("inject", "index")]
+            free_crawl(CrawlFolder(crawl_folder(name, home)), run_id)
+        found = [ti.xcom_pull(task_ids=one, key="failures") for one in ("inject", "index")]
         states = ti.get_task_states(ROUND_DAG, run_ids=[run_id])[run_id]
         following = ti.xcom_pull(task_ids="index", key="following")
         stopped = unfinished(states, has_closed=found != [None, None], has_following=bool(following))
-        if causes := [*(f"Failed, since {cause}" for cause in found[1] or ()), *filter(None, [stopped])]:
-            raise AirflowFailException("\n".join(causes))
+        told = [ti.xcom_pull(task_ids=one, key=CAUSE) for one, state in states.items() if state == "failed"]
+        cause = "\n".join(filter(None, [*(found[1] or ()), *(told if any(told) else [stopped])]))
+        note_outcome(name, cause)
+        if cause:
+            fail(cause)
         log.info("The run did all its work, and no site is down.")
 
     with DAG(
@@ -108,9 +125,7 @@ def _round_dag(home: Location, settings: Mapping[str, Any], connection_id: str) 
         description="Crawl a site. Each run is one round, and starts the next.",
         schedule=None,
         params=round_form(),
-        default_args=_RETRIES,
-        is_paused_upon_creation=False,
-        tags={"threshr"},
+        **options,
     ) as dag:
         stages = [task(task_id=name)(run_stage)() for name in STAGE_REPORTS]
         following = _NextRound(task_id="next_round", trigger_dag_id=ROUND_DAG, trigger_rule="none_failed", **_NEW_RUN)
@@ -118,15 +133,18 @@ def _round_dag(home: Location, settings: Mapping[str, Any], connection_id: str) 
     return dag
 
 
-def _recrawl_dag(home: Location, schedule: str | timedelta | None, rounds: int, connection_id: str) -> DAG:
+def _recrawl_dag(
+    home: Location, schedule: str | timedelta | None, rounds: int, connection_id: str, options: Mapping[str, Any]
+) -> DAG:
     @task
     def find_due() -> list[dict[str, Any]]:
-        from threshr.airflow.steps import recrawl_runs
+        from threshr.airflow.recrawl import recrawl_runs
 
         context = get_current_context()
         after = str((context["dag_run"].conf or {}).get("after", ""))
         with opensearch_login(connection_id):
-            return recrawl_runs(home, rounds, context["run_id"], after, conf.getint("core", "max_map_length"))
+            limit = conf.getint("core", "max_map_length")
+            return recrawl_runs(home, rounds, context["run_id"], _count_active, after, limit)
 
     with DAG(
         RECRAWL_DAG,
@@ -134,9 +152,7 @@ def _recrawl_dag(home: Location, schedule: str | timedelta | None, rounds: int, 
         schedule=schedule,
         catchup=False,
         max_active_runs=1,
-        default_args=_RETRIES,
-        is_paused_upon_creation=False,
-        tags={"threshr"},
+        **options,
     ) as dag:
         TriggerDagRunOperator.partial(task_id="start_rounds", **_NEW_RUN).expand_kwargs(find_due())
     return dag
@@ -162,8 +178,14 @@ def _this_run(home: Location) -> Iterator[RoundRun]:
         yield RoundRun(home, Request.read(context["dag_run"].conf or {}), context["run_id"])
     except CrawlBusyError:
         raise
-    except UsageError as error:  # no retry mends a mistake
-        raise AirflowFailException(str(in_the_forms_terms(error))) from None
+    except UsageError as error:
+        fail(str(in_the_forms_terms(error)))
+    except ThreshrError as error:
+        fail(str(error), may_pass=True)
+
+
+def _count_active(run_ids: list[str]) -> int:
+    return get_current_context()["ti"].get_dr_count(ROUND_DAG, run_ids=run_ids, states=["queued", "running"])
 
 
 def _opened() -> Opened:

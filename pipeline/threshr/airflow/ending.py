@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from threshr.airflow.expected_runs import forget_runs
 from threshr.store.folder import CrawlFolder
 from threshr.store.lease import is_held_by, release_lease
 from threshr.store.segments import open_segments
@@ -17,6 +18,7 @@ def free_crawl(folder: CrawlFolder, run_id: str) -> None:
         for segment in open_segments(folder, folder.head()):
             segment.send("stop")
         release_lease(folder, lease_owner(run_id))
+    forget_runs(folder, run_id)
 
 
 def unfinished(states: Mapping[str, str | None], *, has_closed: bool, has_following: bool) -> str:

@@ -25,7 +25,8 @@ def round_form() -> dict[str, Param]:
             False,
             type="boolean",
             title="The seeds are examples",
-            description="Crawl for more pages like them, on any site.",
+            description="Crawl for more pages like them, from now on. "
+            "A new crawl may go to any site, and a known one keeps its scope.",
         ),
         "rounds": Param(
             request.DEFAULT_ROUNDS,

@@ -1,8 +1,8 @@
 """What one DAG run is asked to do. Whoever may trigger a run may not thereby reach the server's files or secrets."""
 
+import logging
 import re
 from collections.abc import Mapping
-from datetime import datetime
 from typing import Annotated, Any
 
 import msgspec
@@ -11,6 +11,7 @@ from msgspec import Meta
 from threshr.errors import UsageError, suggest
 from threshr.settings.keys import split_key
 from threshr.settings.loading import load_settings, parse_assignments
+from threshr.store.unfinished_run import UnfinishedRun
 
 ROUND_DAG, RECRAWL_DAG = "threshr_round", "threshr_recrawl"
 DEFAULT_ROUNDS, MAX_ROUNDS = 100, 100_000
@@ -46,22 +47,17 @@ _FORM_SETTINGS = re.compile(
     | hosts\.(within|delay|interval|include|exclude|title|headers|render|rules|max_depth|max_pages)""",
     re.VERBOSE,
 )
-
-
-class Chain(msgspec.Struct, frozen=True):
-    """Given to a run that another run started."""
-
-    as_of: Annotated[datetime, Meta(tz=True)]  # what was due by then is fetched, so a failed URL waits for a new chain
-    place: Annotated[int, Meta(ge=1)] = 1
+log = logging.getLogger(__name__)
 
 
 class Request(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A run is given every field, even an empty one: Airflow's form for triggering it again shows no others."""
+
     name: str
     seeds: Addresses | None = None
     rounds: Annotated[int, Meta(ge=1, le=MAX_ROUNDS)] = DEFAULT_ROUNDS
     top_n: Annotated[int, Meta(ge=1, le=MAX_TOP_N)] | None = None
     overrides: Annotated[list[Line], Meta(max_length=MAX_OVERRIDES)] | None = None
-    chain: Chain | None = None
     like: bool = False
     refresh: bool = False
     refresh_prefix: Line | None = None
@@ -69,8 +65,9 @@ class Request(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     @classmethod
     def read(cls, params: Mapping[str, Any]) -> "Request":
+        # The runs of earlier releases have a `chain`, and may be triggered again.
         try:
-            return msgspec.convert(dict(params), cls)
+            return msgspec.convert({field: value for field, value in params.items() if field != "chain"}, cls)
         except msgspec.ValidationError as error:
             named = re.search(r"(?:field `|`\$\.)(\w+)", str(error))
             field = named[1] if named else ""
@@ -79,19 +76,37 @@ class Request(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             fix = suggest(field, _EXPECTED, "Fields")
             raise UsageError(f"the run's configuration cannot be used: {error}.", fix) from None
 
-    @property
-    def is_scheduled(self) -> bool:
-        """Whether it is the first run of a chain that the recrawl started."""
-        return self.chain is not None and self.chain.place == 1
+    def followed(self) -> "Request":
+        """The next round's request: the settings and the limits, without what is done once."""
+        return Request(self.name, rounds=self.rounds, top_n=self.top_n, overrides=self.overrides)
 
-    def followed_by(self, chain: Chain) -> "Request":
-        """The next round's request. The examples stay, since they are a setting of these rounds."""
-        return Request(
-            self.name, self.seeds if self.like else None, self.rounds, self.top_n, self.overrides, chain, self.like
-        )
+    def going_on_with(self, stopped: UnfinishedRun | None, *, or_refuse: bool = False) -> "Request":
+        """With that run's settings, if they are open to the form, as every DAG run's must be."""
+        if stopped is None or not (stopped.overrides or stopped.withheld):
+            return self
+        given = parse_assignments(stopped.overrides).items()
+        closed = [*stopped.withheld, *(key for key, value in given if not is_open_to_the_form(split_key(key), value))]
+        if closed:
+            cause = f"the last run was given {closed[0]}, which a run in Airflow cannot be."
+            if or_refuse:
+                raise UsageError(cause, "run `threshr resume`, which prints the command that goes on.")
+            log.warning("%s goes on under its own settings, since %s", self.name, cause)
+            return self
+        return msgspec.structs.replace(self, overrides=list(stopped.overrides))
 
-    def urls(self) -> list[str]:
-        return _urls(self.seeds)
+    def sources(self) -> list[str]:
+        """The lines of seeds, for `read_seeds`. Each has its scheme, so that none can be taken for a file."""
+        from threshr.urls.normalise import Normaliser
+        from threshr.urls.seeds import looks_like_file, typed_url
+
+        lines = [line for line in _filled(self.seeds) if not line.startswith("#")]
+        for line in filter(looks_like_file, lines):
+            fix = "write it as https://example.org/. For a file of seeds, use `threshr inject`."
+            raise UsageError(f"the seed {line[:200]!r} is not a URL.", fix)
+        return [line if "://" in line else typed_url(line, Normaliser()) for line in lines]
+
+    def prefix(self) -> str:
+        return (self.refresh_prefix or "").strip()
 
     def urls_to_remove(self) -> list[str]:
         return _filled(self.remove_seeds)
@@ -103,9 +118,8 @@ class Request(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             if not is_open_to_the_form(split_key(dotted), value):
                 fix = "give one `section.key=value` a line. Files, variables, servers and guards go in the crawl's "
                 raise UsageError(f"{dotted[:200]} cannot be set from the form.", f"{fix}threshr.toml or the DAG file.")
-        if self.like and not self.urls():
+        if self.like and not self.sources():
             raise UsageError("the seeds are called examples, but there are none.", "give their addresses under Seeds.")
-        chosen |= {"focus.like": self.urls()} if self.like else {}
         return chosen | ({"generate.top_n": self.top_n} if self.top_n else {})
 
 
@@ -123,15 +137,3 @@ def is_open_to_the_form(key: tuple[str, ...], value: str) -> bool:
 
 def _filled(lines: list[str] | None) -> list[str]:
     return [line.strip() for line in lines or () if line.strip()]
-
-
-def _urls(lines: list[str] | None) -> list[str]:
-    """Each with its scheme, so that none can be taken for a file."""
-    from threshr.urls.normalise import Normaliser
-    from threshr.urls.seeds import looks_like_file, typed_url
-
-    addresses = [line for line in _filled(lines) if not line.startswith("#")]
-    for address in filter(looks_like_file, addresses):
-        fix = "write it as https://example.org/. For a file of seeds, use `threshr inject`."
-        raise UsageError(f"the seed {address[:200]!r} is not a URL.", fix)
-    return [typed_url(address, Normaliser()) for address in addresses]

@@ -1,29 +1,31 @@
 """What each task does: take the crawl's lease and call the library. Imported only once a task runs."""
 
-import hashlib
 import logging
 import os
 from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from datetime import UTC, datetime
-from itertools import islice
+from datetime import datetime
+from functools import partial
 from typing import Any
 
 import msgspec
 
+from threshr.airflow.checks import check_request
 from threshr.airflow.ending import lease_owner
-from threshr.airflow.home import crawl_folder, crawl_names
-from threshr.airflow.request import RECRAWL_DAG, ROUND_DAG, Chain, Request
-from threshr.errors import CrawlBusyError, ThreshrError, UsageError
+from threshr.airflow.expected_runs import CountActive, expect_run, has_active_run
+from threshr.airflow.home import crawl_folder
+from threshr.airflow.request import Request
+from threshr.airflow.run_ids import is_from_form, is_scheduled, next_run_id, place_in_chain
+from threshr.errors import UsageError
 from threshr.execution.workspace import Workspace
 from threshr.frontier.budgets import spent_budgets
 from threshr.operations.create import FOCUSED_DEFAULTS, create
 from threshr.operations.edits import mark_due, remove_seeds
+from threshr.operations.focus import add_examples
 from threshr.operations.health import failures
 from threshr.operations.outcome import conclude
 from threshr.operations.status import status
-from threshr.operations.webhook import webhook_of
 from threshr.records.changes import RunOutcome
 from threshr.records.printable import printable
 from threshr.records.reasons import in_words
@@ -36,11 +38,13 @@ from threshr.rounds.pending_work import PendingWork
 from threshr.rounds.writing import writing
 from threshr.store.faults import explained_faults
 from threshr.store.folder import SETTINGS, CrawlFolder
-from threshr.store.lease import current_holder, release_lease
+from threshr.store.lease import release_lease
 from threshr.store.location import Location
 from threshr.store.pause import paused_since, refuse_if_paused
 from threshr.store.segments import Segment
-from threshr.urls.seeds import Seed
+from threshr.store.unfinished_run import begin_run, end_run, unfinished_run
+from threshr.urls.normalise import Normaliser
+from threshr.urls.seeds import Seed, read_seeds
 
 ROUND_SECONDS = 180  # longer than the command line's, since a DAG run costs some 15 s before any work
 log = logging.getLogger(__name__)
@@ -48,7 +52,7 @@ log = logging.getLogger(__name__)
 
 class Opened(msgspec.Struct, frozen=True):
     segment: int | None
-    chain: Chain
+    as_of: datetime
     injected: InjectReport
 
 
@@ -62,35 +66,29 @@ class RoundRun:
     request: Request
     run_id: str
 
-    def open(self, defaults: Mapping[str, Any]) -> Opened:
+    def open(self, defaults: Mapping[str, Any], count_active: CountActive) -> Opened:
         """Create the crawl if need be, inject, and open a round. The lease is this run's from here on."""
-        request, folder = self.request, self._folder
-        seeds = self._create(defaults)
-        prefix, unwanted = (request.refresh_prefix or "").strip(), request.urls_to_remove()
-        if not request.chain and not unwanted:
+        request, folder, place = self.request, self._folder, place_in_chain(self.run_id)
+        # Any other run was started before the pause. It saves what it was asked for, which Resume then fetches.
+        if is_from_form(self.run_id) and not request.urls_to_remove():
             refuse_if_paused(folder)
-        try:
-            with self._writing(between_rounds=bool(request.refresh or prefix or unwanted)) as workspace:
-                webhook_of(workspace.settings)
-                injected = inject(workspace, seeds) if seeds else InjectReport()
-                for url, reason in injected.refused.items():
-                    log.warning("The seed %s will not be fetched: %s.", url, in_words(reason))
-                if unwanted:
-                    log.info("Removed %d seeds.", remove_seeds(workspace, unwanted))
-                if request.refresh or prefix:
-                    mark_due(workspace, [prefix] if prefix else None, prefix=True)
-                    log.info("Every known page%s is due now.", f" under {prefix}" if prefix else "")
-                chain = request.chain or Chain(workspace.clock())
-                run = self._run(workspace, chain)
-                segment = run.open_round() if run.has_another_round() else None
-        except CrawlBusyError:
-            # Only a chain that has not begun gives way. One that has waits its turn, and so is never cut short.
-            if request.is_scheduled and (holder := current_holder(folder)) and holder.owner:
-                raise Superseded(f"{holder} is crawling {request.name} already.") from None
-            raise
+        # Only a chain that has not begun gives way. One that has waits its turn, and so is never cut short.
+        if is_scheduled(self.run_id) and has_active_run(folder, count_active, other_than=self.run_id):
+            raise Superseded(f"Another run is crawling {request.name} already.")
+        seeds = self._create(defaults)
+        expect_run(folder, self.run_id)
+        is_edited = request.refresh or request.prefix() or request.urls_to_remove()
+        with self._writing(between_rounds=bool(is_edited)) as workspace:
+            injected = self._edit(workspace, seeds)
+            # A chain fetches what was due when it began, so a failed URL waits for a new one.
+            begun = unfinished_run(folder) if place > 1 else None
+            as_of = begun.as_of if begun else workspace.clock()
+            begin_run(folder, workspace.loaded, as_of, request.rounds - place + 1)
+            run = self._run(workspace, as_of)
+            segment = run.open_round() if run.has_another_round() else None
         outcome = "A round is open." if segment else "It is paused." if paused_since(folder) else "Nothing is due."
-        log.info("This is run %d of at most %d for %s. %s", chain.place, request.rounds, request.name, outcome)
-        return Opened(segment.number if segment else None, chain, injected)
+        log.info("This is run %d of at most %d for %s. %s", place, request.rounds, request.name, outcome)
+        return Opened(segment.number if segment else None, as_of, injected)
 
     def run_stage(self, opened: Opened, stage: str) -> StageReport:
         if report := report_if_over(self._folder, opened.segment, stage):
@@ -98,7 +96,7 @@ class RoundRun:
             return report
         assert opened.segment is not None
         with self._writing() as workspace:
-            segment, deadline = Segment(workspace.folder, opened.segment), self._run(workspace, opened.chain).deadline
+            segment, deadline = Segment(workspace.folder, opened.segment), self._run(workspace, opened.as_of).deadline
             with open_round_context(workspace, segment, deadline) as round_:
                 return run_stage(round_, stage)
 
@@ -107,18 +105,21 @@ class RoundRun:
 
         Also returns the DAG run that should follow, if one should.
         """
+        following = next_run_id(self.request.name, self.run_id)  # so a run that is cleared starts no second one
         with self._writing() as workspace:
-            run = self._run(workspace, opened.chain)
+            run = self._run(workspace, opened.as_of)
             if opened.segment is not None:
                 run.count_round(Segment(workspace.folder, opened.segment))
-            if goes_on := run.has_another_round() and opened.chain.place < self.request.rounds:
+            if goes_on := run.has_another_round() and place_in_chain(self.run_id) < self.request.rounds:
                 run.index_so_far()  # each DAG run takes long enough to be worth it
+                expect_run(self._folder, following)
             else:
                 run.finish()
+                end_run(self._folder)
                 _log_outcome(conclude(workspace, status(workspace), run.indexed))
         release_lease(self._folder, lease_owner(self.run_id))
-        chain = Chain(opened.chain.as_of, opened.chain.place + 1)
-        return run.indexed, _run_for(self.request.followed_by(chain), self.run_id) if goes_on else None
+        conf = msgspec.to_builtins(self.request.followed())
+        return run.indexed, {"trigger_run_id": following, "conf": conf} if goes_on else None
 
     def verdict(self, *, is_last: bool) -> list[str]:
         """Log where the crawl stands, and return any causes of failure. A round that another follows needs no page."""
@@ -133,16 +134,34 @@ class RoundRun:
             return failures(tables, now, must_have_pages=is_last and not is_paused)
 
     def _create(self, defaults: Mapping[str, Any]) -> list[Seed]:
-        folder, urls, chosen = self._folder, self.request.urls(), self.request.settings()
+        """Check the whole request, and create the crawl unless it exists."""
+        request, folder = self.request, self._folder
+        sources, chosen = request.sources(), request.settings()
+        if request.like:
+            chosen["focus.like"] = [seed.url for seed in read_seeds(sources, Normaliser())]
         if not folder.exists():
-            if not urls and "focus.like" not in chosen:
-                raise UsageError(f'no crawl is called "{self.request.name}".', "give a seed to start one.")
+            if not sources and "focus.like" not in chosen:
+                raise UsageError(f'no crawl is called "{request.name}".', "give a seed to start one.")
             if not folder.storage.info(SETTINGS):
-                own = {"fetch.round_seconds": ROUND_SECONDS, "index.name": f"threshr-{self.request.name}"}
-                focused = FOCUSED_DEFAULTS if self.request.like else {}
+                own = {"fetch.round_seconds": ROUND_SECONDS, "index.name": f"threshr-{request.name}"}
+                focused = FOCUSED_DEFAULTS if request.like else {}
                 chosen = {**own, **focused, **_defaults_in_environment(), **defaults, **chosen}
         with explained_faults(folder):
-            return create(folder, list(urls), chosen)
+            return create(folder, list(sources), chosen, partial(check_request, request, folder))
+
+    def _edit(self, workspace: Workspace, seeds: list[Seed]) -> InjectReport:
+        request, prefix = self.request, self.request.prefix()
+        if request.like:
+            add_examples(workspace, [seed.url for seed in read_seeds(request.sources(), Normaliser())])
+        injected = inject(workspace, seeds) if seeds else InjectReport()
+        for url, reason in injected.refused.items():
+            log.warning("The seed %s will not be fetched: %s.", url, in_words(reason))
+        if unwanted := request.urls_to_remove():
+            log.info("Removed %d seeds.", remove_seeds(workspace, unwanted))
+        if request.refresh or prefix:
+            mark_due(workspace, [prefix] if prefix else None, prefix=True)
+            log.info("Every known page%s is due now.", f" under {prefix}" if prefix else "")
+        return injected
 
     @property
     def _folder(self) -> CrawlFolder:
@@ -152,9 +171,9 @@ class RoundRun:
         workspace = Workspace.open(self._folder, self.request.settings())
         return writing(workspace, owner=lease_owner(self.run_id), between_rounds=between_rounds)
 
-    def _run(self, workspace: Workspace, chain: Chain) -> Run:
+    def _run(self, workspace: Workspace, as_of: datetime) -> Run:
         """A chain of DAG runs is one run."""
-        return Run(workspace, self.request.rounds, as_of=chain.as_of, rounds=chain.place - 1)
+        return Run(workspace, self.request.rounds, as_of=as_of, rounds=place_in_chain(self.run_id) - 1)
 
 
 def _log_outcome(outcome: RunOutcome) -> None:
@@ -165,51 +184,8 @@ def _log_outcome(outcome: RunOutcome) -> None:
         log.warning("%s.", outcome.webhook_failure)
 
 
-def recrawl_runs(home: Location, rounds: int, run_id: str, after: str = "", limit: int = 1024) -> list[dict[str, Any]]:
-    """A first run for each crawl that has work pending, from the name after `after` on.
-
-    Airflow maps a task over at most `limit` items. Past that, the last one starts another recrawl for the rest.
-    """
-    chain = Chain(datetime.now(UTC))
-    pending = (name for name in crawl_names(home) if name > after and _has_pending_work(crawl_folder(name, home)))
-    names = list(islice(pending, limit + 1))
-    started = names if len(names) <= limit else names[: limit - 1]
-    runs = [
-        _run_for(Request(name, rounds=rounds, chain=chain), run_id) | {"trigger_dag_id": ROUND_DAG} for name in started
-    ]
-    log.info("Crawls with work pending: %s.", ", ".join(started) or "none")
-    if len(started) < len(names):
-        rest = {"trigger_run_id": f"rest__{_digest(run_id)}", "conf": {"after": started[-1]}}
-        runs.append(rest | {"trigger_dag_id": RECRAWL_DAG})
-    return runs
-
-
 def _defaults_in_environment() -> dict[str, Any]:
     try:
         return msgspec.json.decode(os.environ.get("THRESHR_DEFAULTS") or "{}", type=dict[str, Any])
     except msgspec.MsgspecError as error:
         raise UsageError(f"{error}.", 'write it as {"fetch.delay": 2}.', "THRESHR_DEFAULTS") from None
-
-
-def _has_pending_work(location: Location) -> bool:
-    folder = CrawlFolder(location)
-    try:
-        if paused_since(folder):
-            return False
-        workspace = Workspace.open(folder)
-        with workspace.reading() as tables:
-            return not current_holder(folder) and bool(PendingWork(workspace, tables, workspace.clock()).in_words())
-    except ThreshrError as error:
-        log.warning("%s", error)
-        return True  # its own run then fails in plain sight, and holds up no other crawl
-
-
-def _run_for(request: Request, parent_run_id: str) -> dict[str, Any]:
-    """The id follows from the parent's, so that a parent that is cleared starts no second run."""
-    place = request.chain.place if request.chain else 1
-    run_id = f"{request.name}__{place}__{_digest(parent_run_id)}"
-    return {"trigger_run_id": run_id, "conf": msgspec.to_builtins(request)}
-
-
-def _digest(run_id: str) -> str:
-    return hashlib.sha256(run_id.encode()).hexdigest()[:12]

@@ -14,7 +14,7 @@ from threshr.search import open_backend
 from threshr.search.backend import Backend, Plan, TagRange
 from threshr.store.folder import CrawlFolder
 from threshr.store.partitions import answered_so_far
-from threshr.store.segments import STAGE_NAMES, open_segments
+from threshr.store.segments import open_segments
 
 Rows = list[dict[str, Any]]  # as the file of that name in sql/web/ gives them
 log = logging.getLogger(__name__)
@@ -22,10 +22,10 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class OpenRound:
-    number: int
-    stages_done: int
+    number: int  # that it will have if it lists any URL
+    stage: str
     listed: int
-    answered: int
+    answered: int  # of those
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,8 @@ def open_round_of(folder: CrawlFolder) -> OpenRound | None:
     for segment in open_segments(folder, folder.head()):
         if (plan := segment.plan()) and (stage := segment.next_stage()):
             listed = segment.report("generate", GenerateReport) or GenerateReport()
-            return OpenRound(plan.round, STAGE_NAMES.index(stage), listed.urls, answered_so_far(segment))
+            answered = min(answered_so_far(segment), listed.urls)  # an earlier release counted redirects too
+            return OpenRound(plan.round, stage, listed.urls, answered)
     return None
 
 

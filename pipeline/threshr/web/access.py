@@ -35,9 +35,12 @@ class Access:
             # Another site can point its own name at 127.0.0.1, and would then be our origin.
             if not _is_loopback(request.headers.get("host", "")):
                 raise HTTPException(403, "Without a token, only localhost and loopback addresses are served.")
-        elif not compare_digest(_offered_token(request), self.token.encode()):
+        elif not self.is_token_offered(request):
             detail = "This needs the token: as the password in a browser, or as `Authorization: Bearer TOKEN`."
             raise HTTPException(401, detail, {"WWW-Authenticate": 'Basic realm="threshr"'})
+
+    def is_token_offered(self, request: Request) -> bool:
+        return bool(self.token) and compare_digest(_offered_token(request), self.token.encode())
 
     def check_program(self, request: Request) -> None:
         """A program sends no origin. A browser does, and may add a password that it has kept to any site's request."""

@@ -1,19 +1,21 @@
-"""The buttons that steer a crawl. Those that need rounds ask Airflow for a run, so the server itself never fetches."""
+"""The buttons that steer a crawl. Each checks first, so that one which cannot do its work changes nothing."""
 
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Mapping
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import RedirectResponse
 
+from threshr.errors import UsageError
+from threshr.operations.discard import discard
 from threshr.operations.edits import choose_seeds, choose_urls
 from threshr.store.pause import refuse_if_paused
+from threshr.web.activity import Activity, activity_of
 from threshr.web.inputs import OwnForm
 from threshr.web.rendering import link
-from threshr.web.shown import Shown
+from threshr.web.runner import Runner, Work
+from threshr.web.shown import Shown, ShownCrawl
 
-StartRun = Callable[[Mapping[str, Any]], None]  # takes the fields of the trigger form
-always, with_runs = APIRouter(), APIRouter()
+always, of_home = APIRouter(), APIRouter()
 
 
 @always.post("/pause")
@@ -24,30 +26,58 @@ def pause(form: OwnForm, shown: Shown) -> Response:
 
 @always.post("/resume")
 def resume(request: Request, form: OwnForm, shown: Shown) -> Response:
+    runner, activity = _runner(request), _activity(request, shown)
+    if activity.state == "pausing":  # it may have decided to end, and nobody would then go on
+        raise UsageError("the run is still saving what it has.", "press Resume once the crawl is paused.")
+    # Without a schedule, a crawl that was idle before its pause waits for its user's next command.
+    has_work = activity.is_unfinished or runner.has_schedule
+    needs_run = activity.state in ("paused", "interrupted") and has_work
+    if needs_run:
+        runner.check(shown.folder, Work("resume"))
     shown.crawl.resume()
-    if request.app.state.start_run:
-        request.app.state.start_run({"name": shown.name})
-    return _back(form, "run" if request.app.state.start_run else "")
+    if needs_run:
+        runner.start(shown.folder, Work("resume"))
+    return _back(form)
 
 
-@with_runs.post("/refresh")
+@of_home.post("/refresh")
 def refresh(request: Request, form: OwnForm, shown: Shown) -> Response:
     refuse_if_paused(shown.folder)
     if prefix := form.get("prefix", "").strip():
         with shown.workspace.reading() as tables:  # so that a mistake is answered here, and not in a run's log
             choose_urls(shown.workspace, tables, [prefix], prefix=True)
-    request.app.state.start_run({"name": shown.name} | ({"refresh_prefix": prefix} if prefix else {"refresh": True}))
-    return _back(form, "refresh")
+    return _back(form, "refresh" if start_run(request, shown, Work("refresh", prefix)) else "same-refresh")
 
 
-@with_runs.post("/remove-seed")
+@of_home.post("/remove-seed")
 def remove_seed(request: Request, form: OwnForm, shown: Shown) -> Response:
-    seeds = [form.get("url", "")]
     with shown.workspace.reading() as tables:
-        choose_seeds(shown.workspace, tables, seeds)
-    request.app.state.start_run({"name": shown.name, "remove_seeds": seeds})
+        choose_seeds(shown.workspace, tables, [form.get("url", "")])
+    start_run(request, shown, Work("removal", form.get("url", "")))
     return _back(form, "removal")
 
 
-def _back(form: Mapping[str, str], started: str = "") -> Response:
-    return RedirectResponse(link("../../" if form.get("from") == "list" else "overview", started=started), 303)
+@of_home.post("/remove-crawl")
+def remove_crawl(request: Request, _form: OwnForm, shown: Shown) -> Response:
+    if _activity(request, shown).runs.is_active:
+        raise UsageError("the crawl has a run that has not ended.", "remove it once that has.")
+    discard(shown.workspace)
+    return _back({"from": "list"}, "discard")
+
+
+def start_run(request: Request, shown: ShownCrawl, work: Work) -> bool:
+    _runner(request).check(shown.folder, work)
+    return _runner(request).start(shown.folder, work)
+
+
+def _runner(request: Request) -> Runner:
+    runner: Runner = request.app.state.runner
+    return runner
+
+
+def _activity(request: Request, shown: ShownCrawl) -> Activity:
+    return activity_of(shown.folder, _runner(request).runs().get(shown.name))
+
+
+def _back(form: Mapping[str, str], done: str = "") -> Response:
+    return RedirectResponse(link("../../" if form.get("from") == "list" else "overview", done=done), 303)

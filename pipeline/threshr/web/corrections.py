@@ -14,8 +14,10 @@ from threshr.operations.correcting.saving import save_correction
 from threshr.pages.fingerprints import fingerprint
 from threshr.records.previews import CHANGES
 from threshr.store.pause import paused_since
+from threshr.web.controls import start_run
 from threshr.web.inputs import OwnForm, Parameters
 from threshr.web.rendering import link, render
+from threshr.web.runner import Work
 from threshr.web.shown import Shown, ShownCrawl
 
 MAX_PAGES = 200  # that a preview reads, so that a click is answered in seconds
@@ -63,10 +65,12 @@ def save(request: Request, form: OwnForm, shown: Shown) -> Response:
             detail = "The page or the settings have changed since this rule was shown, so nothing more was saved."
             raise HTTPException(409, f"{detail} Open the page again.")
         save_correction(shown.workspace, correction)
-    state = "paused" if paused_since(shown.folder) else "started" if request.app.state.start_run else "waiting"
+    state = (
+        "paused" if paused_since(shown.folder) else "started" if request.app.state.runner.has_schedule else "waiting"
+    )
     if state == "started":
         try:
-            request.app.state.start_run({"name": shown.name})
+            start_run(request, shown, Work("correction"))
         except ThreshrError as error:
             raise ThreshrError(f"the rule is saved, but no run was started: {error.cause}", error.fix) from None
     return RedirectResponse(link("page", url=asked.url, saved=state), 303)

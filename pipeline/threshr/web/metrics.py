@@ -9,9 +9,12 @@ from fastapi import APIRouter, Request, Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
+from starlette.routing import Match, Route
+from starlette.types import Scope
 
 from threshr.errors import ThreshrError
 from threshr.operations.monitoring import Figures
+from threshr.web.access import Access
 from threshr.web.shown import Shown, current_figures
 
 _HELP = {
@@ -49,6 +52,18 @@ def home_metrics(request: Request) -> Response:
             log.error("%s", error)
             crawls[name] = None
     return _answer(crawls)
+
+
+class TokenRoute(Route):
+    """A home's metrics for a request with the token, since Airflow's own expire. Any other goes on to the log-in."""
+
+    def __init__(self, access: Access) -> None:
+        super().__init__("/metrics", home_metrics)
+        self._access = access
+
+    def matches(self, scope: Scope) -> tuple[Match, Scope]:
+        is_offered = scope["type"] == "http" and self._access.is_token_offered(Request(scope))
+        return super().matches(scope) if is_offered else (Match.NONE, {})
 
 
 def _answer(crawls: Mapping[str, Figures | None]) -> Response:

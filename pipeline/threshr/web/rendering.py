@@ -37,7 +37,9 @@ _templates.filters |= {
     "from_now": wording.from_now,
     "sentence": wording.sentence,
     "short_url": wording.short_url,
-    "in_words": in_words,
+    "in_words": lambda reason: wording.plain(in_words(reason)),
+    "plain": wording.plain,
+    "settings_behind": lambda reason: wording.settings_named(in_words(reason)),
 }
 
 
@@ -52,5 +54,5 @@ def render(request: Request, template: str, /, **values: Any) -> HTMLResponse:
     shown, has_list = getattr(request.state, "shown", None), hasattr(request.app.state, "folders")
     base = f"{root}crawls/{quote(shown.name)}/" if shown and has_list else root
     frame = {"root": root, "base": base, "shown": shown, "has_list": has_list, "screen": template}
-    frame |= {"can_start_runs": bool(request.app.state.start_run), "started": request.query_params.get("started", "")}
+    frame |= {"has_schedule": request.app.state.runner.has_schedule, "done": request.query_params.get("done", "")}
     return HTMLResponse(_templates.get_template(f"{template}.html").render(frame | values))

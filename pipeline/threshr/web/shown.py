@@ -45,6 +45,10 @@ class ShownCrawl:
             value: T = self._remembered[name][1]
             return value
 
+    def forget(self, name: str) -> None:
+        with self._lock:
+            self._remembered.pop(name, None)
+
     def read(self, read: Callable[[], T]) -> T:
         return read_steadily(self.folder, read)
 

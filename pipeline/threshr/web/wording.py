@@ -7,8 +7,11 @@ from urllib.parse import unquote
 from babel.dates import format_timedelta
 
 from threshr.output.wording import shortened
+from threshr.settings.loading import SECTIONS
 
 _MAX_URL_CHARS = 200
+_SETTING = rf"(?:{'|'.join(SECTIONS)})\.[a-z_]+"
+_SETTINGS_ASIDE = re.compile(rf" \((?:{_SETTING}|login\.[a-z_]+|its max_pages)(?:, [^()]*)?\)")
 
 
 def number(value: float | None) -> str:
@@ -26,6 +29,16 @@ def from_now(moment: datetime) -> str:
 
 def sentence(text: str) -> str:
     return text[:1].upper() + text[1:]
+
+
+def plain(text: str) -> str:
+    """A message without the settings that it names in brackets, which mean nothing to most readers of a screen."""
+    return _SETTINGS_ASIDE.sub("", text)
+
+
+def settings_named(text: str) -> list[str]:
+    """The settings that `plain` leaves out."""
+    return re.findall(_SETTING, " ".join(_SETTINGS_ASIDE.findall(text)))
 
 
 def short_url(url: str, host: str = "") -> str:

@@ -6,7 +6,7 @@ from typing import Any
 from fastapi import APIRouter, Request, Response
 
 from threshr.operations import screens
-from threshr.store.segments import STAGE_NAMES
+from threshr.web.activity import activity_of
 from threshr.web.charts import round_charts
 from threshr.web.rendering import render
 from threshr.web.shown import Shown, ShownCrawl, current_figures
@@ -22,6 +22,7 @@ def overview(request: Request, shown: Shown) -> Response:
         indexed = shown.index.count()
         tables = shown.remembered("overview", lambda: _tables(shown), indexed)
         figures = read.result()
+    runner = request.app.state.runner
     return render(
         request,
         "overview",
@@ -31,8 +32,8 @@ def overview(request: Request, shown: Shown) -> Response:
         index_lag=figures.index_lag,
         down={host.host: host for host in figures.status.host_health if host.is_down},
         doubted={host.host for host in figures.status.host_health if host.alarms},
-        open_round=screens.open_round_of(shown.folder),
-        stages=STAGE_NAMES,
+        activity=activity_of(shown.folder, runner.runs().get(shown.name)),
+        obstacle=runner.obstacle(),
     )
 
 

@@ -20,6 +20,9 @@ router, changes = APIRouter(), APIRouter()
 
 class ReviewParameters(Parameters):
     skipped: int = Field(0, ge=0, le=_BATCH)
+    last: str = ""  # the page whose mark has just changed
+    was: str = ""  # its mark before, if that change can be undone
+    retrained: str = ""
 
 
 @router.get("/review")
@@ -29,17 +32,21 @@ def review(request: Request, asked: Annotated[ReviewParameters, Query()], shown:
     marks = shown.crawl.focus.marks()
     waiting = _waiting(shown, marks)
     skipped = asked.skipped % max(1, len(waiting))
-    last = request.query_params.get("last", "")
+    waiting = waiting[skipped:] + waiting[:skipped]
+    if asked.last and asked.last not in marks:  # it has lost its mark, and so is asked about first
+        offered = shown.read(lambda: review_candidates(shown.workspace, list(marks), 1, None, first=asked.last))
+        waiting = [page for page in offered if page.url == asked.last] + [p for p in waiting if p.url != asked.last]
     return render(
         request,
         "review",
-        waiting=waiting[skipped:] + waiting[:skipped],
-        excerpt=shown.read(lambda: excerpt(shown.workspace, waiting[skipped].url, EXCERPT_CHARS)) if waiting else "",
+        waiting=waiting,
+        excerpt=shown.read(lambda: excerpt(shown.workspace, waiting[0].url, EXCERPT_CHARS)) if waiting else "",
         skipped=skipped,
         marks=marks,
         listed_marks=list(marks.items())[::-1],
-        last=last if last in marks else "",
-        retrained=request.query_params.get("retrained", ""),
+        last=asked.last,
+        was=asked.was if asked.was in _MARKS else "",
+        retrained=asked.retrained,
     )
 
 
@@ -47,8 +54,12 @@ def review(request: Request, asked: Annotated[ReviewParameters, Query()], shown:
 def mark(asked: Annotated[ReviewParameters, Query()], form: OwnForm, shown: Shown) -> Response:
     if form.get("mark") not in _MARKS or "url" not in form:
         raise UsageError("a mark needs a page and a verdict.", "use the buttons of the Review screen.")
-    shown.crawl.focus.mark({form["url"]: _MARKS[form["mark"]]}, retrain=False)
-    return RedirectResponse(link("review", skipped=asked.skipped, last=form["url"]), 303)
+    url, before = form["url"], shown.crawl.focus.marks().get(form["url"])
+    shown.crawl.focus.mark({url: _MARKS[form["mark"]]}, retrain=False)
+    if form["mark"] == "forget":
+        shown.forget("review")  # the batch may have been drawn without it
+    was = "" if "undo" in form else next(name for name, value in _MARKS.items() if value is before)
+    return RedirectResponse(link("review", skipped=asked.skipped, last=url, was=was), 303)
 
 
 @changes.post("/retrain")

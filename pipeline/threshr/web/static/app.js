@@ -25,7 +25,8 @@ window.addEventListener("pageshow", (event) => {
 // Many sites refuse to be shown in a frame, and Airflow's frame cannot open a tab. So Airflow's own page opens it.
 document.addEventListener("click", (event) => {
   const link = event.target.closest("a[href]");
-  if (!window.frameElement || !link || link.origin === location.origin || !/^https?:$/.test(link.protocol)) return;
+  if (!window.frameElement || !link || !/^https?:$/.test(link.protocol)) return;
+  if (link.origin === location.origin && !("outside" in link.dataset)) return;
   event.preventDefault();
   const outer = window.frameElement.ownerDocument.createElement("a");
   Object.assign(outer, { href: link.href, target: "_blank", rel: "noreferrer" }).click();
@@ -45,11 +46,15 @@ async function refresh(live) {
   const response = await fetch(location.href, { signal: AbortSignal.timeout(STALE_MILLISECONDS) });
   const fresh = new DOMParser().parseFromString(await response.text(), "text/html").getElementById("live");
   if (!fresh) throw new Error(`the server answered ${response.status}`);
-  for (const open of live.querySelectorAll("details[open][id]")) fresh.querySelector(`#${open.id}`)?.setAttribute("open", "");
+  for (const open of live.querySelectorAll("details[open][id]")) fresh.querySelector(`#${CSS.escape(open.id)}`)?.setAttribute("open", "");
   if (fresh.innerHTML === live.innerHTML) return true;
   if (live.querySelector("input:focus") || !getSelection().isCollapsed) return false;
   const focused = focusable(live).indexOf(document.activeElement);
+  // What was typed stays, or its button would do something else than the reader saw.
+  const fields = () => [...live.querySelectorAll("input[aria-label]")];
+  const typed = new Map(fields().map((field) => [field.getAttribute("aria-label"), field.value]));
   live.replaceChildren(...fresh.childNodes);
+  for (const field of fields()) field.value = typed.get(field.getAttribute("aria-label")) ?? field.value;
   focusable(live)[focused]?.focus({ preventScroll: true });
   return true;
 }
