@@ -81,15 +81,11 @@ class SearchSettings(Section, frozen=True):
         int, Meta(ge=16, le=512, description="The most tokens of a passage that `onnx` reads. Time grows in step.")
     ] = 48
     embedding_pooling: Annotated[
-        Literal["mean", "cls", "lasttoken", "max"] | None,
-        Meta(description="How the model's tokens become one vector; by default, as its own files say."),
-    ] = None
-    query_prefix: Annotated[
-        str | None, Meta(description="What the model wants before a query; by default, its own prompt.")
-    ] = None
-    passage_prefix: Annotated[
-        str | None, Meta(description="What the model wants before a passage; by default, its own prompt.")
-    ] = None
+        Literal["auto", "mean", "cls", "lasttoken", "max"],
+        Meta(description="How the model's tokens become one vector; `auto` is as its own files say."),
+    ] = "auto"
+    query_prefix: Annotated[str, Meta(description="The text before a query; `auto` is the model's prompt.")] = "auto"
+    passage_prefix: Annotated[str, Meta(description="The same, before a passage.")] = "auto"
     semantic_weight: Annotated[
         float, Meta(ge=0, lt=1, description="The weight of meaning in the rank for a question; words get the rest.")
     ] = 0.6

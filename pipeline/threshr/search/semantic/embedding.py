@@ -26,9 +26,8 @@ def model_name(settings: Settings) -> str:
     search = settings.search
     model = [search.embedder, search.embedding_model, search.embedding_tokens, settings.extensions.get(search.embedder)]
     recipe = [search.embedding_pooling, search.query_prefix, search.passage_prefix]
-    return msgspec.json.encode(
-        [*model, *(one for one in enumerate(recipe) if one[1] is not None)], order="sorted"
-    ).decode()
+    chosen = [one for one in enumerate(recipe) if one[1] != "auto"]  # so an earlier release's folder is used again
+    return msgspec.json.encode([*model, *chosen], order="sorted").decode()
 
 
 def revision_to_use(settings: Settings, recorded: str | None) -> str:

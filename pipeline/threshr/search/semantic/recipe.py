@@ -44,12 +44,12 @@ def read_recipe(files: ModelFiles, settings: SearchSettings, *, is_pooled: bool)
     pooling = _read(files.folder / kinds.get("Pooling", "1_Pooling") / "config.json")
     prompts = general.get("prompts") or {}
 
-    def prefix(setting: str | None, *names: str) -> str:
+    def prefix(setting: str, *names: str) -> str:
         named = (prompts[name] for name in (*names, general.get("default_prompt_name")) if prompts.get(name))
-        return next(named, "") if setting is None else setting
+        return next(named, "") if setting == "auto" else setting
 
     recipe = Recipe(
-        [] if is_pooled else [settings.embedding_pooling] if settings.embedding_pooling else _poolings(pooling, files),
+        [] if is_pooled else _poolings(settings.embedding_pooling, pooling, files),
         prefix(settings.query_prefix, "query"),
         prefix(settings.passage_prefix, "document", "passage", "corpus"),
         min(reading.get("max_seq_length") or MAX_TOKENS, MAX_TOKENS),
@@ -71,8 +71,8 @@ def unsupported(files: ModelFiles, why: str) -> UsageError:
     return UsageError(cause, "choose another model, or write an embedder for it.")
 
 
-def _poolings(pooling: dict[str, Any], files: ModelFiles) -> list[str]:
-    named = pooling.get("pooling_mode")
+def _poolings(setting: str, pooling: dict[str, Any], files: ModelFiles) -> list[str]:
+    named = pooling.get("pooling_mode") if setting == "auto" else setting
     flags = [key.removeprefix("pooling_mode_") for key, on in pooling.items() if key.startswith("pooling_mode_") and on]
     if modes := [named] if isinstance(named, str) else named or [_OLDER_NAMES.get(flag, flag) for flag in flags]:
         return modes
