@@ -33,7 +33,7 @@ def create(
         settings = load_settings(prepared, chosen)
     check_settings(folder, settings)
     if settings.search.semantic:
-        from threshr.search.semantic.embedding import graph_class  # late, since it loads NumPy
+        from threshr.search.semantic.extra import graph_class  # late, since it loads the search package
 
         graph_class()  # without the extra, the crawl would fail at every run
     seeds = read_seeds(sources, Normaliser(settings.scope.rewrite))

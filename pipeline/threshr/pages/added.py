@@ -21,6 +21,7 @@ ADDED_TYPE = "application/vnd.threshr.document+json"
 MAX_ID_LENGTH = 1000
 _ID_KEYS = ("id", "_id", "url")
 _KEYS = {*_ID_KEYS, "title", "text", *USUAL_FIELDS}  # which may be written in any case
+_JSON_START = re.compile(r"\s*+(?:[{\[]|\Z)")
 _VALUE_START = re.compile(r"[^\s\[\],]")
 _SHAPE = 'write one object a line, as in {"id": "7", "title": "Rye", "text": "..."}.'
 
@@ -29,7 +30,7 @@ def added_responses(path: Path, now: datetime) -> Iterator[Response]:
     text, normalise = read_text(path), Normaliser()
     lines_by_url: dict[str, int] = {}
     documents = []
-    for number, given in (_objects if text.lstrip()[:1] in ("{", "[", "") else _rows)(text, path):
+    for number, given in _objects(text, path) if _JSON_START.match(text) else _rows(text, path):
         where = f"{path}:{number}"
         if not isinstance(given, dict):
             raise UsageError("not a JSON object.", _SHAPE, where)

@@ -3,15 +3,16 @@
 import logging
 import re
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from typing import Any
 from unicodedata import normalize
 
 from threshr.documents.written_dates import date_in, orders_shown
 from threshr.errors import UsageError
 from threshr.outline.language import language_of
+from threshr.records.documents import DATE_FIELDS
 from threshr.records.prices import AMOUNT, mark_shown, prices_in, read_number
 
-DATE_FIELDS = ("published", "modified")
 _MAX_WARNINGS = 5
 _LANGUAGE_SAMPLE = 20  # documents
 _ISO_DATE = re.compile(r"\d{4}(?:-\d\d(?:-\d\d(?:[T ]\d\d:\d\d[\d:.+Z-]*)?)?)?")
@@ -50,7 +51,7 @@ class _Reader:
     def read_dates(self, name: str, holders: Sequence[Placed], texts: Sequence[str]) -> None:
         if all(map(_ISO_DATE.fullmatch, texts)):
             return
-        order, language = _agreed(orders_shown(" | ".join(texts))), self._language()
+        order, language = _agreed(orders_shown(" | ".join(texts))), self._language
         days = [text if _ISO_DATE.fullmatch(text) else date_in(text, language, order) for text in texts]
         for (where, _), text, day in zip(holders, texts, days, strict=True):
             if not day and date_in(text, language, "dm"):
@@ -60,7 +61,7 @@ class _Reader:
 
     def read_numbers(self, name: str, holders: Sequence[Placed], texts: Sequence[str]) -> None:
         mark = _agreed(mark_shown(number) for text in texts for number in re.findall(AMOUNT, text))
-        language, numbers = self._language(), list[float | None]()
+        language, numbers = self._language, list[float | None]()
         for (where, fields), text in zip(holders, texts, strict=True):
             bare = text.removeprefix("-")
             if _EXPONENT.fullmatch(bare):
@@ -91,6 +92,7 @@ class _Reader:
                         '%s: %s is "%s", not %s. It is kept as an attribute.%s', where, name, text[:50], kind, more
                     )
 
+    @cached_property
     def _language(self) -> str:
         return language_of(" ".join(str(fields.get("text") or "")[:200] for _, fields in self._sample))
 

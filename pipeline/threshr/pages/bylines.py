@@ -10,7 +10,7 @@ from threshr.outline.comments import is_forum
 from threshr.pages.names import names_in
 from threshr.pages.shown import OPENING, Shown
 from threshr.records import words
-from threshr.records.documents import Candidate
+from threshr.records.documents import DATE_FIELDS, Candidate
 
 MAX_MARKUP = 2_000_000
 MAX_LINE = 160  # characters of a byline
@@ -18,7 +18,6 @@ MAX_LINES = 8  # of one block, such as a mail's headers
 MAX_LEAD = 40  # characters between "published" and its date
 SMALL_HEADING = 4  # from this level on, a heading may be only a style of byline
 
-_DATES = ("published", "modified")
 _SEPARATORS = ("", "|", "·", "•")
 # Only CSS holds these apart: "Ann LeeMay 2, 20315 min read".
 _RUN_TOGETHER = re.compile(r"(?<=[a-z])(?=[A-Z][a-z]{2,8}\.? \d)|(?<= 20\d\d)(?=\d\d? ?min)")
@@ -32,7 +31,7 @@ def byline_candidates(shown: Shown, attributes: Mapping[str, str], constants: Co
     yield from _marked_authors(shown, constants)
     marked = [
         Candidate(clue.name, day, clue.origin)
-        for clue in shown.clues(*_DATES)
+        for clue in shown.clues(*DATE_FIELDS)
         if (day := date_in(clue.text, shown.language, shown.habits.date_order))
     ]
     for at, line in _lines(shown, shown.near):
@@ -105,7 +104,7 @@ def _dates(shown: Shown, line: str, *, is_byline: bool) -> Iterator[Candidate]:
     dates, previous = find_dates(line, shown.language, shown.habits.date_order), 0
     for start, end, day in dates:
         lead, previous = line[max(previous, start - MAX_LEAD) : start].rpartition(". ")[2], end
-        said = [found[0].casefold() for found in words.pattern(*_DATES).finditer(lead)]
+        said = [found[0].casefold() for found in words.pattern(*DATE_FIELDS).finditer(lead)]
         # What follows "updated" belongs to the second date.
         change = words.pattern("modified").search(line, end)
         if said:

@@ -10,7 +10,7 @@ from threshr.documents.declared import MAX_VALUES
 from threshr.pages.bylines import byline_candidates, searched_date
 from threshr.pages.offers import is_contradicted, product_candidates, shown_offers
 from threshr.pages.shown import Shown
-from threshr.records.documents import Candidate, Document, Offer
+from threshr.records.documents import DATE_FIELDS, Candidate, Document, Offer
 
 T = TypeVar("T")
 
@@ -116,7 +116,7 @@ def _is_the_site(one: Candidate, document: Document) -> bool:
 
 
 def _comparable(one: Candidate) -> object:
-    return one.value[:10] if one.name in ("published", "modified") else one.value
+    return one.value[:10] if one.name in DATE_FIELDS else one.value
 
 
 def _categories(shown: Shown) -> list[Candidate]:

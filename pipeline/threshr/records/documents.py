@@ -17,7 +17,8 @@ SpanKind = Literal[
     "language",
 ]  # fmt: skip
 ANONYMOUS = "text"  # the tag of the box around text that stands between block elements
-USUAL_FIELDS = ("published", "modified", "author", "categories", "price", "currency", "sku", "brand", "in_stock")
+DATE_FIELDS = ("published", "modified")
+USUAL_FIELDS = (*DATE_FIELDS, "author", "categories", "price", "currency", "sku", "brand", "in_stock")
 GENERAL_TYPES = ("Article", "BlogPosting", "CreativeWork")
 MAX_SHORT = 300  # characters of a block that may state facts, and is no running text
 TAB_LABEL = "threshr-tab"  # the class of a tab's label, once it is moved into its panel

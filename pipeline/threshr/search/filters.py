@@ -9,6 +9,7 @@ from typing import Any
 
 from threshr.errors import UsageError, suggest
 from threshr.records.cells import spelt
+from threshr.records.documents import DATE_FIELDS
 from threshr.search.backend import Clause, Plan
 from threshr.search.column_tags import Unit, tag_name
 from threshr.search.columns import Column, commonest_columns, find_column
@@ -30,7 +31,6 @@ COLUMN = "attributes."  # before a name, it says that the column is meant
 BY_YEAR = ".year"  # after a date field's name, it makes a facet of years
 MAX_FILTER_VALUES = 100
 _MAX_NOTICES = _UNITS_SHOWN = 5
-_DATE_FIELDS = ("published", "modified")
 _DATE = r"\d{4}(?:-\d\d(?:-\d\d(?:[Tt ][\d:+Zz-]*)?)?)?"
 _DATE_FILTER = re.compile(rf"(?:[<>]=?\s*)?{_DATE}|(?:{_DATE})?\.\.(?:{_DATE})?")
 
@@ -93,7 +93,7 @@ class Filters:
             return [notice for text in texts if (notice := self._column_notice(column, text))]
         if name in AUTOMATIC and name not in self._fields:
             return [f'No page has a field called "{name}", so none matches its filter.']
-        if name in _DATE_FIELDS and (odd := [text for text in texts if not _DATE_FILTER.fullmatch(text)]):
+        if name in DATE_FIELDS and (odd := [text for text in texts if not _DATE_FILTER.fullmatch(text)]):
             return [f'"{name}" cannot be compared with "{odd[0]}". Write a date as 2024, 2024-03 or 2024-03-05.']
         hidden = self._find(name) if texts else None
         if hidden and not self._matches(self.clause(name, texts)) and self._matches(self.clause(COLUMN + name, texts)):
