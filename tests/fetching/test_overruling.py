@@ -1,12 +1,15 @@
 """An owner may overrule robots.txt, noindex and nofollow on one named host."""
 
+import pytest
+
 from sites import Reply, article, by_path
 from threshr import Crawl
 
 
-def test_an_override_holds_for_one_host_and_takes_effect_both_ways(serve, crawled):
+@pytest.mark.parametrize("spelling", ["Disallow", "Disalow"])
+def test_an_override_holds_for_one_host_and_takes_effect_both_ways(serve, crawled, spelling):
     pages = {
-        "/robots.txt": Reply("User-agent: *\nDisallow: /staff\nCrawl-delay: 0.1"),
+        "/robots.txt": Reply(f"User-agent: *\n{spelling}: /staff\nCrawl-delay: 0.1"),
         "/": article("home", "/staff", "/draft"),
         "/staff": article("staff"),
         "/draft": article("draft", "/behind", head='<meta name="robots" content="noindex, nofollow">'),

@@ -7,14 +7,20 @@ from threshr.store.sql_files import Relation, filtered, literal
 from threshr.store.tables import Tables
 
 
-def flipped_urls(workspace: Workspace, tables: Tables) -> Relation:
-    """Each URL that was blocked and is now allowed, or was fetched and is now forbidden."""
+def stored_rules(workspace: Workspace, tables: Tables, only_host: str = "") -> dict[str, RobotsRules]:
+    """By origin: each robots.txt that the crawl last read, under today's settings."""
     rules, names = {}, workspace.settings.fetch.robot_names
-    for host, files in tables.select("host_states", "host, robots"):
+    for host, files in tables.select("host_states", "host, robots", "$host in ('', host)", host=only_host):
         is_overruled = "robots.txt" in workspace.settings.for_host(host).ignore
         for file in files or ():
-            if "disallow" in (file["text"] or "").lower():
+            if file["text"]:
                 rules[file["origin"]] = RobotsRules(file["text"], names, is_overruled=is_overruled)
+    return rules
+
+
+def flipped_urls(workspace: Workspace, tables: Tables) -> Relation:
+    """Each URL that was blocked and is now allowed, or was fetched and is now forbidden."""
+    rules = stored_rules(workspace, tables)
     judged = "status = 'fetched' or reason = 'robots_disallowed'"
     flipped = (
         (url,)

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from threshr import noise
 from threshr.execution.workspace import Workspace
-from threshr.fetching.robots import RobotsRules
 from threshr.frontier.budgets import waiting_reason
+from threshr.frontier.overruling import stored_rules
 from threshr.frontier.url_filters import known_spelling, seeds_of, similar_urls, url_filter
 from threshr.operations.correcting.blocks import BlockCorrector
 from threshr.operations.correcting.correction import Correction
@@ -117,15 +117,10 @@ def explain(workspace: Workspace, typed: str) -> Explanation:
 
 
 def _robots_forbid(workspace: Workspace, tables: Tables, url: str) -> bool:
-    """By the robots.txt that the crawl last read."""
     if url.startswith("doc:"):
         return False
-    host, settings = host_of(url), workspace.settings
-    stored = tables.column("host_states", "robots", "host = $host", host=host)
-    texts = [file["text"] for files in stored for file in files or () if file["origin"] == origin_of(url)]
-    is_overruled = "robots.txt" in settings.for_host(host).ignore
-    rules = (RobotsRules(text or "", settings.fetch.robot_names, is_overruled=is_overruled) for text in texts)
-    return not all(one.allows(url) for one in rules)
+    rules = stored_rules(workspace, tables, host_of(url)).get(origin_of(url))
+    return rules is not None and not rules.allows(url)
 
 
 def _spans(blocks: list[noise.BlockVerdict]) -> Iterator[tuple[int, int]]:
