@@ -134,8 +134,11 @@ def test_a_crawl_is_paused_resumed_marked_failed_and_refreshed(services, airflow
     frame.get_by_role("link", name="Search", exact=True).click()
     frame.get_by_label("Query").fill("zebra")
     frame.get_by_label("Query").press("Enter")
+    hit = frame.locator(".hit").get_by_role("link", name="On zebra")  # and not the suggestion, which may come first
+    expect(hit).to_be_visible()
+    page.frames[-1].wait_for_load_state()  # of the script that opens the tab
     with page.context.expect_page() as opened:
-        frame.get_by_role("link", name="On zebra").click()
+        hit.click()
     expect(opened.value.locator("h1")).to_contain_text("zebra")
 
     app = f"{airflow.url}/threshr"

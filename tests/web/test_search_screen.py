@@ -95,3 +95,18 @@ def test_after_back_no_list_covers_the_results_that_the_browser_kept(blog, page)
     # Playwright's locators lose a page that comes from the back/forward cache.
     seen = "[document.querySelector('[name=q]').value, document.querySelectorAll('[role=option]').length]"
     wait_until(lambda: page.evaluate(f"window.isKept && {seen}") == ["barley", 0], seconds=60)
+
+
+@pytest.mark.parametrize("hits", [".hit h2 a", "[role=option] a"])
+def test_in_a_frame_a_result_and_a_suggestion_open_a_tab(blog, page, hits):
+    outer = "<iframe src='/?q=post1' width=1000 height=600></iframe>"
+    page.route("**/outer", lambda route: route.fulfill(content_type="text/html", body=outer))
+    page.context.route("**/post1", lambda route: route.fulfill(content_type="text/html", body="<h1>The post</h1>"))
+    page.goto(f"{blog.url}/outer")
+    frame = page.frame_locator("iframe")
+    if "option" in hits:
+        frame.get_by_label("Query").fill("clover post1 ")
+    with page.context.expect_page() as opened:
+        frame.locator(hits).first.click()
+    expect(opened.value.locator("h1")).to_have_text("The post")
+    expect(frame.get_by_label("Query")).to_be_visible()

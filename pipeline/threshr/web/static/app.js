@@ -24,7 +24,7 @@ window.addEventListener("pageshow", (event) => {
 
 // Many sites refuse to be shown in a frame, and Airflow's frame cannot open a tab. So Airflow's own page opens it.
 document.addEventListener("click", (event) => {
-  const link = event.target.closest("a[href]");
+  const link = event.composedPath().find((one) => one.matches?.("a[href]")); // a suggestion's is in a shadow root
   if (!window.frameElement || !link || !/^https?:$/.test(link.protocol)) return;
   if (link.origin === location.origin && !("outside" in link.dataset)) return;
   event.preventDefault();
