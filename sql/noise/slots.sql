@@ -17,20 +17,34 @@ pages as (
     select *, count(*) over (partition by layout) as layout_pages, count(*) over () as host_pages
     from noise_pages semi join distinct_pages using (page)
 ),
+page_blocks as materialized (
+    select noise_blocks.*, heading, card_weight, layout from noise_blocks join pages using (page)
+),
+-- A window could count these, at several times the cost. A page has one layout, so the layouts' counts add up.
+slot_counts as (
+    select slot, layout, count(distinct page) as slot_layout_pages,
+        sum(slot_layout_pages) over (partition by slot)::bigint as slot_pages
+    from page_blocks
+    group by slot, layout
+),
+text_counts as (
+    select slot, exact, layout, count(distinct page) as text_layout_pages,
+        sum(text_layout_pages) over (partition by slot, exact)::bigint as text_pages
+    from page_blocks
+    group by slot, exact, layout
+),
+wording_counts as (
+    select slot, wording, count(*) as all_pages, count_if(is_unlisted)::bigint as unlisted_pages
+    from (select slot, wording, page, bool_or(not is_listed) as is_unlisted from page_blocks group by all)
+    group by slot, wording
+),
 counted_blocks as (
-    select
-        noise_blocks.*, heading, card_weight,
-        count(distinct page) over (partition by slot) as slot_pages,
-        count(distinct page) over (partition by slot, layout) as slot_layout_pages,
-        count(distinct page) over (partition by slot, exact) as text_pages,
-        count(distinct page) over (partition by slot, exact, layout) as text_layout_pages,
-        -- What a listing shows of a page does not make it any less that page's own.
-        if(
-            is_listed,
-            count(distinct page) over (partition by slot, wording),
-            count(distinct page) over (partition by slot, wording, is_listed)
-        ) as wording_pages
-    from noise_blocks join pages using (page)
+    -- What a listing shows of a page does not make it any less that page's own.
+    select *, if(is_listed, all_pages, unlisted_pages) as wording_pages
+    from page_blocks
+    left join slot_counts using (slot, layout)
+    left join text_counts using (slot, exact, layout)
+    left join wording_counts using (slot, wording)
 ),
 weighed_blocks as (
     select

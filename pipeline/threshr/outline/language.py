@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from functools import cache
+from functools import cache, lru_cache
+from itertools import takewhile
 from tempfile import gettempdir
 from typing import Any
 
@@ -14,6 +15,7 @@ _SAMPLE_PARTS, _PART_CHARS = 6, 150  # spread over the page, so that one listing
 _MIN_BYTES = 12  # of words; a shorter text tells nothing
 _DECLARED_ODDS, _HOST_ODDS = 50, 5  # how many times likelier each makes its language
 _MIN_SHARE = 0.4  # of the weighted probabilities, below which the text does not tell
+_NEGLIGIBLE = 1e-9
 _NO_ANSWER = ("zxx", "pcm")  # no language, and Nigerian Pidgin, which the model gives to lists of English words
 _WORD = regex.compile(r"[\p{L}\p{M}'’]+")
 _CHARSET_LANGUAGES = {
@@ -50,9 +52,7 @@ def language_of(text: str, declared: str = "", charset: str = "", host_language:
     sample = _sample(text)
     if len(sample.encode()) < _MIN_BYTES:
         return declared or host_language
-    weights: dict[str, float] = defaultdict(float)
-    for label, probability in _model().rank(sample):
-        weights[_usual(label)] += 0 if label in _NO_ANSWER else probability
+    weights = defaultdict(float, _probabilities(sample))
     unexplained = sum(weight for code, weight in weights.items() if code not in _WIDESPREAD)
     weights |= dict.fromkeys(_OTHER_CODES.intersection([declared, host_language]), unexplained)
     weights[declared] *= _DECLARED_ODDS
@@ -71,6 +71,14 @@ def check_language(code: str, where: str) -> None:
         intended = _usual(re.split("[-_]", codes.get(typed, typed))[0])
         fix = f'write "{intended}".' if intended in known else suggest(typed, known, "Codes")
         raise UsageError(f'focus.language: "{code}" is not the code of a language that can be detected.', fix, where)
+
+
+@lru_cache(maxsize=2048)  # most pages that are parsed again keep their text
+def _probabilities(sample: str) -> dict[str, float]:
+    found: dict[str, float] = defaultdict(float)
+    for label, probability in takewhile(lambda ranked: ranked[1] > _NEGLIGIBLE, _model().rank(sample)):
+        found[_usual(label)] += 0 if label in _NO_ANSWER else probability
+    return found
 
 
 def _sample(text: str) -> str:

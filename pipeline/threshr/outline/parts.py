@@ -37,11 +37,15 @@ def holds(box: Box, at: int | None) -> bool:
 
 def tag_paths(boxes: Sequence[Box]) -> list[int]:
     """For each box, a number for the path of tags that leads to it. It is the same on every page."""
-    paths: list[int] = []
-    for box in boxes:
-        outer = paths[box.parent] if box.parent >= 0 else 0
-        paths.append((outer * 31 + int.from_bytes(box.tag.encode())) % (2**31 - 1))
+    paths = [0] * len(boxes)
+    for index, box in enumerate(boxes):
+        paths[index] = _tag_path(paths[box.parent], box.tag)
     return paths
+
+
+@lru_cache(maxsize=4096)
+def _tag_path(outer: int, tag: str) -> int:
+    return (outer * 31 + int.from_bytes(tag.encode())) % (2**31 - 1)
 
 
 @lru_cache(maxsize=4096)

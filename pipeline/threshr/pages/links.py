@@ -30,7 +30,8 @@ def outlinks_of(document: Document, is_content: Sequence[bool], settings: Settin
             others = first.other_anchors = first.other_anchors or []
             if len(others) < MAX_ANCHORS_PER_TARGET and anchor not in others:
                 others.append(anchor)
-    for url, verdict in judge_links(document, lambda url: settings.has_credentials(host_of(url))).items():
+    has_credentials = (lambda url: settings.has_credentials(host_of(url))) if settings.hosts else None
+    for url, verdict in judge_links(document, has_credentials).items():
         outlinks[url].verdict = verdict
         if verdict.refuses:
             outlinks[url].kind, outlinks[url].use_for_scoring = "harmful", False

@@ -9,7 +9,7 @@ from urllib.parse import unquote_plus
 
 from threshr import noise
 from threshr.outline.parts import tag_paths
-from threshr.outline.text import LOG_LINE, UNPUNCTUATED_WORDS, is_link, is_prose
+from threshr.outline.text import UNPUNCTUATED_WORDS, is_link, is_log_line, is_prose, words_of
 from threshr.pages.entries import Entries
 from threshr.pages.signatures import text_hash
 from threshr.records.documents import Block, Document
@@ -23,12 +23,13 @@ MAX_SENTENCES = 20_000  # a page with more is taken to have text of its own
 _SHORT_TOKEN = 6
 _LINKS_PER_ENTRY = 2  # a path with more is a script's, and its query names the page
 _WRAPPED_LINE = 45  # the break after a shorter line was meant
-# Quotation marks end a sentence, since they bound a value in JSON and CSV.
-_BOUNDARY = re.compile(r"""([.!?…।؟][')\]’*_]{0,3}(?=\s)|[。！？])|\\?["“”]""")
+_QUOTE = re.compile(r'\\["“”]|"|“|”')  # it ends a sentence, since it bounds a value in JSON and CSV
+# One class opens it, which lets the search skip all other characters.
+_ENDING = re.compile(r"[.!?…।؟。！？](?:(?<=[。！？])|[')\]’*_]{0,3}(?=\s))")
 _ITEM = re.compile(r"\n(?= *[-*+] )")
 _WORD = re.compile(r"[^\W_]+")
 _SOURCE_MARKUP = re.compile(r"\]\([^()\s]*\)|:[\w:]{2,20}:(?=`)|</?\w+>|\\n")
-_FACT = re.compile(r"\d|\w: +\w")
+_FACT = re.compile(r"[\d:](?:(?<=\d)|(?<=\w:) +\w)")  # a figure, or `label: value`
 _TOKEN = re.compile(r"[^\W_]+(?:[-_.][^\W_]+)*")
 
 
@@ -119,18 +120,20 @@ def _pieces(document: Document, blocks: list[Block]) -> Iterator[tuple[Block, st
 def _split(text: str) -> Iterator[str]:
     if "\n" in text:
         lines = _ITEM.sub("\t", text).split("\n")
-        text = "".join(line + ("\t" if len(line) < _WRAPPED_LINE or LOG_LINE.search(line) else " ") for line in lines)
-    return (piece for piece in map(str.strip, _BOUNDARY.sub(r"\1\t", text).split("\t")) if _WORD.search(piece))
+        text = "".join(line + ("\t" if len(line) < _WRAPPED_LINE or is_log_line(line) else " ") for line in lines)
+    cut = _ENDING.sub(lambda ending: f"{ending[0]}\t", _QUOTE.sub("\t", text))
+    return filter(_WORD.search, map(str.strip, cut.split("\t")))
 
 
 def _role_of_line(text: str, is_value: bool) -> Role:
     if is_price_line(text):
         return "price"
-    return "fact" if (is_value or _FACT.search(text)) and not LOG_LINE.search(text) else "phrase"
+    return "fact" if (is_value or _FACT.search(text)) and not is_log_line(text) else "phrase"
 
 
 def _key(text: str, is_sentence: bool) -> str:
     """A sentence is the same in any markup. In a short line, each sign counts."""
     if is_sentence:
-        return " ".join(_WORD.findall(_SOURCE_MARKUP.sub(" ", text).casefold()))
+        plain = _SOURCE_MARKUP.sub(" ", text)
+        return " ".join(words_of(plain) if plain.isascii() else _WORD.findall(plain.casefold()))
     return " ".join(text.lstrip("#*+> ").casefold().split())

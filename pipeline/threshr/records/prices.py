@@ -44,16 +44,19 @@ MAX_PRICE_LINE = 60  # characters: a longer block mentions a price, and does not
 
 def is_price_line(text: str) -> bool:
     """Whether a block is a price with a few words at most."""
-    if len(text) > MAX_PRICE_LINE or not _DIGIT.search(text) or not _ANY_UNIT.search(text):
+    return len(text) <= MAX_PRICE_LINE and _is_short_price_line(text)
+
+
+@lru_cache(maxsize=4096)  # a template's lines are on every page
+def _is_short_price_line(text: str) -> bool:
+    if not _DIGIT.search(text) or not _ANY_UNIT.search(text):
         return False
     rest, count = _PRICE.subn("", text)
     return count > 0 and len(rest.split()) <= 4
 
 
 def price_lines(blocks: Sequence[Block]) -> list[int]:
-    """Which blocks are price lines. Most pages have none, and one search of their short blocks shows that."""
-    if not _ANY_UNIT.search("\n".join([block.text for block in blocks if len(block.text) <= MAX_PRICE_LINE])):
-        return []
+    """Which blocks are price lines."""
     return [at for at, block in enumerate(blocks) if is_price_line(block.text)]
 
 

@@ -18,8 +18,11 @@ def is_html(response: Response) -> bool:
 
 
 def tree_of(body: bytes, content_type: str = "text/html; charset=utf-8") -> LexborHTMLParser:
-    """Parse the markup. What is too large or too deep gives an empty tree, and the parse stage says why."""
-    markup, _ = decode(body, content_type, markup=True)
+    return parsed(decode(body, content_type, markup=True)[0])
+
+
+def parsed(markup: str) -> LexborHTMLParser:
+    """What is too large or too deep gives an empty tree, and the parse stage says why."""
     try:
         check_nesting(markup)
     except Refused:

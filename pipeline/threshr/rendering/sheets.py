@@ -15,14 +15,14 @@ from typing import NamedTuple
 import msgspec
 
 from threshr.documents.charsets import decode
-from threshr.documents.styles.linked import may_link_to_sheets, styles_to_store
+from threshr.documents.styles.linked import may_link_to_sheets, styles_to_store, through_last_sheet
 from threshr.documents.styles.sheets import MAX_SHEET_BYTES, Sheet, parse_sheet
 from threshr.fetching.http import OVERLOADED, HttpClient
 from threshr.fetching.partition import Partition
 from threshr.fetching.visit import Fetcher, Visit
 from threshr.records.fetching import Outcome, Response, origin_of
 from threshr.rendering.gateway import redirect_target, web_address
-from threshr.rendering.markup import is_html, tree_of
+from threshr.rendering.markup import is_html, parsed
 from threshr.urls.filters import UrlFilter
 from threshr.urls.normalise import MAX_URL_LENGTH, host_of
 
@@ -88,7 +88,9 @@ class SheetFetcher:
         return response
 
     def _styles(self, visit: Visit, page: Response) -> str | None:
-        tree = tree_of(page.rendered) if page.rendered else tree_of(page.body or b"", page.header("content-type") or "")
+        content_type = "text/html; charset=utf-8" if page.rendered else page.header("content-type") or ""
+        markup, _ = decode(page.rendered or page.body or b"", content_type, markup=True)
+        tree = parsed(through_last_sheet(markup))
         named = tree.css_first("base[href]")
         page_base = (named and web_address(page.url, named.attributes["href"] or "")) or page.url
         deadline, seen = time.monotonic() + MAX_PAGE_SECONDS, set[str]()
@@ -105,7 +107,7 @@ class SheetFetcher:
             sheet = _decoded(known.styles)
             return [*(one for imported in sheet.imports for one in sheets_at(imported, known.url)), sheet]
 
-        styles = styles_to_store(tree, sheets_at)
+        styles = styles_to_store(tree, markup.encode(errors="replace"), sheets_at)
         if seen and visit.delay > self._max_delay:
             log.warning("warning: its style sheets would take too long at that pace, so it is read without them.")
         return styles

@@ -11,8 +11,10 @@ from threshr.documents.signs import holds_any
 from threshr.documents.styles.sheets import MAX_SHEET_BYTES, Rule, Sheet, always_applies, parse_sheet
 
 MAX_PAGE_RULES = 2_000  # the last ones count
+_MAX_TAG_BYTES = 8_192
 
-_CLASSES = re.compile(rb"""(?:class|CLASS)\s*=\s*("[^"]*"|'[^']*'|[^\s>]+)""")
+# Each opens with a literal, which is found several times faster than either of two.
+_CLASSES = [re.compile(name + rb"""\s*+=\s*+("[^"]*+"|'[^']*+'|[^\s>]++)""") for name in (b"class", b"CLASS")]
 _decode_styles = msgspec.json.Decoder(dict[str, list[Rule]]).decode
 _own_sheet = lru_cache(maxsize=32)(parse_sheet)  # most are the same on all of a host's pages
 
@@ -21,13 +23,22 @@ def may_link_to_sheets(body: bytes) -> bool:
     return holds_any(body, "stylesheet", "Stylesheet", "StyleSheet", "STYLESHEET", "@import")
 
 
-def styles_to_store(tree: LexborHTMLParser, sheets_at: Callable[[str], list[Sheet]]) -> str | None:
+def through_last_sheet(markup: str) -> str:
+    """As much of the markup as names its sheets and its base. On most pages, that is little more than the head."""
+    encoded = markup.encode(errors="replace")
+    lower = encoded.lower()
+    last = max(lower.rfind(tag) for tag in (b"<link", b"<base", b"<style", b"</style"))
+    is_open = lower.startswith(b"<style", last)
+    return markup if is_open else encoded[: last + _MAX_TAG_BYTES].decode(errors="ignore")
+
+
+def styles_to_store(tree: LexborHTMLParser, markup: bytes, sheets_at: Callable[[str], list[Sheet]]) -> str | None:
     """JSON with the rules that can apply to the page, by the address that it writes.
 
-    `sheets_at` gives the sheet at such an address, after those that it imports.
+    `tree` need only reach its last sheet. `sheets_at` gives the sheet at such an address, after its imports.
     """
     linked = {href: sheets_at(href) for href in dict.fromkeys(one for one in _sheets(tree) if isinstance(one, str))}
-    classes = _classes(tree) if any(linked.values()) else set()
+    classes = _classes(markup) if any(one.rules for sheets in linked.values() for one in sheets) else set()
     rules = {href: [rule for one in sheets for rule in one.rules_for(classes)] for href, sheets in linked.items()}
     kept = {href: its_rules[-MAX_PAGE_RULES:] for href, its_rules in rules.items() if its_rules}
     return msgspec.json.encode(kept).decode() if kept else None
@@ -35,12 +46,12 @@ def styles_to_store(tree: LexborHTMLParser, sheets_at: Callable[[str], list[Shee
 
 def page_rules(tree: LexborHTMLParser, styles: str | None) -> list[Rule]:
     """Those of its `<style>` elements and of its stored `styles`, in the page's order."""
-    has_own = holds_any(tree.raw_html, "<style", "<STYLE")
-    if not (styles or has_own):
+    if not (styles or holds_any(tree.raw_html, "<style", "<STYLE")):
         return []
-    stored, classes = _decode_styles(styles or "{}"), _classes(tree) if has_own else set()
+    stored, sheets = _decode_styles(styles or "{}"), list(_sheets(tree))
+    classes = _classes(tree.raw_html) if any(isinstance(one, Sheet) and one.rules for one in sheets) else set()
     rules: list[Rule] = []
-    for sheet in _sheets(tree):
+    for sheet in sheets:
         rules += stored.get(sheet, []) if isinstance(sheet, str) else sheet.rules_for(classes)
         del rules[:-MAX_PAGE_RULES]
     return rules
@@ -64,7 +75,8 @@ def _sheets(tree: LexborHTMLParser) -> Iterator[Sheet | str]:
             yield from filter(None, [(attributes["href"] or "").strip()])
 
 
-def _classes(tree: LexborHTMLParser) -> set[str]:
+def _classes(markup: bytes) -> set[str]:
     """From the markup, which is far quicker than asking each element. A name too many does no harm."""
-    values = b" ".join(value.strip(b"\"'") for value in set(_CLASSES.findall(tree.raw_html)))
+    found = set().union(*(pattern.findall(markup) for pattern in _CLASSES))
+    values = b" ".join(value.strip(b"\"'") for value in found)
     return set(values.decode(errors="replace").split())

@@ -22,20 +22,22 @@ from threshr.urls.harm.words import (
 )
 
 
-def judge_links(document: Document, has_credentials: Callable[[str], bool]) -> dict[str, Verdict]:
-    """The verdict on each URL that the document links to."""
+def judge_links(document: Document, has_credentials: Callable[[str], bool] | None) -> dict[str, Verdict]:
+    """The verdict on each URL that the document links to. `has_credentials` is None if no URL has any."""
     if document.kind != "page":  # a sitemap or a feed lists pages
-        return {link.url: Verdict.VOUCHED_FOR for link in document.links if has_credentials(link.url)}
+        return {link.url: Verdict.VOUCHED_FOR for link in document.links if has_credentials and has_credentials(link.url)}
     page = PrivatePage(document)
     verdicts: dict[str, Verdict] = {}
     unworded: dict[str, Verdict] = {}  # an icon beside a label says nothing against the label
     for link in document.links:
         if link.url != document.url:
-            verdict = _for_anyone(link.url, whole_label(link), link.hints)
-            if verdict < Verdict.VERB and has_credentials(link.url):
+            label = whole_label(link)
+            verdict = _for_anyone(link.url, label, link.hints)
+            if has_credentials and verdict < Verdict.VERB and has_credentials(link.url):
                 verdict = page.judge(link, verdict)
-            found = verdicts if whole_label(link) else unworded
-            found[link.url] = max(verdict, found.get(link.url, verdict))
+            found = verdicts if label else unworded
+            if found.setdefault(link.url, verdict) < verdict:
+                found[link.url] = verdict
     return unworded | verdicts
 
 
