@@ -60,7 +60,6 @@ def fetched(start, monkeypatch):
         with monkeypatch.context() as patch:
             patch.setattr(workers, "CLUSTER_WORTH_SECONDS", 0)
             crawl.run_stage("fetch")
-        cache.recent_documents.clear()
         bodies_read, read = set(), PageProcessor.read
         monkeypatch.setattr(PageProcessor, "read", lambda self, at: bodies_read.add(at) or read(self, at))
         return crawl, bodies_read

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 Item = TypeVar("Item")
-_CPU_SECONDS_PER_PAGE = 0.001
-_CPU_SECONDS_PER_BYTE = 7e-8
-_MAX_TASK_SECONDS = 3.0
+_CPU_SECONDS_PER_PAGE = 0.004
+_CPU_SECONDS_PER_BYTE = 2.4e-7
+_MAX_TASK_SECONDS = 10.0
 _TASKS_PER_WORKER = 4
 
 

@@ -1,20 +1,17 @@
 """Where tasks run: on Dask, or in this process while the work would not repay a cluster's start."""
 
-import gc
 import logging
 import os
 import sys
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import ExitStack, contextmanager
-from pathlib import Path
-from tempfile import TemporaryDirectory
-from types import ModuleType
+from contextlib import ExitStack
+from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from threshr.errors import ThreshrError, UsageError
-from threshr.execution import dask_preload
+from threshr.execution.local_cluster import local_cluster, start_fork_server, worker_setup
 from threshr.settings import DaskSettings
 
 if TYPE_CHECKING:
@@ -23,11 +20,11 @@ if TYPE_CHECKING:
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 THIS_PROCESS = "local"
-# A local cluster costs some five CPU seconds. It starts once the work so far and ahead is several times that.
-CLUSTER_WORTH_SECONDS = 20
-SMALL_JOB_SECONDS = 1
+# Of CPU. A local cluster takes two to start, and once it runs, a job takes a few hundredths to hand over.
+CLUSTER_WORTH_SECONDS, SMALL_JOB_SECONDS = 3, 0.15
 CONNECT_SECONDS = 15
 _POLL_SECONDS = 0.2
+_TASKS_PER_WAVE = 2  # for each worker
 
 
 def worker_name() -> str:
@@ -50,22 +47,21 @@ class Workers:
         self._client: Any = None
         self._resources = ExitStack()
         self._lock = threading.Lock()
-        self._seconds_of_work = 0.0
         self._heartbeats: dict[str, tuple[object, float]] = {}
 
     def close(self) -> None:
         self._client = None
         self._resources.close()
 
+    def expect(self, cpu_seconds: float) -> None:
+        """A job of about this cost is to follow, so let a local cluster's slowest step begin in the background."""
+        if self._is_local and self._client is None and self._is_worth_workers(cpu_seconds):
+            start_fork_server()
+
     def workers_for(self, cpu_seconds: float) -> int:
-        """Announce a job of about this cost. Returns the number of Dask workers to run it on, or 0 for none."""
+        """The number of Dask workers to run a job of about this cost on, or 0 for none."""
         with self._lock:
-            self._seconds_of_work += cpu_seconds
-            if self._settings.scheduler == "auto":
-                cores = self._settings.workers or usable_cores()
-                if cores == 1 or cpu_seconds < SMALL_JOB_SECONDS or self._seconds_of_work < CLUSTER_WORTH_SECONDS:
-                    return 0
-            if cpu_seconds == 0:
+            if not self._is_worth_workers(cpu_seconds):
                 return 0
             if self._client is None:
                 self._client = self._connect()
@@ -95,11 +91,27 @@ class Workers:
                 raise
             return [future.result() for future in futures]
 
+    def stream(self, function: Callable[[Task], Result], tasks: Iterable[Task], workers: int) -> Iterator[Result]:
+        """Run tasks on Dask in waves, which bounds the memory of their results. One runs while the last is used."""
+        remaining, results = iter(tasks), list[Result]()
+        while wave := list(islice(remaining, workers * _TASKS_PER_WAVE)):
+            with self.queue(function) as queue:
+                queue.add(wave)
+                yield from results
+                results = queue.results()
+        yield from results
+
     def queue(self, function: Callable[[Any], Any], watch: Callable[[], None] | None = None) -> "DaskMap":
         """For tasks that come one by one. `workers_for` must have found some workers."""
         from threshr.execution.dask_map import DaskMap
 
         return DaskMap(self._client, self._heartbeats, function, watch)
+
+    def _is_worth_workers(self, cpu_seconds: float) -> bool:
+        if self._settings.scheduler != "auto":
+            return cpu_seconds > 0
+        least = CLUSTER_WORTH_SECONDS if self._client is None else SMALL_JOB_SECONDS
+        return cpu_seconds >= least and (self._settings.workers or usable_cores()) > 1
 
     def _map_on_dask(
         self, function: Callable[[Any], Any], tasks: Sequence[Any], watch: Any, interrupt: Callable[[], None]
@@ -118,7 +130,7 @@ class Workers:
         from threshr.execution.dask_map import WORKER_WAIT_SECONDS
 
         if self._is_local:
-            address = self._resources.enter_context(_local_cluster(self._settings.workers or usable_cores()))
+            address = self._resources.enter_context(local_cluster(self._settings.workers or usable_cores()))
         else:
             address = self._settings.scheduler
             _check_credentials(address)
@@ -128,7 +140,7 @@ class Workers:
             )
             client.wait_for_workers(1, timeout=WORKER_WAIT_SECONDS)
             if self._is_local:
-                client.run(gc.set_threshold, 50_000, 20, 20)  # parsing makes many short-lived objects, and few cycles
+                client.register_plugin(worker_setup())
             if logging.getLogger("threshr").isEnabledFor(logging.DEBUG):
                 client.forward_logging("threshr", logging.DEBUG)
                 client.run(logging.getLogger("threshr").setLevel, logging.DEBUG)
@@ -148,61 +160,3 @@ def _check_credentials(address: str) -> None:
             raise UsageError(f"the Dask cluster at {address} needs a certificate and a key.", fix)
     except OSError as error:
         raise UsageError(f"the certificate and key for Dask cannot be read: {error}", fix) from None
-
-
-@contextmanager
-def _local_cluster(count: int) -> Iterator[Any]:
-    """Dask runs code for whoever connects, and every user of this machine can reach loopback."""
-    import dask
-    import distributed
-
-    preloads = {key: [*dask.config.get(key), dask_preload.__name__] for key in _PRELOADS}
-    with (
-        _private_folder(dask.config.get("temporary-directory")) as scratch,
-        dask.config.set(_LOCAL_CLUSTER | preloads | {"temporary-directory": scratch}),
-        _hidden_main(),
-        distributed.LocalCluster(
-            n_workers=count,
-            threads_per_worker=1,
-            host="127.0.0.1",
-            security=True,  # TLS in both directions, with a new key that a client takes from this object
-            dashboard_address="127.0.0.1:0",
-            scheduler_kwargs={"dashboard": False},
-            silence_logs=logging.CRITICAL,
-        ) as cluster,
-    ):
-        yield cluster
-
-
-@contextmanager
-def _private_folder(parent: str | None) -> Iterator[str]:
-    """Dask puts its scratch folder first on `sys.path`, and by default takes one that another user may have made."""
-    if parent:
-        Path(parent).mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix="threshr-dask-", dir=parent and Path(parent).absolute()) as folder:
-        try:
-            yield folder
-        finally:  # once it is deleted, anyone may make a folder of that name
-            sys.path[:] = [entry for entry in sys.path if not Path(entry).is_relative_to(folder)]
-
-
-_PRELOADS = ("distributed.scheduler.preload", "distributed.worker.preload")
-_LOCAL_CLUSTER = {
-    "distributed.worker.daemon": False,  # a daemon could not start the child processes that read some formats
-    # Dask would pause a worker near its memory limit until it had spilled, but it holds no data that could spill.
-    "distributed.worker.memory.pause": False,
-    "distributed.worker.profile.enabled": False,
-    "distributed.admin.tick.interval": "500ms",
-    # Without Dask's MALLOC_TRIM_THRESHOLD_, under which each page's tree is handed back to the kernel and faulted in.
-    "distributed.nanny.pre-spawn-environ": {"OMP_NUM_THREADS": 1, "OPENBLAS_NUM_THREADS": 1},
-}
-
-
-@contextmanager
-def _hidden_main() -> Iterator[None]:
-    """Spawned workers run `__main__` again, which breaks a script without a guard, and an Airflow task."""
-    real, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
-    try:
-        yield
-    finally:
-        sys.modules["__main__"] = real

@@ -14,6 +14,7 @@ from threshr.settings import Settings
 from threshr.store.faults import explained_faults
 from threshr.store.folder import CrawlFolder
 from threshr.store.manifest import Commit
+from threshr.store.scratch_cache import ScratchCache
 from threshr.store.settings_file import LoadedSettings
 from threshr.store.tables import Tables
 
@@ -37,9 +38,17 @@ class Workspace:
     # What was read from files that seldom change, by those files.
     scope_seeds: dict[Hashable, list[str]] = field(default_factory=dict)
     due_shards: dict[tuple[datetime, str], DueShard] = field(default_factory=dict)
+    # Of the last sampled pages, by the settings and each page's address. Most are in the next sample too.
+    sample_evidence: dict[Hashable, bytes] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.workers = Workers(self.settings.dask)
+
+    def close(self) -> None:
+        """At the end of a writer's turn. It can be used again."""
+        self.workers.close()
+        self.sample_evidence.clear()
+        ScratchCache(self.folder).clear()
 
     @classmethod
     def open(cls, folder: CrawlFolder, overrides: Mapping[str, Any] | None = None) -> "Workspace":

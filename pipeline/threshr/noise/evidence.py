@@ -35,6 +35,7 @@ class PageEvidence:
     """Its rows are its blocks, or their lines where preformatted text lays the page out."""
 
     order: tuple[str, int, int]
+    noindex: bool
     title: str
     sort: tuple[str, ...]  # what it declares of its language and its type, and whether it has a price
     signatures: list[Signature]  # by box, as are `parents`, `starts` and `ends`
@@ -78,6 +79,7 @@ def page_evidence(document: Document, shared: dict[Signature, Signature]) -> Pag
     longest = nlargest(3, (block.text for block in blocks), key=len)
     return PageEvidence(
         order=(document.url, len(boxes), sum(len(block.text) for block in blocks)),
+        noindex=document.noindex,
         title=written_title(document),
         sort=(document.declared_language, *document.declared.types, "priced" * bool(outline.price)),
         signatures=[shared.setdefault(signature := (box.tag, box.classes, box.id), signature) for box in boxes],

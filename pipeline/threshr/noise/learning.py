@@ -25,7 +25,7 @@ OVERFULL_FACTOR, OVERFULL_MARGIN = 3, 300
 
 
 def learn(
-    documents: Iterable[Document],
+    documents: Iterable[Document | PageEvidence],
     settings: NoiseSettings,
     previous: NoiseModel | None,
     db: "DuckDBPyConnection",
@@ -34,17 +34,17 @@ def learn(
 ) -> NoiseModel | None:
     """Learn a host's template, unless the mode needs none or fewer than `min_pages` pages are distinct.
 
-    The order of the pages does not matter. A verdict of `previous` stands until the evidence is clearly against it.
+    In `site` mode, a page may be given as its `evidence_of`. The order of the pages does not matter.
+    A verdict of `previous` stands until the evidence is clearly against it.
     Its tables and columns keep their names, unless `keeps_names` is off.
     """
     if settings.mode not in ("site", "ratio"):
         return None
-    usable = (document for document in documents if document.type == "html" and document.blocks)
     if settings.mode == "ratio":
-        return learn_ratio(usable, settings, db)
+        return learn_ratio((one for one in documents if isinstance(one, Document) and _has_layout(one)), settings, db)
     if previous is None or previous.mode != "site":
         previous = NoiseModel("site", 0, ())
-    pages = _evidence(usable, settings.min_pages)
+    pages = _evidence(documents, settings.min_pages)
     if len(pages) < settings.min_pages:
         return None
     sample, labels = Sample(pages, common_names(pages, previous.common_names)), shared.varying_labels(pages, previous)
@@ -86,13 +86,22 @@ def learn(
     )
 
 
-def _evidence(documents: Iterable[Document], min_pages: int) -> list[PageEvidence]:
+def evidence_of(document: Document, signatures: dict[Signature, Signature]) -> PageEvidence | None:
+    """All that `site` mode needs of a page, or None if it is no use. The pages of one sample share `signatures`."""
+    return page_evidence(document, signatures) if _has_layout(document) and len(document.boxes) <= MAX_BOXES else None
+
+
+def _has_layout(document: Document) -> bool:
+    return document.type == "html" and bool(document.blocks)
+
+
+def _evidence(documents: Iterable[Document | PageEvidence], min_pages: int) -> list[PageEvidence]:
     signatures: dict[Signature, Signature] = {}
     pages: list[PageEvidence] = []
     unlisted: list[PageEvidence] = []
     for document in documents:
-        if len(document.boxes) <= MAX_BOXES:
-            (unlisted if document.noindex else pages).append(page_evidence(document, signatures))
+        if page := evidence_of(document, signatures) if isinstance(document, Document) else document:
+            (unlisted if page.noindex else pages).append(page)
     # A few pages that will not be indexed show their layout. Many would outvote the pages that matter.
     max_unlisted = max(len(pages) // 4, min_pages) if len(pages) >= min_pages else None
     pages += sorted(unlisted, key=lambda page: page.order)[:max_unlisted]

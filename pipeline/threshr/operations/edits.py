@@ -7,7 +7,6 @@ from threshr.errors import UsageError
 from threshr.execution.workspace import Workspace
 from threshr.frontier.seeds import commit_urls
 from threshr.frontier.url_filters import known_spelling, seeds_of
-from threshr.pages.cache import recent_documents
 from threshr.records.reports import CompactReport
 from threshr.rounds.changes import apply_changes
 from threshr.store import compaction
@@ -53,7 +52,6 @@ def remove_seeds(workspace: Workspace, urls: Sequence[str]) -> int:
 
 def mark_stale(workspace: Workspace) -> int:
     """Have every stored page parsed again, and return how many there are."""
-    recent_documents.clear()  # an extension's code may have changed
     with workspace.tables() as tables:
         documents = replaced(tables["documents"], "body_segment is not null as stale")
         commit_tables(tables, "stale", {"documents": documents})

@@ -63,7 +63,7 @@ def language_of(text: str, declared: str = "", charset: str = "", host_language:
 
 def check_language(code: str, where: str) -> None:
     """Refuse a code that `language_of` does not give."""
-    known, typed = {*map(_usual, _model().labels), *_OTHER_CODES} - {*_NO_ANSWER}, code.lower()
+    known, typed = {*map(_usual, language_model().labels), *_OTHER_CODES} - {*_NO_ANSWER}, code.lower()
     if typed not in known:
         from babel import Locale
 
@@ -76,7 +76,7 @@ def check_language(code: str, where: str) -> None:
 @lru_cache(maxsize=2048)  # most pages that are parsed again keep their text
 def _probabilities(sample: str) -> dict[str, float]:
     found: dict[str, float] = defaultdict(float)
-    for label, probability in takewhile(lambda ranked: ranked[1] > _NEGLIGIBLE, _model().rank(sample)):
+    for label, probability in takewhile(lambda ranked: ranked[1] > _NEGLIGIBLE, language_model().rank(sample)):
         found[_usual(label)] += 0 if label in _NO_ANSWER else probability
     return found
 
@@ -94,7 +94,7 @@ def _usual(code: str) -> str:
 
 
 @cache
-def _model() -> Any:
+def language_model() -> Any:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
     try:

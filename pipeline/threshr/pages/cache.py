@@ -1,14 +1,12 @@
 """What has already been made of stored bodies. A page is often read for the sample, the parse and a reparse in turn.
 
-Entries are packed: that is a tenth of the memory, and unpacking is some ten times quicker than reading again. Each
-process keeps its latest documents in memory. What is made during a fetch is saved in the round's segment instead, since
-any worker may need it. No commit names those files, so they go when the round ends.
+Entries are packed, and unpacking one is some ten times quicker than reading its body again. A run's processes share
+their latest documents in the scratch folder. What is made during a fetch is saved in the round's segment instead, since
+a worker on any machine may need it. No commit names those files, so they go when the round ends.
 """
 
 import hashlib
-import threading
-from collections import OrderedDict
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -23,9 +21,9 @@ from threshr.settings import Settings
 from threshr.store.batches import RowAddress, RowReader, write_cache_rows
 from threshr.store.folder import CrawlFolder
 from threshr.store.manifest import StoredFile
+from threshr.store.scratch_cache import ScratchCache
 from threshr.store.segments import Segment
 
-MAX_BYTES = 64 * 2**20
 _decode_document = msgspec.msgpack.Decoder(Document).decode
 _decode_parse = msgspec.msgpack.Decoder(Parse).decode
 
@@ -53,10 +51,11 @@ class PageCache:
         made_by = msgspec.json.encode((str(folder.location), settings, PARSER_VERSION), order="sorted")
         self._key = hashlib.sha256(made_by).hexdigest()[:16]
         self._saved = {file.name.rpartition("/")[2].rpartition("-")[0]: file.name for file in saved}
+        self._recent = ScratchCache(folder)
         self._documents, self._parses = RowReader(folder, ["document"]), RowReader(folder, ["parse", "model"])
 
     def document(self, address: RowAddress) -> Document | None:
-        packed = recent_documents.get((self._key, address)) or self._saved_row(self._documents, address).get("document")
+        packed = self._recent.get(self._name_of(address)) or self._saved_row(self._documents, address).get("document")
         return _decode_document(packed) if packed else None
 
     def parse(self, address: RowAddress, model: str | None) -> Parse | None:
@@ -69,11 +68,14 @@ class PageCache:
 
     def remember(self, address: RowAddress, document: Document) -> None:
         if packed := Entry.of(document).document:
-            recent_documents.put((self._key, address), packed)
+            self._recent.put(self._name_of(address), packed)
 
     def save(self, segment: Segment, responses: str, entries: Sequence[Entry]) -> StoredFile:
         """Store an entry for each row of the file `responses`."""
         return write_cache_rows(segment, f"{self._name_for(responses)}-", entries)
+
+    def _name_of(self, address: RowAddress) -> str:
+        return f"{self._name_for(address.file)}-{address.row}"
 
     def _name_for(self, responses: str) -> str:
         return f"{self._key}-{responses.rpartition('/')[2].removesuffix('.parquet')}"
@@ -95,36 +97,3 @@ def _changed_keys(old: str | None, new: str | None) -> set[int] | None:
     if old == new:
         return set()
     return noise.changed_keys(*(noise.NoiseModel.from_json(model) if model else None for model in (old, new)))
-
-
-class _RecentDocuments:
-    """Compressed, which makes room for four times as many at a fiftieth of the cost of reading them."""
-
-    def __init__(self) -> None:
-        self._packed: OrderedDict[Hashable, tuple[bytes, int]] = OrderedDict()  # each with its full size
-        self._size = 0
-        self._lock = threading.Lock()
-
-    def get(self, key: Hashable) -> bytes | None:
-        import pyarrow as pa  # late, since a page that no crawl holds is read without it
-
-        held = self._packed.get(key)
-        return held and pa.decompress(*held, codec="zstd", asbytes=True)
-
-    def put(self, key: Hashable, packed: bytes) -> None:
-        import pyarrow as pa
-
-        compressed = pa.compress(packed, codec="zstd", asbytes=True)
-        with self._lock:
-            self._size += len(compressed) - len(self._packed.pop(key, (b"", 0))[0])
-            self._packed[key] = compressed, len(packed)
-            while self._size > MAX_BYTES:
-                self._size -= len(self._packed.popitem(last=False)[1][0])
-
-    def clear(self) -> None:
-        with self._lock:
-            self._packed.clear()
-            self._size = 0
-
-
-recent_documents = _RecentDocuments()

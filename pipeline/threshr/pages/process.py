@@ -1,10 +1,10 @@
 """The one path from a response to a page: read it, take its template out, and describe what is left."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cache
+from functools import lru_cache
 
 import msgspec
 
@@ -34,7 +34,6 @@ from threshr.records.pages import Outlink, Parse, ParsedPage
 from threshr.settings import NoiseSettings, Settings
 from threshr.store.batches import RowAddress, RowReader
 from threshr.store.folder import CrawlFolder
-from threshr.store.manifest import StoredFile
 from threshr.urls.normalise import Normaliser, host_of
 
 
@@ -70,18 +69,18 @@ class PageProcessor:
     """One bad page costs only itself: an exception is logged, and kept in the page's `error`."""
 
     def __init__(
-        self, folder: CrawlFolder, settings: Settings, cached: Sequence[StoredFile] = (), *, with_marks: bool = False
+        self, folder: CrawlFolder, settings: Settings, cache: PageCache | None = None, *, with_marks: bool = False
     ) -> None:
-        """`cached` are the open round's files of the page cache."""
+        """Only a round's tasks have a `cache`, since it writes to the crawl's folder."""
         self._settings, self._with_marks = settings, with_marks
-        self._cache = PageCache(folder, settings, cached)
+        self._cache = cache
         self._rows = RowReader(folder, ["url", "http_version", "headers", "body", "rendered", "styles"])
         self._normaliser = Normaliser(settings.scope.rewrite)
-        self._template = cache(noise.NoiseModel.from_json)
+        self._template = lru_cache(maxsize=None)(noise.NoiseModel.from_json)
 
     def stored_parse(self, address: RowAddress, model: str | None, metadata: Mapping[str, str]) -> Parse:
         """`model` is the host's template as JSON."""
-        if not metadata and (parse := self._cache.parse(address, model)):
+        if self._cache and not metadata and (parse := self._cache.parse(address, model)):
             return parse
         return self.stored_page(address, self._template(model) if model else None, metadata).to_store()
 
@@ -92,7 +91,7 @@ class PageProcessor:
         return self.page(self.stored_document(address, with_markup=needs_markup), model, metadata)
 
     def stored_document(self, address: RowAddress, *, with_markup: bool = True) -> Document:
-        if self._with_marks:  # an export reads a page once
+        if self._cache is None:
             return self.read(address)
         document = self._cache.document(address)
         if document is None or (with_markup and document.type == "html"):

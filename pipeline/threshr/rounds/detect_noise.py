@@ -1,11 +1,13 @@
 """Detect noise: learn a host's template again whenever its sample has changed enough."""
 
 import logging
+import pickle
 import threading
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import cache
-from itertools import groupby
+from itertools import chain, groupby
 from typing import Any, NamedTuple
 
 import duckdb
@@ -13,6 +15,8 @@ import duckdb
 from threshr import noise
 from threshr.documents.source import logged_error
 from threshr.execution.batching import in_batches, reading_cost
+from threshr.pages.cache import PageCache
+from threshr.pages.fingerprints import fingerprint
 from threshr.pages.problems import INTERSTITIALS
 from threshr.pages.process import PageProcessor
 from threshr.pages.stored import locate_bodies
@@ -40,6 +44,8 @@ _RELEARNING = {
     "few_pages": 50,  # learning from no more than these, in all, costs less than one more round at the end
 }
 _CPU_SECONDS_PER_HOST = 0.03
+_FEW_HOSTS = 4  # so few would leave workers idle, so each one's sample is read on all of them
+_FAULTS = (ArithmeticError, AssertionError, AttributeError, LookupError, RuntimeError, TypeError, ValueError)
 _LEARNT = {"host": "text", "model": "text", "description": STATE["models"]["description"]}
 _LEARNT |= {"flipped": "bigint[]", "error": "text"}
 log = logging.getLogger(__name__)
@@ -48,17 +54,36 @@ log = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class HostSample:
     host: str
-    pages: list[RowAddress]
+    pages: dict[RowAddress, float]  # each with its cost
     previous: str | None  # its template so far
-    cost: float
+    evidence: dict[RowAddress, bytes] = field(default_factory=dict)  # of the pages that are read already, pickled
+
+    @property
+    def cost(self) -> float:
+        return _CPU_SECONDS_PER_HOST + sum(cost for page, cost in self.pages.items() if page not in self.evidence)
+
+
+@dataclass(frozen=True)
+class SampleReader:
+    folder: CrawlFolder
+    settings: Settings
+    cached: tuple[StoredFile, ...] | None = None  # the round's files of the page cache, if this is for a round
+
+    def processor(self) -> PageProcessor:
+        cache = None if self.cached is None else PageCache(self.folder, self.settings, self.cached)
+        return PageProcessor(self.folder, self.settings, cache)
+
+
+@dataclass(frozen=True)
+class EvidenceTask:
+    reader: SampleReader
+    pages: list[RowAddress]
 
 
 @dataclass(frozen=True)
 class LearnTask:
-    folder: CrawlFolder
-    settings: Settings
+    reader: SampleReader
     samples: list[HostSample]
-    cached: tuple[StoredFile, ...]
     keeps_names: bool  # of tables and columns. Until a first run has caught up, a larger sample may give better ones
 
 
@@ -70,9 +95,23 @@ class LearntModel(NamedTuple):
     error: str | None
 
 
+def gather_evidence(task: EvidenceTask) -> dict[RowAddress, bytes]:
+    processor, found = task.reader.processor(), {}
+    for address in task.pages:
+        document = processor.stored_document(address, with_markup=False)
+        with suppress(*_FAULTS):  # learning reads the page again, and reports it
+            if _is_usable(document) and (evidence := noise.evidence_of(document, {})):
+                found[address] = pickle.dumps(evidence)
+    return found
+
+
+def _is_usable(document: Document) -> bool:
+    return document.kind == "page" and document.type == "html" and not document.problem
+
+
 def learn_hosts(task: LearnTask) -> list[LearntModel]:
-    processor = PageProcessor(task.folder, task.settings, task.cached)
-    with _scratch_database(threading.get_ident(), task.settings.store.memory_megabytes).cursor() as db:
+    processor = task.reader.processor()
+    with _scratch_database(threading.get_ident(), task.reader.settings.store.memory_megabytes).cursor() as db:
         return [_learn_host(sample, processor, task, db) for sample in task.samples]
 
 
@@ -85,14 +124,13 @@ def _learn_host(
     def is_usable(document: Document) -> bool:
         nonlocal interstitials
         interstitials += document.problem in INTERSTITIALS
-        return document.kind == "page" and document.type == "html" and not document.problem
+        return _is_usable(document)
 
-    documents = (processor.stored_document(address, with_markup=False) for address in sample.pages)
+    unread = (processor.stored_document(one, with_markup=False) for one in sample.pages if one not in sample.evidence)
+    pages = chain(map(pickle.loads, sample.evidence.values()), filter(is_usable, unread))
     try:
-        model = noise.learn(
-            filter(is_usable, documents), task.settings.noise, previous, db, keeps_names=task.keeps_names
-        )
-    except (ArithmeticError, AssertionError, AttributeError, LookupError, RuntimeError, TypeError, ValueError) as fault:
+        model = noise.learn(pages, task.reader.settings.noise, previous, db, keeps_names=task.keeps_names)
+    except _FAULTS as fault:
         model, error = previous, logged_error("template learner", sample.host, fault)
     if previous and interstitials * 2 > len(sample.pages):
         model = previous  # the site is showing something else for now, and its stored pages stay
@@ -156,22 +194,35 @@ def host_samples(
     located = locate_bodies(tables, tables[wanted], uncommitted)
     samples = []
     for host, group in groupby(sorted(tables.select(located, "host, file, file_row, size")), lambda row: row[0]):
-        pages = [(RowAddress(file, row), size) for _, file, row, size in group]
-        cost = _CPU_SECONDS_PER_HOST + sum(reading_cost(size) for _, size in pages)
-        samples.append(HostSample(host, [address for address, _ in pages], previous[host], cost))
+        pages = {RowAddress(file, row): reading_cost(size) for _, file, row, size in group}
+        samples.append(HostSample(host, pages, previous[host]))
     return samples
 
 
 def _learn(round_: Round, samples: list[HostSample]) -> list[LearntModel]:
-    workers, costs = round_.workspace.workers, [sample.cost for sample in samples]
+    workers = round_.workspace.workers
+    reader = SampleReader(round_.workspace.folder, round_.settings, round_.files("page_cache"))
+    if 0 < len(samples) <= _FEW_HOSTS and round_.settings.noise.mode == "site":
+        samples = _with_evidence(round_, reader, samples)
+    costs, keeps_names = [sample.cost for sample in samples], round_.crawl.commit.caught_up_through > 0
     count = workers.workers_for(sum(costs))
-    folder, cached = round_.workspace.folder, round_.files("page_cache")
-    keeps_names = round_.crawl.commit.caught_up_through > 0
-    tasks = [
-        LearnTask(folder, round_.settings, batch, cached, keeps_names) for batch in in_batches(samples, costs, count)
-    ]
+    tasks = [LearnTask(reader, batch, keeps_names) for batch in in_batches(samples, costs, count)]
     learnt = [model for models in workers.map(learn_hosts, tasks, on_dask=count > 0) for model in models]
     for model in learnt:
         if model.error:
             log.info("%s: %s", model.host, model.error)
     return learnt
+
+
+def _with_evidence(round_: Round, reader: SampleReader, samples: list[HostSample]) -> list[HostSample]:
+    """Gather it on all the workers, but for the pages that the last sample had too."""
+    workspace, made_under = round_.workspace, fingerprint(round_.settings)
+    costs = {page: cost for sample in samples for page, cost in sample.pages.items()}
+    found = {page: known for page in costs if (known := workspace.sample_evidence.get((made_under, page)))}
+    unread = {page: cost for page, cost in costs.items() if page not in found}
+    count = workspace.workers.workers_for(sum(unread.values()))
+    tasks = [EvidenceTask(reader, batch) for batch in in_batches(list(unread), list(unread.values()), count)]
+    for gathered in workspace.workers.map(gather_evidence, tasks, on_dask=count > 0):
+        found |= gathered
+    workspace.sample_evidence = {(made_under, page): evidence for page, evidence in found.items()}
+    return [replace(one, evidence={page: found[page] for page in one.pages if page in found}) for one in samples]

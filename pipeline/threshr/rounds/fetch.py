@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import msgspec
 
 from threshr.errors import ThreshrError
-from threshr.execution.workers import SMALL_JOB_SECONDS, usable_cores, worker_name
+from threshr.execution.workers import usable_cores, worker_name
 from threshr.fetching.connections import Watchdog
 from threshr.fetching.host_queue import HostQueue
 from threshr.fetching.http import HttpClient
@@ -45,7 +45,8 @@ from threshr.urls.normalise import Normaliser
 SAVE_SECONDS = 5
 SAVE_SECONDS_TO_READ_AHEAD = 2  # what is saved last is read after the fetch, with every host waiting
 _CPU_SECONDS_PER_URL = 0.002
-_CPU_SECONDS_TO_READ_URL = 0.005
+_CPU_SECONDS_TO_READ_URL = 0.03  # of a page on the large side
+_MIN_URLS_TO_READ_AHEAD = 200
 _OUTCOME_WORDS: dict[str, str] = {Outcome.OK: "fetched", Outcome.REDIRECT: "redirected", Outcome.BLOCKED: "forbidden"}
 log = logging.getLogger(__name__)
 
@@ -261,6 +262,7 @@ def _announce_rendering(round_: Round, rendered: list[str]) -> None:
 def _run_tasks(round_: Round) -> None:
     workspace, segment, listed = round_.workspace, round_.segment, round_.listed
     check_fetch_settings(workspace.folder, round_.settings)
+    workspace.workers.expect(listed.urls * _CPU_SECONDS_TO_READ_URL)
     is_single = listed.hosts == 1 and round_.settings.dask.scheduler == "auto"  # one host cannot be split
     fetch_cost, reading_cost = listed.urls * _CPU_SECONDS_PER_URL, _reading_cost(round_)
     worker_count = 0 if is_single else workspace.workers.workers_for(fetch_cost + reading_cost)
@@ -295,8 +297,8 @@ def _run_tasks(round_: Round) -> None:
 
 def _reading_cost(round_: Round) -> float:
     """Roughly the CPU seconds of reading ahead, or 0 if the round is too small or too busy to gain from it."""
-    seconds, cores = round_.listed.urls * _CPU_SECONDS_TO_READ_URL, round_.settings.dask.workers or usable_cores()
-    return seconds if seconds >= SMALL_JOB_SECONDS and _mostly_waits(round_, cores) else 0
+    urls, cores = round_.listed.urls, round_.settings.dask.workers or usable_cores()
+    return urls * _CPU_SECONDS_TO_READ_URL if urls >= _MIN_URLS_TO_READ_AHEAD and _mostly_waits(round_, cores) else 0
 
 
 def _mostly_waits(round_: Round, cores: int) -> bool:

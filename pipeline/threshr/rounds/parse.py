@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from threshr.execution.batching import in_batches, reading_cost
 from threshr.execution.workers import worker_name
+from threshr.pages.cache import PageCache
 from threshr.pages.process import PageProcessor
 from threshr.pages.stored import address_of, locate_bodies
 from threshr.pages.version import PARSER_VERSION
@@ -26,7 +27,7 @@ from threshr.store.tables import Tables
 MIN_REPARSES = 50
 REPARSES_PER_NEW_PAGE = 0.1
 MAX_REPARSES = 50_000
-_PAGE_MODE_COST = 10  # trafilatura, against one walk of the page
+_PAGE_MODE_COST = 3  # with trafilatura, against cleaning by a template
 log = logging.getLogger(__name__)
 
 
@@ -70,7 +71,8 @@ def parse_item(processor: PageProcessor, item: ParseItem, model: str | None, fin
 
 def parse_batch(task: ParseTask) -> ParseResult:
     """Safe to run twice, or late: it writes new files, which count only if the stage adopts them."""
-    processor = PageProcessor(task.segment.folder, task.settings, task.cached)
+    folder = task.segment.folder
+    processor = PageProcessor(folder, task.settings, PageCache(folder, task.settings, task.cached))
     parses: list[ParsedPage] = []
     outlinks: list[Outlink] = []
     sentences: list[Sentence] = []

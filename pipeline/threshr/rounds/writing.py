@@ -35,7 +35,7 @@ def writing(workspace: Workspace, *, owner: str = "", between_rounds: bool = Fal
                 close_open_rounds(workspace)
             yield workspace
         finally:
-            workspace.workers.close()
+            workspace.close()
 
 
 def reload_settings(workspace: Workspace, *, check_anyway: bool = False) -> None:

@@ -92,7 +92,7 @@ class CrawlFolder:
 
     @property
     def scratch(self) -> Path:
-        """Where DuckDB spills."""
+        """Where DuckDB spills, and where a run keeps its cache."""
         return self.path / "tmp"
 
     def where(self, name: str) -> str:

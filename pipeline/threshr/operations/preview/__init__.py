@@ -19,6 +19,7 @@ from threshr.rounds.checks import check_settings
 from threshr.rounds.detect_noise import (
     LearnTask,
     LearntModel,
+    SampleReader,
     host_samples,
     learn_hosts,
     with_learnt_models,
@@ -108,7 +109,7 @@ def _with_templates(workspace: Workspace, tables: Tables, max_pages: int) -> tup
     }
     wanted = filtered(tables["pages_to_learn_from"], f"list_contains({literal(list(previous))}::text[], host)")
     samples, keeps_names = host_samples(tables, wanted, previous), tables.commit.caught_up_through > 0
-    learnt = learn_hosts(LearnTask(workspace.folder, workspace.settings, samples, (), keeps_names))
+    learnt = learn_hosts(LearnTask(SampleReader(workspace.folder, workspace.settings), samples, keeps_names))
     notes = [f"The template of {one.host} could not be learnt: {one.error}" for one in learnt if one.error]
     others = [one for one in hosts if one["host"] not in previous]
     if unsure := [one["host"] for one in others if one["is_touched"] or one["has_other_sample"]]:

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import islice
 from typing import Any, Generic, TypeVar
 
 import msgspec
@@ -24,9 +23,8 @@ from threshr.store.tables import Tables
 Result = TypeVar("Result")
 _COLUMNS = ["url", "host", "title", "text", "excluded_text", "headings", "language", "type", "link_share", "fields"]
 _VERDICT = ("topic", "relevance", "is_relevant")
-_BATCH_PAGES, _BATCH_CHARS = 1000, 4 * 2**20
-_BATCHES_PER_WORKER = 2  # at once, which bounds the memory that their results take
-_CPU_SECONDS_PER_PAGE = 0.0007
+_BATCH_PAGES, _BATCH_CHARS = 250, 2**20
+_CPU_SECONDS_PER_PAGE, _CPU_SECONDS_PER_CHAR = 0.0007, 2e-7
 
 
 class StoredPages(PageBatches):
@@ -50,13 +48,10 @@ class StoredPages(PageBatches):
         return _documents(self._tables.folder, self._rows())
 
     def on_workers(self, function: Callable[[Iterator[IndexDocument]], Result]) -> Iterator[Result] | None:
-        count = self._workers.workers_for(self._tables.count(self._pages) * _CPU_SECONDS_PER_PAGE)
-        return self._map(function, count) if count else None
-
-    def _map(self, function: Callable[[Iterator[IndexDocument]], Result], workers: int) -> Iterator[Result]:
+        [(pages, chars)] = self._tables.select(self._pages, "count(*), coalesce(sum(text_length), 0)")
+        count = self._workers.workers_for(pages * _CPU_SECONDS_PER_PAGE + chars * _CPU_SECONDS_PER_CHAR)
         tasks = (IndexTask(self._tables.folder, rows, function) for rows in self._batches())
-        while wave := list(islice(tasks, workers * _BATCHES_PER_WORKER)):
-            yield from self._workers.map(index_batch, wave, on_dask=True)
+        return self._workers.stream(index_batch, tasks, count) if count else None
 
     def _rows(self) -> Iterator[dict[str, Any]]:
         return as_dicts(self._tables.db.execute(f"from {self._pages.source} order by file, file_row"))

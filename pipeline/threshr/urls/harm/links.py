@@ -25,7 +25,8 @@ from threshr.urls.harm.words import (
 def judge_links(document: Document, has_credentials: Callable[[str], bool] | None) -> dict[str, Verdict]:
     """The verdict on each URL that the document links to. `has_credentials` is None if no URL has any."""
     if document.kind != "page":  # a sitemap or a feed lists pages
-        return {link.url: Verdict.VOUCHED_FOR for link in document.links if has_credentials and has_credentials(link.url)}
+        private = (link.url for link in document.links if has_credentials and has_credentials(link.url))
+        return dict.fromkeys(private, Verdict.VOUCHED_FOR)
     page = PrivatePage(document)
     verdicts: dict[str, Verdict] = {}
     unworded: dict[str, Verdict] = {}  # an icon beside a label says nothing against the label
