@@ -185,6 +185,11 @@ def shown_in(manual, lines):
             yield line
 
 
+def test_the_manual_still_shows_every_pinned_name():
+    pinned = SURFACE.read_text().splitlines()
+    assert sorted(set(pinned) - set(shown_in(Path(__file__).parents[2] / "docs", pinned))) == []
+
+
 def test_what_the_released_manual_shows_is_still_offered(serve, new_crawl, tmp_path):
     site = serve(village(12, menu=("/", "/missing")) | {"/robots.txt": "User-agent: *\nDisallow: /missing"})
     crawl = new_crawl(site, focus__like=[site.url("/p2"), site.url("/p3")])
