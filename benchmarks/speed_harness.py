@@ -1,5 +1,6 @@
 """Sites, the nginx that serves them on loopback, and the measuring of a whole process tree."""
 
+import ctypes
 import itertools
 import json
 import os
@@ -18,6 +19,7 @@ from typing import NamedTuple
 import psutil
 
 THRESHR = Path(sys.executable).with_name("threshr")
+_PR_SET_CHILD_SUBREAPER = 36
 _ECHO_MODULE = "/usr/lib/nginx/modules/ngx_http_echo_module.so"
 
 
@@ -28,24 +30,29 @@ class Usage(NamedTuple):
 
 
 def measure(command):
-    """CPU seconds of every process that the command started, and the peak of their summed resident memory."""
+    """CPU seconds of every process that the command started, and the peak of their summed proportional set size.
+
+    That size counts once what several processes share.
+    """
+    # Linux then hands this process the command's orphans, such as a fork server, so that their CPU is counted too.
+    ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    others = set(psutil.Process().children())
     before, began = resource.getrusage(resource.RUSAGE_CHILDREN), time.monotonic()
     process = psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    peak, sampled_cpu, next_sample = 0, {}, 0
+    peak, next_sample = 0, 0
     while process.poll() is None:
         if time.monotonic() > next_sample:
-            next_sample = time.monotonic() + 0.2
+            next_sample = time.monotonic() + 0.5
             with suppress(psutil.Error):
                 tree = [process, *process.children(recursive=True)]
-                peak = max(peak, sum(member.memory_info().rss for member in tree))
-                sampled_cpu |= {member.pid: sum(member.cpu_times()[:2]) for member in tree}
+                peak = max(peak, sum(member.memory_full_info().pss for member in tree))
         time.sleep(0.01)
-    wall, after = time.monotonic() - began, resource.getrusage(resource.RUSAGE_CHILDREN)
+    wall = time.monotonic() - began
     if process.returncode:
         raise SystemExit(f"exit status {process.returncode}: {' '.join(map(str, command))}")
-    waited_cpu = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-    # The kernel's count is exact, but misses a process that nobody waited for.
-    return Usage(max(waited_cpu, sum(sampled_cpu.values())), wall, peak / 2**20)
+    psutil.wait_procs(set(psutil.Process().children()) - others)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return Usage(after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, wall, peak / 2**20)
 
 
 def sql(crawl, query):
