@@ -7,7 +7,8 @@ import pytest
 from warcio import ArchiveIterator
 
 from threshr import UsageError
-from threshr.store.warc import COLUMNS, read_warc, write_warc
+from threshr.store.warc import COLUMNS, write_warc
+from threshr.store.warc_reading import read_warc
 
 PAGE = b"<p>Rye is tall.</p>"
 

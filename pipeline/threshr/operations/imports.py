@@ -69,10 +69,10 @@ def _saved_responses(source: Path, base_url: str, max_bytes: int, now: datetime)
     """The pages in a WARC file, or in a folder, whose files count as lying under `base_url`."""
     normalise = Normaliser()
     if source.is_file():
-        from threshr.store.warc import read_warc
+        from threshr.store.warc_reading import read_warc
 
         for address, headers, body in read_warc(source, max_bytes):
-            if url := normalise((address or "").strip("<>")):
+            if url := normalise(address):
                 yield stored_response(url, body, headers, now)
         return
     if not source.is_dir():

@@ -11,9 +11,6 @@ from urllib.parse import quote
 from warcio import StatusAndHeaders, WARCWriter
 
 from threshr.records.headers import header_url
-from threshr.store.warc_reading import read_warc
-
-__all__ = ["COLUMNS", "read_warc", "write_warc"]
 
 COLUMNS = [
     "url",

@@ -3,14 +3,17 @@
 import json
 import logging
 from collections.abc import Callable, Iterator, Set
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from threshr.documents.plain import set_blocks
 from threshr.execution.workspace import Workspace
-from threshr.noise import NoiseModel, clean
-from threshr.operations.export.selection import Cursor, Exported
+from threshr.noise import NoiseModel
+from threshr.operations.cleaning import cleaned_page
+from threshr.operations.export.selection import Exported
+from threshr.output.inline import Style
+from threshr.output.markdown import to_markdown
 from threshr.pages.process import PageProcessor
 from threshr.pages.stored import address_of, locate_bodies, stored_model
 from threshr.records.documents import Block, Document
@@ -31,23 +34,52 @@ class Content:
     text: str
     comments: Set[int] = frozenset()  # the boxes of readers' comments
 
+    def markdown(self, style: Style) -> str:
+        return to_markdown(self.document, self.blocks, style)
 
-class ContentReader:
+
+def contents(exported: Exported) -> Iterator[tuple[Row, Content]]:
+    with closing(_Reader(exported)) as reader:
+        yield from reader.pages()
+
+
+def changed_contents(exported: Exported, write: Callable[[Row, Content], T]) -> Iterator[tuple[Row, T]]:
+    """What `write` makes of each page, unless it made the same of the page's body at the cursor.
+
+    The crawl compares text only. Whether a new body changed a link or an image shows here.
+    """
+    with closing(_Reader(exported)) as reader:
+        for row, content in reader.pages():
+            written, earlier = write(row, content), reader.earlier_content(row)
+            if earlier is None or write(row, earlier) != written:
+                yield row, written
+            del content, earlier, written
+
+
+def content_at(workspace: Workspace, tables: Tables, url: str) -> tuple[Row, Content] | None:
+    """The page at a URL, or where that redirects."""
+    return next(contents(Exported(workspace, tables, tables.make("page_at", url=url))), None)
+
+
+class _Reader:
     """Reads one page at a time, host by host."""
 
-    def __init__(self, workspace: Workspace, exported: Exported, stack: ExitStack) -> None:
-        self._workspace, self._exported, self._tables = workspace, exported, exported.tables
-        self._processor = PageProcessor(workspace.folder, workspace.settings, with_marks=True)
+    def __init__(self, exported: Exported) -> None:
+        self._exported, self._workspace, self._tables = exported, exported.workspace, exported.tables
+        self._processor = PageProcessor(self._workspace.folder, self._workspace.settings, with_marks=True)
         self._model: NoiseModel | None = None
-        self._newer_scope = stack.enter_context(ExitStack())
+        self._newer_scope = ExitStack()
         self._newer: Tables | None = None
 
-    def pages(self, rounds: int | None) -> Iterator[tuple[Row, Content]]:
-        """`rounds` is the cursor's, if there is one."""
-        tables, host = self._tables, None
-        located = locate_bodies(tables, self._exported.where("is_live").pages)
+    def close(self) -> None:
+        self._newer_scope.close()
+
+    def pages(self) -> Iterator[tuple[Row, Content]]:
+        exported, tables, host = self._exported, self._tables, None
+        located = locate_bodies(tables, exported.where("is_live").pages)
         models = tables.keep(tables["models"])  # a running crawl may delete their file
-        bodies = tables.make("bodies", located_bodies=located, exported_pages=self._exported.pages, rounds=rounds)
+        rounds = exported.after.rounds if exported.after else None
+        bodies = tables.make("bodies", located_bodies=located, exported_pages=exported.pages, rounds=rounds)
         columns = tables.db.table(bodies.source).columns
         for values in tables.stream(bodies, "*", size=1):
             row = dict(zip(columns, values, strict=True))
@@ -57,18 +89,7 @@ class ContentReader:
                 yield row, content
             del content
 
-    def changed(self, after: Cursor | None, write: Callable[[Row, Content], T]) -> Iterator[tuple[Row, T]]:
-        """What `write` makes of each page, unless it made the same of the page's body at the cursor.
-
-        The crawl compares text only. Whether a new body changed a link or an image shows here.
-        """
-        for row, content in self.pages(after.rounds if after else None):
-            written, earlier = write(row, content), self._earlier_content(row)
-            if earlier is None or write(row, earlier) != written:
-                yield row, written
-            del content, earlier, written
-
-    def _earlier_content(self, row: Row) -> Content | None:
+    def earlier_content(self, row: Row) -> Content | None:
         """What a page with a new body and the same text held at the cursor, if that is still stored."""
         if row["earlier_file"] is None:
             return None
@@ -78,12 +99,8 @@ class ContentReader:
             return None
 
     def _content(self, address: RowAddress) -> Content:
-        """The rest of a parse is stored, and making it again would copy the text several times."""
         document = self._processor.stored_document(address)
-        try:
-            cleaned = clean(document, self._model, self._workspace.settings.noise)
-        except Exception:  # the processor meets the same error, logs it, and keeps the text as the parse did
-            cleaned = self._processor.page(document, self._model).cleaned
+        cleaned = cleaned_page(self._processor, document, self._model, self._workspace.settings)
         return Content(cleaned.document, cleaned.illustrated_blocks, cleaned.text, cleaned.comments)
 
     def _present_content(self, row: Row) -> Content | None:

@@ -3,15 +3,13 @@
 import json
 import logging
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
 from typing import IO, Any
 
 from threshr.errors import suggest
-from threshr.operations.export.contents import Content, ContentReader, Row
+from threshr.operations.export.contents import Content, Row, changed_contents
 from threshr.operations.export.rows import stored_rows
-from threshr.operations.export.selection import Exported, Snapshot
+from threshr.operations.export.selection import Exported
 from threshr.output.inline import Style
-from threshr.output.markdown import to_markdown
 from threshr.records.cells import spelt
 from threshr.store.formats import decoded_rows, write_csv, write_jsonl
 
@@ -23,14 +21,7 @@ log = logging.getLogger(__name__)
 
 
 def write_fields(
-    snapshot: Snapshot,
-    exported: Exported,
-    out: IO[bytes],
-    format: str,
-    fields: Sequence[str],
-    style: Style,
-    *,
-    with_deletions: bool,
+    exported: Exported, out: IO[bytes], format: str, fields: Sequence[str], style: Style, *, with_deletions: bool
 ) -> int:
     """`attributes.Weight`, `attributes.weight` and `weight` are one of a page's attributes. Returns the rows' count."""
     names = list(dict.fromkeys(["url", *fields, *["deleted"] * with_deletions]))
@@ -49,7 +40,7 @@ def write_fields(
         known.update(own, by_column if len(known) < _MAX_SUGGESTED else ())
         return [page.get(name) for name in names]
 
-    rows = _with_markdown(snapshot, exported, columns, style) if MARKDOWN in names else _stored(exported, columns)
+    rows = _with_markdown(exported, columns, style) if MARKDOWN in names else _stored(exported, columns)
     (write_csv if format == "csv" else write_jsonl)(names, map(flat, rows), out)
     for name in sorted(missing):
         log.warning('No exported page has the field "%s": %s', name, suggest(name, known, "Fields"))
@@ -62,13 +53,12 @@ def _stored(exported: Exported, columns: Sequence[str]) -> Iterator[Row]:
     return map(lambda values: dict(zip(names, values, strict=True)), rows)  # noqa: C417 (a loop would hold the last row)
 
 
-def _with_markdown(snapshot: Snapshot, exported: Exported, columns: Sequence[str], style: Style) -> Iterator[Row]:
+def _with_markdown(exported: Exported, columns: Sequence[str], style: Style) -> Iterator[Row]:
     def written(_row: Row, content: Content) -> Row:
-        return {"text": content.text, MARKDOWN: to_markdown(content.document, content.blocks, style)}
+        return {"text": content.text, MARKDOWN: content.markdown(style)}
 
-    with ExitStack() as stack:
-        for row, texts in ContentReader(snapshot.workspace, exported, stack).changed(snapshot.after, written):
-            yield row | texts | {"fields": json.loads(row["fields"] or "{}"), "deleted": False}
-            del texts
+    for row, texts in changed_contents(exported, written):
+        yield row | texts | {"fields": json.loads(row["fields"] or "{}"), "deleted": False}
+        del texts
     if (deleted := exported.where("not is_live")).count():
         yield from _stored(deleted, columns)

@@ -8,7 +8,7 @@ from threshr.execution.workspace import Workspace
 from threshr.operations.export.fields import MARKDOWN, write_fields
 from threshr.operations.export.page_files import markdown_file
 from threshr.operations.export.records import Chunking, chunked_pages, chunks_snapshot, pages_with_markdown, removals
-from threshr.operations.export.rows import stored_rows, write_parquet
+from threshr.operations.export.rows import stored_rows, write_stored_parquet
 from threshr.operations.export.selection import Exported, Selection, Snapshot
 from threshr.operations.export.unfinished import warn_if_unfinished
 from threshr.output.front_matter import with_front_matter
@@ -47,25 +47,22 @@ def export(
         if format == "llms-txt":
             from threshr.operations.export.llms_txt import write_llms_txt  # late, so that other formats start sooner
 
-            return write_llms_txt(workspace, exported, out, style if full else None)
-        if format == "markdown" or chunking:
-            count = (
-                _write_chunks(snapshot, exported, out, format, chunking, vectors)
-                if chunking
-                else _write_markdown(workspace, exported, out, style)
-            )
-            count += _write_removals(exported, out, format, with_reasons=cursor is not None)
+            return write_llms_txt(exported, out, style if full else None)
+        if chunking:
+            count = _write_chunks(exported, out, format, chunking, vectors)
+        elif format == "markdown":
+            count = _write_markdown(exported, out, style)
         else:
             listed, with_deletions = exported, cursor is not None or selection.since is not None
             if cursor is not None:
                 # Only Markdown has links and images, so a new body with the same text changes no other column.
                 listed = exported.where("is_live" if has_markdown else "is_live and has_new_text")
             if fields:
-                count = write_fields(snapshot, listed, out, format, fields, style, with_deletions=with_deletions)
+                count = write_fields(listed, out, format, fields, style, with_deletions=with_deletions)
             else:
                 count = _write_rows(listed, out, format, with_deletions=with_deletions)
-            if cursor is not None:
-                count += _write_removals(exported, out, format, with_reasons=True)
+        if chunking or format == "markdown" or cursor is not None:  # other rows have the removals among them
+            count += _write_removals(exported, out, format, with_reasons=cursor is not None)
     if cursor is not None:
         write_json_line({"cursor": str(snapshot.next_cursor)}, out)  # last, so that an export that broke off has none
     return count
@@ -79,23 +76,21 @@ def _write_record(record: dict[str, Any], out: IO[bytes], format: str) -> None:
         write_json_line(record, out)
 
 
-def _write_markdown(workspace: Workspace, exported: Exported, out: IO[bytes], style: Style) -> int:
+def _write_markdown(exported: Exported, out: IO[bytes], style: Style) -> int:
     count = 0
-    for page in pages_with_markdown(workspace, exported, style):
+    for page in pages_with_markdown(exported, style):
         out.write(markdown_file(page))
         count += 1
         del page  # before the next is read
     return count
 
 
-def _write_chunks(
-    snapshot: Snapshot, exported: Exported, out: IO[bytes], format: str, chunking: Chunking, vectors: bool
-) -> int:
+def _write_chunks(exported: Exported, out: IO[bytes], format: str, chunking: Chunking, vectors: bool) -> int:
     count = 0
 
     def chunks() -> Iterator[Chunk]:
         nonlocal count
-        for page in chunked_pages(snapshot, exported, chunking):
+        for page in chunked_pages(exported, chunking):
             yield from page.chunks
             count += 1
             del page  # before the next is read
@@ -104,7 +99,7 @@ def _write_chunks(
     if vectors:
         from threshr.operations.export.vectors import with_vectors  # late, since it loads NumPy
 
-        records = with_vectors(snapshot.workspace, chunks())
+        records = with_vectors(exported.workspace, chunks())
     for record in records:
         _write_record(record, out, format)
     return count
@@ -112,17 +107,15 @@ def _write_chunks(
 
 def _write_removals(exported: Exported, out: IO[bytes], format: str, *, with_reasons: bool) -> int:
     for page in removals(exported):
-        _write_record(
-            {"url": page.url, "deleted": True} | ({"reason": page.reason} if with_reasons else {}), out, format
-        )
+        reason = {"reason": page.reason} if with_reasons else {}
+        _write_record({"url": page.url, "deleted": True} | reason, out, format)
     return exported.where("not is_live").count()
 
 
 def _write_rows(exported: Exported, out: IO[bytes], format: str, *, with_deletions: bool) -> int:
     wanted = "*" if with_deletions else "* exclude (deleted)"
     if format == "parquet":
-        write_parquet(exported, wanted, out)
-        return exported.count()
+        return write_stored_parquet(exported, wanted, out)
     result = stored_rows(exported, wanted)
     columns = [column[0] for column in result.description or ()]
 

@@ -1,15 +1,11 @@
 """Give one stored page, by a URL as a reader types it."""
 
-from contextlib import ExitStack
-
 from threshr.errors import PageNotFoundError
 from threshr.execution.workspace import Workspace
 from threshr.frontier.url_filters import known_spelling, similar_urls
-from threshr.operations.export.contents import Content, ContentReader, Row
+from threshr.operations.export.contents import Content, Row, content_at
 from threshr.operations.export.records import page_of
-from threshr.operations.export.selection import Exported
 from threshr.output.inline import Style
-from threshr.output.markdown import to_markdown
 from threshr.output.wording import shortened
 from threshr.records.corpus import Page
 from threshr.records.reasons import in_words
@@ -18,14 +14,13 @@ from threshr.store.tables import Tables
 
 def stored_page(workspace: Workspace, typed: str, style: Style) -> Page:
     row, content = stored_content(workspace, typed)
-    return page_of(row, content.text, to_markdown(content.document, content.blocks, style))
+    return page_of(row, content.text, content.markdown(style))
 
 
 def stored_content(workspace: Workspace, typed: str) -> tuple[Row, Content]:
-    with workspace.reading() as tables, ExitStack() as stack:
+    with workspace.reading() as tables:
         url = known_spelling(workspace, tables, typed)
-        exported = Exported(tables, tables.make("page_at", url=url))
-        if found := next(ContentReader(workspace, exported, stack).pages(rounds=None), None):
+        if found := content_at(workspace, tables, url):
             return found
         raise _not_found(tables, url)
 

@@ -40,7 +40,7 @@ def export_folder(
     warn_if_unfinished(workspace)
     with Snapshot.take(workspace, selection).opened() as exported, opened_folder(target) as folder:
         hosts = exported.tables.distinct("documents", "host")  # with those whose pages are all gone
-        for page in pages_with_markdown(workspace, exported, style):
+        for page in pages_with_markdown(exported, style):
             report(folder.write(page.url, markdown_file(page)))
             del page  # before the next is read
         for file in folder.remove_others(hosts):

@@ -9,17 +9,15 @@ import logging
 import uuid
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import ExitStack
 from dataclasses import dataclass, replace
 
 from threshr.errors import UsageError
 from threshr.execution.workspace import Workspace
-from threshr.operations.export.contents import Content, ContentReader, Row
+from threshr.operations.export.contents import Content, Row, changed_contents, contents
 from threshr.operations.export.rows import stored_rows
 from threshr.operations.export.selection import START, Exported, Selection, Snapshot
 from threshr.output.chunks import MarkedText
 from threshr.output.inline import Style
-from threshr.output.markdown import to_markdown
 from threshr.output.sections import link_to
 from threshr.output.wording import counted
 from threshr.records.corpus import Change, Changes, Chunk, Page
@@ -48,7 +46,7 @@ def pages(workspace: Workspace, selection: Selection, style: Style | None) -> It
     """With no style, there is no Markdown, and no body is read."""
     with Snapshot.take(workspace, selection).opened() as exported:
         if style:
-            yield from pages_with_markdown(workspace, exported, style)
+            yield from pages_with_markdown(exported, style)
         else:
             for row in as_dicts(stored_rows(exported), batch=1):
                 yield page_of(row, row["text"], "")
@@ -59,7 +57,7 @@ def changes(workspace: Workspace, selection: Selection, cursor: str | None, chun
 
     def read() -> Iterator[Change]:
         with snapshot.opened() as exported:
-            yield from chunked_pages(snapshot, exported, chunking)
+            yield from chunked_pages(exported, chunking)
             yield from removals(exported)
 
     return Changes(str(snapshot.next_cursor), read)
@@ -75,19 +73,16 @@ def chunks_snapshot(workspace: Workspace, selection: Selection, cursor: str | No
     return snapshot
 
 
-def pages_with_markdown(workspace: Workspace, exported: Exported, style: Style) -> Iterator[Page]:
-    with ExitStack() as stack:
-        for row, content in ContentReader(workspace, exported, stack).pages(rounds=None):
-            yield page_of(row, content.text, to_markdown(content.document, content.blocks, style))
-            del content
+def pages_with_markdown(exported: Exported, style: Style) -> Iterator[Page]:
+    for row, content in contents(exported):
+        yield page_of(row, content.text, content.markdown(style))
+        del content
 
 
-def chunked_pages(snapshot: Snapshot, exported: Exported, chunking: Chunking) -> Iterator[Change]:
-    with ExitStack() as stack:
-        reader = ContentReader(snapshot.workspace, exported, stack)
-        for row, chunks in reader.changed(snapshot.after, lambda row, content: _chunks(row, content, chunking)):
-            yield Change(row["url"], chunks)
-            del chunks
+def chunked_pages(exported: Exported, chunking: Chunking) -> Iterator[Change]:
+    for row, chunks in changed_contents(exported, lambda row, content: _chunks(row, content, chunking)):
+        yield Change(row["url"], chunks)
+        del chunks
 
 
 def removals(exported: Exported) -> Iterator[Change]:

@@ -4,7 +4,7 @@ import logging
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cached_property
 from typing import NamedTuple, get_args
@@ -79,13 +79,15 @@ class Cursor(NamedTuple):
 
 @dataclass(frozen=True)
 class Exported:
-    """The pages of an export, and the tables that they are read from."""
+    """The pages of an export, and the crawl that they are read from."""
 
+    workspace: Workspace
     tables: Tables
     pages: Relation  # with the columns of sql/export/selected_pages.sql
+    after: Cursor | None = None  # since which they have changed
 
     def where(self, condition: str) -> "Exported":
-        return Exported(self.tables, filtered(self.pages, condition))
+        return replace(self, pages=filtered(self.pages, condition))
 
     @cached_property
     def rows(self) -> Relation:
@@ -148,7 +150,7 @@ class Snapshot:
                     log.warning("Every page is exported again, with all that were ever removed: %s.", cause)
                 after = {"commit": self.after.commit, "rounds": self.after.rounds}
                 pages = selected.make("changed_pages", wants_all=bool(cause), **after)
-            yield Exported(tables, pages)
+            yield Exported(self.workspace, tables, pages, self.after)
 
     def _why_all(self, tables: Tables, after: Cursor) -> str:
         if after.commit < self.commit.changes_after:

@@ -3,10 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import ExitStack
 
-from threshr.execution.workspace import Workspace
-from threshr.operations.export.contents import ContentReader
+from threshr.operations.export.contents import content_at
 from threshr.operations.export.described import MAX_TITLE, Described
 from threshr.operations.export.sections import by_host, common_folder
 from threshr.operations.export.selection import Exported
@@ -43,21 +41,19 @@ def is_front_page(home: Described, pages: Sequence[Described]) -> bool:
     return bool(home.host) and (is_above or not home.path or not others)
 
 
-def site_name(workspace: Workspace, exported: Exported, home: Described, pages: Sequence[Described]) -> str:
+def site_name(exported: Exported, home: Described, pages: Sequence[Described]) -> str:
     """The name that the home page declares, or that most titles hold, or the home page's title, or the host's."""
     titles = [page.html_title for page in pages if page.host == home.host]
-    names = [_declared_name(workspace, exported, home), _name_in_titles(exported, home.host, titles)]
+    names = [_declared_name(exported, home), _name_in_titles(exported, home.host, titles)]
     if is_front_page(home, pages):
         names += [_HOME_WORDS.sub("", title) for title in (home.html_title[:MAX_TITLE], home.title)]
     name = next((name for name in map(one_line, names) if words_of(name)), home.host or "Documents")
     return shortened(name, MAX_TITLE)
 
 
-def _declared_name(workspace: Workspace, exported: Exported, home: Described) -> str:
-    only_home = Exported(exported.tables, exported.tables.make("page_at", url=home.url))
-    with ExitStack() as stack:
-        found = next(ContentReader(workspace, only_home, stack).pages(rounds=None), None)
-        return found[1].document.declared.site_name if found else ""
+def _declared_name(exported: Exported, home: Described) -> str:
+    found = content_at(exported.workspace, exported.tables, home.url)
+    return found[1].document.declared.site_name if found else ""
 
 
 def _name_in_titles(exported: Exported, host: str, titles: Sequence[str]) -> str:

@@ -8,6 +8,7 @@ import duckdb
 
 from threshr.execution.workspace import Workspace
 from threshr.operations.catalog import column_named, current_layouts, layout_named
+from threshr.operations.export.rows import write_parquet
 from threshr.operations.export.selection import check_condition, unusable_condition
 from threshr.operations.export.unfinished import warn_if_unfinished
 from threshr.store.database import identifier
@@ -31,7 +32,7 @@ def export_table(
 
     with _rows_of(workspace, name, where, fields) as (db, rows):
         if format == "parquet":
-            return _write_parquet(rows, out)
+            return write_parquet(rows, out, _GROUP_ROWS)
         streamed = counted(db.execute(rows.sql_query()))  # a relation would hold all its rows
         if format == "csv":
             write_csv(rows.columns, ([*map(as_readable, row)] for row in streamed), out)
@@ -62,14 +63,3 @@ def _rows_of(
             if not where:
                 raise
             raise unusable_condition(tables, error, [column.name for column in layout.table.columns]) from None
-
-
-def _write_parquet(rows: duckdb.DuckDBPyRelation, out: IO[bytes]) -> int:
-    import pyarrow.parquet as pq
-
-    count, batches = 0, rows.to_arrow_reader(_GROUP_ROWS)
-    with pq.ParquetWriter(out, batches.schema, compression="zstd") as writer:
-        for batch in batches:
-            writer.write_batch(batch)
-            count += batch.num_rows
-    return count

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from threshr import noise
 from threshr.fetching.host_queue import MAX_HOPS
+from threshr.operations.cleaning import cleaned_page
 from threshr.operations.one_url.borrowed import Borrowed
 from threshr.operations.one_url.downloader import Downloader, Refusal
 from threshr.operations.one_url.failures import failure
@@ -26,7 +27,6 @@ class Opened:
     cleaned: noise.Cleaned
     title: str
     problem: str | None
-    error: str | None  # of the cleaning, which then keeps more than it would
 
 
 def document_of(processor: PageProcessor, response: Response) -> Document:
@@ -56,18 +56,14 @@ def open_page(
 
 
 def _opened(response: Response, processor: PageProcessor, borrowed: Borrowed) -> Opened:
-    settings, model = borrowed.settings, borrowed.template(response.host)
-    document = document_of(processor, response)
+    settings, document = borrowed.settings, document_of(processor, response)
     document.noindex = False  # nothing is indexed, and it would hide any other problem
-    try:
-        cleaned = noise.clean(document, model, settings.noise)
-    except Exception:  # the processor meets the same error, logs it, and keeps the text as a parse does
-        page = processor.page(document, model)
-        return Opened(response, page.document, page.cleaned, page.parsed.title, page.parsed.problem, page.parsed.error)
+    cleaned = cleaned_page(processor, document, borrowed.template(response.host), settings)
+    document = cleaned.document
     ruled = document.ruled_title[0] if document.ruled_title else document.fields.get("title")
     title = str(ruled or cleaned.outline.title.text)
     problem = problem_of(document, cleaned, document.title or title, rules_for(document.url, settings))
-    return Opened(response, document, cleaned, title, problem, cleaned.failure)
+    return Opened(response, document, cleaned, title, problem)
 
 
 def warn_if_partial(response: Response) -> None:

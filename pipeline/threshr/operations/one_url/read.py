@@ -34,7 +34,7 @@ def fetch_page(typed: str, borrowed: Borrowed, style: Style) -> Fetched:
     if document.url != url:
         log.warning("%s leads to %s", url, document.url)
     warn_if_partial(page.response)
-    if page.error:
-        log.warning("warning: its template may be left in (%s).", page.error)
+    if cleaned.failure:
+        log.warning("warning: its template may be left in (%s).", cleaned.failure)
     markdown = with_title(page.title, cleaned.text, to_markdown(document, cleaned.illustrated_blocks, style))
     return Fetched(document.url, markdown, document.fields.get("truncated"))
