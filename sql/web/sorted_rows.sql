@@ -1,4 +1,4 @@
--- The rows that one page of the Tables screen shows. Only their keys are sorted, which takes little memory.
+-- One page of a table's rows. Only their keys are sorted, which takes little memory.
 -- Grain: one row per url and row_number.
 -- Takes: rows
 select url, row_number

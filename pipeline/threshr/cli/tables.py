@@ -8,9 +8,11 @@ import click
 from threshr.cli.options import dir_flag, with_crawl
 from threshr.cli.output import print_table, say
 from threshr.crawl import Crawl
+from threshr.operations.catalog import NO_TABLES, typed_columns
 from threshr.output.wording import counted, percent, shortened
 from threshr.records.catalog import Table
 from threshr.records.printable import printable
+from threshr.store.formats import write_json_line
 
 # Of a crawl with many tables, the largest are shown with their columns, and the next in a line each.
 _MAX_IN_FULL, _MAX_COLUMNS, _MAX_IN_BRIEF = 5, 25, 40
@@ -23,9 +25,6 @@ _EXAMPLE_CHARS, _NAMES_CHARS = 60, 70
 @with_crawl
 def tables(crawl: Crawl, name: str | None, format: str) -> None:
     """List the crawl's tables with their columns, the largest first, or show the one called NAME."""
-    from threshr.operations.catalog import NO_TABLES
-    from threshr.store.formats import write_json_line
-
     found = crawl.tables(name)
     if not found:
         say(f"The crawl has no table. {NO_TABLES}\n`threshr status{dir_flag(crawl.location)}` shows what was crawled.")
@@ -58,7 +57,7 @@ def _print_all(found: list[Table]) -> None:
 def _print_in_full(table: Table, max_columns: int) -> None:
     click.secho(printable(f"{table.name}: {counted(table.rows, 'row')}"), bold=True)
     with_text = {column.text_of: column.name for column in table.columns}
-    columns = [column for column in table.columns[1:] if not column.text_of]
+    columns = typed_columns(table)
     best = set(sorted(columns, key=lambda column: -column.filled)[:max_columns])
     rows = [
         (
@@ -80,4 +79,4 @@ def _print_in_full(table: Table, max_columns: int) -> None:
 
 
 def _column_names(table: Table) -> str:
-    return shortened(", ".join(column.name for column in table.columns[1:] if not column.text_of), _NAMES_CHARS)
+    return shortened(", ".join(column.name for column in typed_columns(table)), _NAMES_CHARS)

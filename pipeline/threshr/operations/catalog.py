@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
+from typing import NamedTuple
 
 from threshr.errors import UsageError, suggest
 from threshr.execution.workspace import Workspace
@@ -20,7 +21,12 @@ _MAX_SUGGESTED = 20
 log = logging.getLogger(__name__)
 
 
-def listed_tables(workspace: Workspace, name: str | None = None) -> list[Table]:
+class Catalog(NamedTuple):
+    layouts: dict[str, Layout]
+    stale_pages: int
+
+
+def listed_tables(workspace: Workspace, name: str | None) -> list[Table]:
     with workspace.reading() as tables:
         layouts = current_layouts(workspace, tables)
     return [layout.table for layout in (layouts.values() if name is None else [layout_named(layouts, name)])]
@@ -28,14 +34,24 @@ def listed_tables(workspace: Workspace, name: str | None = None) -> list[Table]:
 
 def current_layouts(workspace: Workspace, tables: Tables) -> dict[str, Layout]:
     """Warns if the next run may change them."""
-    if pages := stale_pages(workspace, tables):
+    if pages := _stale_pages(workspace, tables):
         cause = "another template, other settings or another version of threshr"
         log.warning("The cells of %s were read under %s: run `threshr crawl`.", counted(pages, "page"), cause)
     return read_layouts(tables)
 
 
-def stale_pages(workspace: Workspace, tables: Tables) -> int:
+def catalog_of(workspace: Workspace) -> Catalog:
+    with workspace.reading() as tables:
+        return Catalog(read_layouts(tables), _stale_pages(workspace, tables))
+
+
+def _stale_pages(workspace: Workspace, tables: Tables) -> int:
     return PendingWork(workspace, tables, workspace.clock()).parsing.stale_pages
+
+
+def typed_columns(table: Table) -> list[Column]:
+    """Without `url`, and the columns that only repeat another's text as it was written."""
+    return [column for column in table.columns[1:] if not column.text_of]
 
 
 def layout_named(layouts: Mapping[str, Layout], name: str) -> Layout:

@@ -146,8 +146,7 @@ def _corrected_runs(
 def _fields(stored: dict[str, Any] | None, page: Page) -> list[ExplainedField]:
     """The stored values, which may include a seed's metadata, with where reading the page again finds each."""
     read = {"title": page.parsed.title} | json.loads(page.parsed.fields)
-    own = stored["fields"] if stored else None
-    values = {"title": stored["title"]} | (json.loads(own) if isinstance(own, str) else own or {}) if stored else read
+    values = {"title": stored["title"]} | json.loads(stored["fields"] or "{}") if stored else read
     return [
         ExplainedField(
             name,

@@ -1,57 +1,89 @@
-"""Choose rows of a table by filters, for a caller that may not write SQL."""
+"""A page of a table's rows, filtered and sorted, for a caller that may not write SQL."""
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from threshr.errors import UsageError
 from threshr.execution.workspace import Workspace
 from threshr.operations.catalog import column_named
 from threshr.output.wording import shortened
 from threshr.records.catalog import Column
-from threshr.store.database import identifier
 from threshr.store.layouts import Layout
-from threshr.store.sql_files import literal
+from threshr.store.sql_files import Expression, Relation, filtered, literal
 from threshr.store.tables import Tables
 
 _COMPARISON = re.compile(r"(<=|>=|<|>|=|)(.*)", re.S)
 _EXAMPLES = {"boolean": "true", "date": "2031-05-17", "timestamp": "2031-05-17 18:00", "time": "18:00"}
 
 
-def matching_rows(
-    workspace: Workspace,
-    layout: Layout,
-    columns: Sequence[Column],
-    filters: Mapping[str, Any],
-    sort: str,
-    offset: int,
-    limit: int,
-) -> tuple[list[tuple[Any, ...]], int]:
-    """Some of the rows that pass all the filters, and how many do. `sort` names a column, after a minus to descend."""
+class Paging(NamedTuple):
+    sort: str  # a column, after a minus for the greatest first. If empty, the table's own order
+    offset: int
+    limit: int
+
+
+class ShownCell(NamedTuple):
+    text: str
+    value: str | None  # if it fits its column's type
+    block: int | None
+
+
+class ShownRow(NamedTuple):
+    url: str
+    cells: dict[str, list[ShownCell]]  # by column. Only a list has several
+
+
+def shown_rows(workspace: Workspace, layout: Layout, paging: Paging) -> list[ShownRow]:
+    """With each cell as it was written, and its place on its page."""
     with workspace.reading() as tables:
-        # Rows that tie keep the table's order, so that no page of them repeats another's.
-        rows = tables.db.sql(f'select *, row_number() over () as "#" from ({layout.query(layout.typed_rows(tables))})')
+        found = _page(tables, layout, layout.typed_rows(tables), "url, places, texts, typed, blocks", paging)
+    rows = []
+    for url, places, *parts in found:
+        rows.append(row := ShownRow(url, {}))
+        for place, *cell in zip(places, *parts, strict=True):
+            if place is not None:
+                row.cells.setdefault(layout.sources[place - 1].column_name, []).append(ShownCell(*cell))
+    return rows
+
+
+def matching_rows(
+    workspace: Workspace, layout: Layout, columns: Sequence[Column], filters: Mapping[str, Any], paging: Paging
+) -> tuple[list[tuple[Any, ...]], int]:
+    """The values of some of the rows that pass all the filters, and how many rows do."""
+    with workspace.reading() as tables:
+        rows = layout.typed_rows(tables)
         for name, value in filters.items():
-            rows = rows.filter(_condition(tables, column_named(layout.table, name), str(value).strip()))
-        order = ['"#"']
-        if sort:
-            column = column_named(layout.table, sort.removeprefix("-"))
-            key = f"lower({identifier(column.name)})" if column.type == "text" else identifier(column.name)
-            order.insert(0, f"{key} {'desc' if sort.startswith('-') else 'asc'} nulls last")
-        listed = ", ".join(identifier(column.name) for column in columns)
-        [(total,)] = rows.aggregate("count(*)").fetchall()
-        return rows.order(", ".join(order)).limit(limit, offset).project(listed).fetchall(), total
+            condition = _condition(tables, layout, column_named(layout.table, name), str(value).strip())
+            rows = Relation(f"(from {rows.source} as one where {condition})")
+        return _page(tables, layout, rows, ", ".join(map(layout.value, columns)), paging), tables.count(rows)
 
 
-def _condition(tables: Tables, column: Column, text: str) -> str:
-    name = identifier(column.name)
+def _page(tables: Tables, layout: Layout, rows: Relation, selected: str, paging: Paging) -> list[tuple[Any, ...]]:
+    """`selected` are expressions over `one` of the typed rows."""
+    sort_key = "one.url"
+    if paging.sort:
+        column = column_named(layout.table, paging.sort.removeprefix("-"))
+        sort_key = f"lower({layout.value(column)})" if column.type == "text" else layout.value(column)
+    order = {"sort_key": Expression(sort_key), "descending": paging.sort.startswith("-")}
+    keys = tables.run("web/sorted_rows", rows=rows, **order, offset=paging.offset, max_rows=paging.limit).fetchall()
+    if not keys:
+        return []
+    of_pages = filtered(rows, f"list_contains({literal([url for url, _ in keys])}, url)")
+    place = f"list_position({literal([f'{url} {number}' for url, number in keys])}, url || ' ' || row_number)"
+    query = f"select {selected} from {of_pages.source} as one where {place} > 0 order by {place}"
+    return tables.db.execute(query).fetchall()
+
+
+def _condition(tables: Tables, layout: Layout, column: Column, text: str) -> str:
+    cell = layout.value(column)
     low, is_range, high = text.partition("..")
     if column.type in ("text", "list") or column.sql_type == "text":
         if text.startswith(("<", ">")):
             raise UsageError(
                 f'the column "{column.name}" holds text, which is not compared.', "give a part of the text."
             )
-        whole = f"array_to_string({name}, '\n')" if column.type == "list" else name
+        whole = f"array_to_string({cell}, '\n')" if column.type == "list" else cell
         return f"contains(lower({whole}), lower({literal(text)}))"
     bounds = [(">=", low), ("<=", high)] if is_range else _COMPARISON.findall(text)[:1]
     compared = [(sign or "=", bound.strip()) for sign, bound in bounds if bound.strip() or not is_range]
@@ -65,5 +97,5 @@ def _condition(tables: Tables, column: Column, text: str) -> str:
             unit = f" ({column.unit}, without the unit)" * bool(column.unit)
             fix = f'give a value such as {_EXAMPLES.get(column.sql_type, "20")}{unit}, "<" or ">" before one, or A..B.'
             raise UsageError(f'"{shortened(bound, 100)}" is no value of the column "{column.name}".', fix)
-        conditions.append(f"{name}::{sql_type} {sign} {value}")
+        conditions.append(f"{cell}::{sql_type} {sign} {value}")
     return " and ".join(conditions)

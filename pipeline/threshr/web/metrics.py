@@ -13,9 +13,9 @@ from starlette.routing import Match, Route
 from starlette.types import Scope
 
 from threshr.errors import ThreshrError
-from threshr.operations.monitoring import Figures
 from threshr.web.access import Access
-from threshr.web.shown import Shown, current_figures
+from threshr.web.figures import Figures, current_figures
+from threshr.web.shown import Shown
 
 _HELP = {
     "readable": "1 if the crawl could be read.",

@@ -3,14 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from threshr.operations.catalog import NO_TABLES, column_named, layout_named
-from threshr.operations.table_rows import matching_rows
-from threshr.operations.table_screen import catalog_of
+from threshr.operations.catalog import NO_TABLES, column_named, layout_named, typed_columns
+from threshr.operations.table_rows import Paging, matching_rows
 from threshr.output.inline import address
 from threshr.output.wording import counted
-from threshr.records.catalog import Column, Table
 from threshr.store.formats import as_readable
-from threshr.store.layouts import Layout
 from threshr.web.assistant.writing import quoted
 from threshr.web.shown import ShownCrawl
 
@@ -22,7 +19,7 @@ MAX_CELL = 120  # characters
 
 def sites(shown: ShownCrawl, offset: int) -> str:
     hosts = shown.remembered("sites", lambda: _hosts(shown))
-    tables = [layout.table for layout in _layouts(shown).values()]
+    tables = [layout.table for layout in shown.catalog().layouts.values()]
     lines = [f"{counted(len(hosts), 'site')}. Give one to `search` as the filter `site`.", ""]
     for host, pages, unfetched, fetched_at in hosts[offset : offset + MAX_LISTED]:
         about = [counted(pages, "page"), *[f"{counted(unfetched, 'URL')} not fetched"] * bool(unfetched)]
@@ -30,7 +27,7 @@ def sites(shown: ShownCrawl, offset: int) -> str:
         lines.append(f"- {quoted(host)}: {', '.join(about)}")
     lines += ["", f"{counted(len(tables), 'table')}. {'Give one to `rows`.' if tables else NO_TABLES}", ""]
     for table in tables[offset : offset + MAX_LISTED]:
-        columns = _typed_columns(table)
+        columns = typed_columns(table)
         names = [f"{one.name} ({', '.join(filter(None, [one.type, one.unit]))})" for one in columns[:DEFAULT_COLUMNS]]
         more = f", and {len(columns) - DEFAULT_COLUMNS} more" * (len(columns) > DEFAULT_COLUMNS)
         lines.append(f"- {table.name}, {counted(table.rows, 'row')}: {quoted(', '.join(names), 1000)}{more}")
@@ -42,12 +39,12 @@ def sites(shown: ShownCrawl, offset: int) -> str:
 def rows(
     shown: ShownCrawl, name: str, filters: Mapping[str, Any], names: Sequence[str], sort: str, limit: int, offset: int
 ) -> str:
-    layout = layout_named(_layouts(shown), name)
+    layout = layout_named(shown.catalog().layouts, name)
     table = layout.table
     asked = [column_named(table, one) for one in [*names, *filters, *filter(None, [sort.removeprefix("-")])]]
-    usual = [] if names else _typed_columns(table)[:DEFAULT_COLUMNS]
+    usual = [] if names else typed_columns(table)[:DEFAULT_COLUMNS]
     columns = list(dict.fromkeys([table.columns[0], *usual, *asked]))
-    found, total = matching_rows(shown.workspace, layout, columns, filters, sort, offset, limit)
+    found, total = matching_rows(shown.workspace, layout, columns, filters, Paging(sort, offset, limit))
     if not found:
         fix = "a lower offset" if total else "fewer filters"
         return f"{counted(total, 'row')} of {table.rows:,} match, so there is none to show. Give {fix}."
@@ -56,7 +53,7 @@ def rows(
     written = "\n".join(f"| {' | '.join(line)} |" for line in [header, ["---"] * len(columns), *cells])
     notes = [f"Rows {offset + 1:,} to {offset + len(found):,} of {total:,}."]
     notes += [f"For more, give offset={offset + limit}."] * (offset + limit < total)
-    if others := [one.name for one in _typed_columns(table) if one not in columns and not names]:
+    if others := [one.name for one in typed_columns(table) if one not in columns and not names]:
         notes.append(f"Other columns: {quoted(', '.join(others), 1000)}.")
     return f"{written}\n\n{' '.join(notes)}"
 
@@ -65,14 +62,6 @@ def _hosts(shown: ShownCrawl) -> list[tuple[Any, ...]]:
     with shown.workspace.reading() as tables:
         columns = "host, searchable_pages, unfetched, last_fetched_at"
         return tables.select("hosts", columns, "searchable_pages > 0 order by searchable_pages desc, host")
-
-
-def _layouts(shown: ShownCrawl) -> dict[str, Layout]:
-    return shown.remembered("tables", lambda: catalog_of(shown.workspace)).layouts
-
-
-def _typed_columns(table: Table) -> list[Column]:
-    return [column for column in table.columns[1:] if not column.text_of]
 
 
 def _cell(value: Any) -> str:

@@ -10,9 +10,9 @@ from threshr.operations.discard import may_discard
 from threshr.records.reports import Status
 from threshr.store.folder import CrawlFolder
 from threshr.web.activity import Activity, activity_of
+from threshr.web.figures import current_figures, known_figures
 from threshr.web.rendering import render
 from threshr.web.runner import Runs
-from threshr.web.shown import current_figures, known_figures
 
 _READING_SECONDS = 2  # a long list shows what it has read by then, and the rest as it refreshes itself
 _TILE_SECONDS = 600

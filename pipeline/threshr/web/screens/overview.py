@@ -5,11 +5,12 @@ from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
-from threshr.operations import screens
+from threshr.frontier.budgets import with_budgets
 from threshr.web.activity import activity_of
 from threshr.web.charts import round_charts
+from threshr.web.figures import current_figures
 from threshr.web.rendering import render
-from threshr.web.shown import Shown, ShownCrawl, current_figures
+from threshr.web.shown import Shown, ShownCrawl
 
 MAX_ROUNDS, MAX_HOSTS, MAX_LISTED = 60, 25, 8
 router = APIRouter()
@@ -38,6 +39,10 @@ def overview(request: Request, shown: Shown) -> Response:
 
 
 def _tables(shown: ShownCrawl) -> dict[str, Any]:
-    tables = screens.overview(shown.workspace, rounds=MAX_ROUNDS, hosts=MAX_HOSTS, listed=MAX_LISTED)
-    hosts = [host | {"indexed": shown.index.count(host["host"])} for host in tables.hosts]
-    return vars(tables) | {"hosts": hosts, "charts": round_charts(tables.rounds)}
+    with shown.workspace.reading() as tables:
+        rounds = tables.rows("web/latest_rounds", max_rows=MAX_ROUNDS)
+        hosts = tables.rows("web/notable_hosts", max_rows=MAX_HOSTS)
+        frontier = with_budgets(tables).rows("web/frontier", max_rows=MAX_LISTED)
+        changes = tables.rows("web/latest_changes", max_rows=MAX_LISTED)
+    hosts = [host | {"indexed": shown.index.count(host["host"])} for host in hosts]
+    return {"rounds": rounds, "charts": round_charts(rounds), "hosts": hosts, "frontier": frontier, "changes": changes}

@@ -80,8 +80,8 @@ def page(request: Request, shown: Shown, asked: Annotated[Asked, Query()]) -> Re
 
 def _stored_fields(found: Explanation) -> dict[str, Any]:
     """As values, where an explanation has lists and the attributes as JSON."""
-    fields = (found.facts.get("page") or {}).get("fields") or {}
-    return json.loads(fields) if isinstance(fields, str) else fields
+    fields: dict[str, Any] = json.loads((found.facts.get("page") or {}).get("fields") or "{}")
+    return fields
 
 
 def _runs(found: Explanation, first: int) -> list[Run]:

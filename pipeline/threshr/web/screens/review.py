@@ -8,7 +8,6 @@ from pydantic import Field
 
 from threshr.errors import UsageError
 from threshr.operations.focus import EXCERPT_CHARS, Candidate, review_candidates
-from threshr.operations.screens import excerpt
 from threshr.web.inputs import OwnForm, Parameters
 from threshr.web.rendering import link, render
 from threshr.web.shown import Shown, ShownCrawl
@@ -40,7 +39,7 @@ def review(request: Request, asked: Annotated[ReviewParameters, Query()], shown:
         request,
         "review",
         waiting=waiting,
-        excerpt=shown.read(lambda: excerpt(shown.workspace, waiting[0].url, EXCERPT_CHARS)) if waiting else "",
+        excerpt=shown.read(lambda: _excerpt(shown, waiting[0].url)) if waiting else "",
         skipped=skipped,
         marks=marks,
         listed_marks=list(marks.items())[::-1],
@@ -74,3 +73,8 @@ def _waiting(shown: ShownCrawl, marks: dict[str, bool]) -> list[Candidate]:
         "review", lambda: review_candidates(shown.workspace, list(marks), _BATCH, None), len(marks) // (_BATCH // 2)
     )
     return [page for page in batch if page.url not in marks]
+
+
+def _excerpt(shown: ShownCrawl, url: str) -> str:
+    with shown.workspace.reading() as tables:
+        return "".join(tables.column("live_pages", f"left(text, {EXCERPT_CHARS})", "url = $url", url=url))

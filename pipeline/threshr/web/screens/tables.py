@@ -11,8 +11,8 @@ from fastapi import APIRouter, HTTPException, Query, Request, Response
 from fastapi.responses import StreamingResponse
 from pydantic import Field
 
-from threshr.operations.catalog import NO_TABLES, column_named, layout_named
-from threshr.operations.table_screen import catalog_of, shown_rows
+from threshr.operations.catalog import NO_TABLES, column_named, layout_named, typed_columns
+from threshr.operations.table_rows import Paging, shown_rows
 from threshr.web.inputs import Parameters
 from threshr.web.rendering import render
 from threshr.web.shown import Shown
@@ -34,29 +34,28 @@ class Asked(Parameters):
 
 @router.get("/tables")
 def tables(request: Request, shown: Shown, asked: Annotated[Asked, Query()]) -> Response:
-    layouts, stale_pages = shown.remembered("tables", lambda: catalog_of(shown.workspace))
+    layouts, stale_pages = shown.catalog()
     if not asked.name:
         listed = [layout.table for layout in islice(layouts.values(), MAX_LISTED)]
         return render(request, "tables", tables=listed, count=len(layouts), stale_pages=stale_pages, why_none=NO_TABLES)
     layout = layout_named(layouts, asked.name)
-    sort_by, descending = column_named(layout.table, asked.sort.removeprefix("-") or "url"), asked.sort.startswith("-")
+    sort = asked.sort or "url"
+    sort_by = column_named(layout.table, sort.removeprefix("-"))
     last_page = ceil(layout.table.rows / PAGE_SIZE)
     if asked.page > last_page:
         raise HTTPException(404, f"The table ends at page {last_page:,}.")
     offset = (asked.page - 1) * PAGE_SIZE
-    rows = shown.read(
-        lambda: shown_rows(shown.workspace, layout, sort_by, descending=descending, offset=offset, limit=PAGE_SIZE)
-    )
+    rows = shown.read(lambda: shown_rows(shown.workspace, layout, Paging(sort, offset, PAGE_SIZE)))
     return render(
         request,
         "table",
         screen="tables",
         table=layout.table,
-        columns=[column for column in layout.table.columns[1:] if not column.text_of],
+        columns=typed_columns(layout.table),
         rows=rows,
         asked=asked,
         sort_by=sort_by,
-        descending=descending,
+        descending=sort.startswith("-"),
         offset=offset,
         last_page=last_page,
         downloads={format: label for format, (label, _) in _DOWNLOADS.items()},
