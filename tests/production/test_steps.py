@@ -212,8 +212,7 @@ def test_a_refresh_outlasts_a_pause_and_the_schedule_keeps_the_paused_runs_setti
 def test_a_run_that_is_triggered_again_begins_a_chain_and_a_known_crawl_keeps_its_examples(tmp_path, serve):
     site = serve({"/": article("home")})
     (crawl := Crawl.create(tmp_path / "farm", [site.url()], settings=QUICK)).run()
-    of_old = {"as_of": "2020-01-01T00:00:00Z", "place": 2}
-    chain(dag_run(tmp_path, chain=of_old, refresh=True, seeds=[site.url()], like=True))
+    chain(dag_run(tmp_path, refresh=True, seeds=[site.url()], like=True))
     assert site.paths.count("/") == 2 and Crawl(crawl.folder).focus.has_topic
 
 

@@ -65,9 +65,8 @@ class Request(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     @classmethod
     def read(cls, params: Mapping[str, Any]) -> "Request":
-        # The runs of earlier releases have a `chain`, and may be triggered again.
         try:
-            return msgspec.convert({field: value for field, value in params.items() if field != "chain"}, cls)
+            return msgspec.convert(params, cls)
         except msgspec.ValidationError as error:
             named = re.search(r"(?:field `|`\$\.)(\w+)", str(error))
             field = named[1] if named else ""
