@@ -12,6 +12,7 @@ from threshr.cli.options import with_crawl
 from threshr.cli.output import local_time, say
 from threshr.crawl import Crawl
 from threshr.operations.times import moment
+from threshr.output.wording import value_in_words
 from threshr.records.changes import PageChange, RunOutcome
 from threshr.records.printable import printable
 from threshr.records.reasons import in_words
@@ -71,9 +72,8 @@ def _lines(change: PageChange, *, is_alone: bool) -> Iterator[str]:
         return
     if change.change == "edited" and not (change.fields or change.diff):
         yield "  Its earlier version was not kept."
-    for name, values in change.fields.items():
-        old, new = ("(none)" if value is None else json.dumps(value, ensure_ascii=False) for value in values)
-        yield printable(f"  {name}: {old} -> {new}")
+    for name, (old, new) in change.fields.items():
+        yield printable(f"  {name}: {value_in_words(old)} -> {value_in_words(new)}")
     for line in change.diff.split("\n")[:-1]:
         if line[1:]:
             yield click.style(printable(line), fg=_COLOURS[line[0]])

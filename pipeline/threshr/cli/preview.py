@@ -1,12 +1,11 @@
 """Print what `crawl --dry-run` found."""
 
-import json
 from collections.abc import Iterator
 
 import click
 
 from threshr.cli.output import print_table, say
-from threshr.output.wording import counted, shortened
+from threshr.output.wording import counted, shortened, value_in_words
 from threshr.records.previews import CHANGES, Preview, Sample
 from threshr.records.printable import printable
 
@@ -36,5 +35,5 @@ def _lines(sample: Sample) -> Iterator[str]:
     if sample.more_lines:
         yield f"    and {counted(sample.more_lines, 'more line')}"
     for name, values in sample.values.items():
-        old, new = ("none" if one is None else shortened(json.dumps(one, ensure_ascii=False), 80) for one in values)
+        old, new = (shortened(value_in_words(one), 80) for one in values)
         yield f"    {' '.join(name.split())}: {old} -> {new}"

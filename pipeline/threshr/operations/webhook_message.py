@@ -3,7 +3,7 @@
 import html
 import json
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 from typing import Any
@@ -13,12 +13,8 @@ import msgspec
 from threshr.errors import UsageError
 from threshr.execution.workspace import Workspace
 from threshr.operations.change_conditions import meeting
-from threshr.operations.diff import page_changes
-from threshr.output.wording import shortened
+from threshr.output.wording import one_line, shortened
 from threshr.records.changes import PageChange, RunOutcome
-from threshr.records.printable import printable
-from threshr.store.sql_files import Relation
-from threshr.store.tables import Tables
 
 MAX_CHANGES, MAX_FIELDS = 100, 20
 MAX_DIFF_CHARS, MAX_VALUE_CHARS = 2000, 200
@@ -26,12 +22,14 @@ MAX_TEXT_CHARS, MAX_LINE_CHARS = 3000, 500  # Slack cuts a longer text into seve
 _MAX_PROBLEMS_IN_TEXT, _MAX_FIELDS_IN_TEXT = 5, 3
 
 
-def message_about(workspace: Workspace, tables: Tables, changed: Relation, problems: tuple[str, ...]) -> bytes | None:
-    """Of these rows of `pages_changed_since`. None if there is nothing to tell."""
+def message_about(
+    workspace: Workspace, changes: Callable[[], Iterable[PageChange]], problems: tuple[str, ...]
+) -> bytes | None:
+    """None if there is nothing to tell."""
     try:
-        counts, listed = _counted(meeting(page_changes(workspace, tables, changed), workspace.settings.notify.where))
+        counts, listed = _counted(meeting(changes(), workspace.settings.notify.where))
     except UsageError as error:  # as when a value cannot be cast. To tell nothing would lose the changes
-        counts, listed = _counted(page_changes(workspace, tables, changed))
+        counts, listed = _counted(changes())
         problems = (f"notify.where was not applied, since {error.cause}", *problems)
     if not (counts or problems):
         return None
@@ -71,7 +69,7 @@ def _text(crawl: str, outcome: RunOutcome, listed: list[PageChange]) -> str:
     """Slack reads `<` as the start of a link or a mention."""
     lines: list[str] = []
     for line in _lines(crawl, outcome, listed):
-        escaped = html.escape(shortened(" ".join(printable(line).split()), MAX_LINE_CHARS), quote=False)
+        escaped = html.escape(shortened(one_line(line), MAX_LINE_CHARS), quote=False)
         if sum(map(len, lines)) + len(lines) + len(escaped) > MAX_TEXT_CHARS:
             return "\n".join([*lines, "… and more: see threshr diff."])
         lines.append(escaped)

@@ -1,6 +1,9 @@
 """Wording that the command line and the web app share."""
 
+import json
 from collections.abc import Iterable, Iterator
+
+from threshr.records.printable import printable
 
 
 def counted(number: int, noun: str) -> str:
@@ -14,6 +17,15 @@ def percent(share: float) -> str:
 
 def shortened(text: str, max_chars: int) -> str:
     return text if len(text) <= max_chars else text[: max_chars - 1] + "…"
+
+
+def one_line(text: str) -> str:
+    return " ".join(printable(text).split())
+
+
+def value_in_words(value: object) -> str:
+    """A field's old or new value."""
+    return "(none)" if value is None else json.dumps(value, ensure_ascii=False)
 
 
 def highlighted_runs(snippet: str, highlights: Iterable[tuple[int, int]]) -> Iterator[tuple[str, bool]]:

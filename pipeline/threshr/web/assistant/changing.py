@@ -1,11 +1,10 @@
 """The answer of the tool `changes`."""
 
-import json
 from itertools import islice
 
 from threshr.operations.times import moment
 from threshr.output.markdown import fenced
-from threshr.output.wording import counted, shortened
+from threshr.output.wording import counted, shortened, value_in_words
 from threshr.records.changes import PageChange
 from threshr.records.reasons import in_words
 from threshr.web.assistant.writing import MAX_LINE, link, quoted
@@ -31,13 +30,12 @@ def _change(change: PageChange, *, is_alone: bool) -> str:
     if change.change != "edited":
         return parts[0]
     most = MAX_LINES_ALONE if is_alone else MAX_LINES
-    fields = [f"- {quoted(name)}: {_value(old)} → {_value(new)}" for name, (old, new) in change.fields.items()]
+    fields = [
+        f"- {quoted(name)}: {quoted(value_in_words(old))} → {quoted(value_in_words(new))}"
+        for name, (old, new) in change.fields.items()
+    ]
     lines = [line for line in change.diff.split("\n") if line[1:] and line[0] != "@"]
     parts += ["\n".join(fields[:most]), fenced("\n".join(shortened(one, 2 * MAX_LINE) for one in lines[:most]), "diff")]
     if left_out := len(fields[most:]) + len(lines[most:]):
         parts.append(f"And {counted(left_out, 'more line')}{'.' if is_alone else ': give this `url` for them.'}")
     return "\n\n".join(filter(None, parts))
-
-
-def _value(value: object) -> str:
-    return "(none)" if value is None else quoted(json.dumps(value, ensure_ascii=False))
