@@ -10,7 +10,7 @@ from typing import Any
 from threshr.errors import UsageError, suggest
 from threshr.records.cells import spelt
 from threshr.records.documents import DATE_FIELDS
-from threshr.search.backend import Clause, Plan
+from threshr.search.backend import Clause
 from threshr.search.column_tags import Unit, tag_name
 from threshr.search.columns import Column, commonest_columns, find_column
 from threshr.search.syntax import MAX_OPERATORS, TypedQuery
@@ -96,12 +96,16 @@ class Filters:
         if name in DATE_FIELDS and (odd := [text for text in texts if not _DATE_FILTER.fullmatch(text)]):
             return [f'"{name}" cannot be compared with "{odd[0]}". Write a date as 2024, 2024-03 or 2024-03-05.']
         hidden = self._find(name) if texts else None
-        if hidden and not self._matches(self.clause(name, texts)) and self._matches(self.clause(COLUMN + name, texts)):
+        if (
+            hidden
+            and not self._vocabulary.matches(self.clause(name, texts))
+            and self._vocabulary.matches(self.clause(COLUMN + name, texts))
+        ):
             return [f'"{name}" is a field, and no page matches it. For the column, write {COLUMN}{hidden.name}.']
         return []
 
     def _column_notice(self, column: Column, text: str) -> str | None:
-        if (why := _why_not_compared(column, text)) and not self._matches(column.clause(text)):
+        if (why := _why_not_compared(column, text)) and not self._vocabulary.matches(column.clause(text)):
             return f"{why}, so no page matches its filter."
         main = column.main_unit
         others = [unit for unit in column.units if unit.name and unit != main]
@@ -118,7 +122,9 @@ class Filters:
         texts = [as_text(value) for value in values[:MAX_OPERATORS]]
         if any(is_comparison(text) and column.as_typed(text) for text in texts):
             return True
-        return self._matches(tuple(part for text in texts for part in column.as_written(text) + column.as_typed(text)))
+        return self._vocabulary.matches(
+            tuple(part for text in texts for part in column.as_written(text) + column.as_typed(text))
+        )
 
     def _column(self, name: str) -> Column | None:
         """A field wins a clash of names."""
@@ -128,9 +134,6 @@ class Filters:
         if (name := _column_name(written)) not in self._columns:
             self._columns[name] = find_column(self._vocabulary.backend, name, self._vocabulary.languages[0])
         return self._columns[name]
-
-    def _matches(self, clause: Clause) -> bool:
-        return bool(self._vocabulary.count(Plan(required=[clause], open_ended=True)))
 
 
 def _column_name(written: str) -> str:

@@ -25,12 +25,8 @@ class Planner:
     def __init__(
         self, interpreted: Interpretation, vocabulary: Vocabulary, synonyms: Synonyms, settings: SearchSettings
     ) -> None:
-        self._interpreted, self._vocabulary, self._synonyms, self._settings = (
-            interpreted,
-            vocabulary,
-            synonyms,
-            settings,
-        )
+        self._interpreted, self._vocabulary = interpreted, vocabulary
+        self._synonyms, self._settings = synonyms, settings
         self._in_template: list[Clause] = []  # for the phrases that only the template has
 
     def constraints(self, filters: Filters, given: Mapping[str, Any], hidden: Collection[str]) -> Plan:
@@ -92,7 +88,7 @@ class Planner:
         if vocabulary.pages < LARGE_INDEX:
             return list(clauses)
         stop_words = [token for token in found if vocabulary.is_stop_word(token) or len(token) == 1]
-        slow = {*stop_words, *(term for reading in vocabulary.readings(stop_words) for term in reading)}
+        slow = {*stop_words, *vocabulary.stems(stop_words)}
 
         def is_slow(part: object) -> bool:
             in_text = isinstance(part, Match) and part.field in ("text", "words", "line_starts")
@@ -106,7 +102,7 @@ class Planner:
         if not interpreted.is_unfinished or interpreted.synonyms or len(interpreted.typed.prefixes) > 1:
             return []
         finished = tokens(" ".join(interpreted.typed.text.split()[:-1]))
-        indexed = [t for t in finished[-8:] if any(vocabulary.frequency(term) for [term] in vocabulary.readings([t]))]
+        indexed = [t for t in finished[-8:] if any(map(vocabulary.frequency, vocabulary.stems([t])))]
         clause = tuple(part for token in indexed if not vocabulary.is_stop_word(token) for part in self._phrase(token))
         return [clause] if clause else []
 

@@ -68,9 +68,7 @@ def best_passages(
     """Rank the passages that match, by their words, their meaning and their page. Each page gives at least its best."""
     cut = [(page, one) for page in pages for one in passages_of(page.title, page.text, _structure(page))]
     rarity = {
-        language: {
-            term: vocabulary.idf(vocabulary.frequency(term)) for term in (stem(t, language) for t in sought.tokens)
-        }
+        language: {term: vocabulary.rarity(term) for term in (stem(t, language) for t in sought.tokens)}
         for language in {page.language for page in pages}
     }
     by_words = [_word_score(one.labelled, page.language, rarity[page.language], sought) for page, one in cut]

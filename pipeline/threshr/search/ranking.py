@@ -40,7 +40,7 @@ def query_terms(text: str, vocabulary: Vocabulary) -> dict[str, float]:
     weights: dict[str, float] = dict(Counter(content or found).most_common(MAX_TERMS))
     if len(found) <= 3:
         weights = dict.fromkeys(found, STOP_WORD_WEIGHT) | weights
-    vocabulary.look_up(("text", term) for reading in vocabulary.readings(list({*found})) for term in reading)
+    vocabulary.look_up(("text", term) for term in vocabulary.stems(found))
     if _is_question(found):
         middling = vocabulary.idf(vocabulary.pages // 20)
         weights = {t: w * (_idf(t, vocabulary) / middling) ** QUESTION_IDF_POWER for t, w in weights.items()}
@@ -74,7 +74,7 @@ def synonym_clauses(text: str, synonyms: Sequence[Synonym], vocabulary: Vocabula
     """A synonym counts for no more than the words that it stands for, however rare it is."""
     ordered, clauses = tokens(text), list[Clause]()
     others = {token for one in synonyms for phrase in one.alternatives for token in phrase}
-    vocabulary.look_up(("text", term) for reading in vocabulary.readings(list(others)) for term in reading)
+    vocabulary.look_up(("text", term) for term in vocabulary.stems(others))
     for start, end, alternatives, _ in synonyms:
         own = sum(_idf(token, vocabulary) for token in ordered[start:end])
         for phrase in alternatives:
@@ -105,7 +105,7 @@ def _is_question(ordered: Sequence[str]) -> bool:
 
 
 def _idf(token: str, vocabulary: Vocabulary) -> float:
-    return min(vocabulary.idf(vocabulary.frequency(term)) for [term] in vocabulary.readings([token]))
+    return min(map(vocabulary.rarity, vocabulary.stems([token])))
 
 
 def _as_written(word: str, weight: float, idf: float) -> list[Clause]:
@@ -148,5 +148,5 @@ def _in_order(ordered: Sequence[str], terms: Mapping[str, float], vocabulary: Vo
 def _stemmed(field: str, found: Sequence[str], weight: float, vocabulary: Vocabulary, slop: int = 0) -> Clause:
     """Match any reading of the tokens. Each counts as the commonest does, or a minor language's pages would win."""
     readings = vocabulary.readings(found)
-    rarity = [sum(vocabulary.idf(vocabulary.frequency(term)) for term in reading) for reading in readings]
+    rarity = [sum(map(vocabulary.rarity, reading)) for reading in readings]
     return tuple(Match(field, r, weight * min(rarity) / own, slop) for r, own in zip(readings, rarity, strict=True))

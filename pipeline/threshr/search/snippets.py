@@ -21,7 +21,7 @@ class Snippet(NamedTuple):
     offset: int  # of the match in the page's text; 0 if the page matches as a whole
 
 
-def snippet(page: StoredPage, sought: Sought, nearest_in_meaning: int | None = None) -> Snippet:
+def snippet(page: StoredPage, sought: Sought, nearest_in_meaning: int | None) -> Snippet:
     text = page.text
     heading, _, rest = text.partition("\n")
     top = len(text) - len(rest.lstrip()) if rest.strip() and heading == page.title else 0  # the title is shown above

@@ -22,7 +22,7 @@ def respelt(text: str, corrections: dict[str, str]) -> str:
     return _WORD.sub(lambda word: corrections.get(word[0], word[0]), text)
 
 
-def corrections_for(text: str, vocabulary: Vocabulary, leave: Collection[str] = ()) -> dict[str, str]:
+def corrections_for(text: str, vocabulary: Vocabulary, leave: Collection[str]) -> dict[str, str]:
     """What to search for in place of each unknown word but those in `leave`. One that was cut short gets a `*`."""
     found = _WORD.findall(text)
     forms = {word: _forms(word, vocabulary) for word in found if word not in leave and not any(map(is_unspaced, word))}

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 
 from threshr.search.analysis import is_stop_word, stem
-from threshr.search.backend import Backend, Plan
+from threshr.search.backend import Backend, Clause, Plan
 from threshr.search.stemming import stemming_language
 
 
@@ -31,6 +31,12 @@ class Vocabulary:
     def count(self, plan: Plan) -> int:
         return self.backend.retrieve(plan, 0, with_text=False)[1]
 
+    def matches(self, clause: Clause) -> bool:
+        return bool(self.count(Plan(required=[clause], open_ended=True)))
+
+    def rarity(self, term: str) -> float:
+        return self.idf(self.frequency(term))
+
     def idf(self, frequency: int) -> float:
         """BM25's idf, as both back ends compute it."""
         return math.log(1 + (self.pages - frequency + 0.5) / (frequency + 0.5))
@@ -38,6 +44,10 @@ class Vocabulary:
     def readings(self, tokens: Sequence[str]) -> list[tuple[str, ...]]:
         """A token's stems in each of the index's languages, since a query's language is unknown."""
         return list(dict.fromkeys(tuple(stem(token, language) for token in tokens) for language in self.languages))
+
+    def stems(self, tokens: Iterable[str]) -> list[str]:
+        """Those of all the readings, in no useful order."""
+        return [term for reading in self.readings(list(tokens)) for term in reading]
 
     def is_stop_word(self, token: str) -> bool:
         return is_stop_word(token, self.languages[0])

@@ -3,11 +3,12 @@
 import uuid
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from hashlib import sha256
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import msgspec
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 from threshr.errors import DamagedCrawlError
 from threshr.store.folder import crc32_of
@@ -29,6 +30,7 @@ class EmbeddingFiles:
     def __init__(self, storage: Storage, model: str) -> None:
         self._storage, self._folder = storage, f"{FOLDER}/{sha256(model.encode()).hexdigest()[:16]}"
         self._manifest, self._revision = f"{self._folder}/manifest.json", f"{self._folder}/revision"
+        self._has_revision = False
 
     def revision(self) -> str | None:
         """Of the model that made every stored vector. With none on record, no vector counts."""
@@ -44,7 +46,8 @@ class EmbeddingFiles:
 
     def manifest(self, *, read_content: bool = False) -> Manifest | None:
         """Raises DamagedCrawlError if a file is missing or cut, or with `read_content`, changed."""
-        while self.revision() is not None:
+        self._has_revision = self._has_revision or self.revision() is not None  # none is ever taken off the record
+        while self._has_revision:
             try:
                 stored = self._storage.read(self._manifest)
                 manifest = msgspec.json.decode(stored, type=Manifest)
@@ -67,7 +70,7 @@ class EmbeddingFiles:
         return _read(self.path(file))
 
     def write_batch(self, columns: Mapping[str, Any]) -> None:
-        self._store("batches/{}.parquet", _writer(import_module("pyarrow").table(columns)))
+        self._store("batches/{}.parquet", _writer(pa.table(columns)))
 
     def batches(self) -> Iterator[Any]:
         """A damaged one is deleted, so that its passages are embedded again."""
@@ -78,7 +81,6 @@ class EmbeddingFiles:
                 self._storage.delete(name)
 
     def publish(self, pages: Sequence[Sequence[Any]], save_graph: Callable[[Path], object] | None) -> None:
-        pa = import_module("pyarrow")
         kinds = {"url": pa.string(), "content_hash": pa.int64(), "prior": pa.float32()}
         kinds |= {"keys": pa.large_list(pa.int64()), "starts": pa.large_list(pa.int32())}
         table = pa.table({name: pa.array([page[at] for page in pages], kinds[name]) for at, name in enumerate(kinds)})
@@ -103,9 +105,9 @@ class EmbeddingFiles:
 
 
 def _read(path: Path) -> Any:
-    with import_module("pyarrow.parquet").ParquetFile(path, page_checksum_verification=True) as file:
+    with pq.ParquetFile(path, page_checksum_verification=True) as file:
         return file.read(use_threads=False)
 
 
 def _writer(table: Any) -> Callable[[Path], object]:
-    return lambda path: import_module("pyarrow.parquet").write_table(table, path, write_page_checksum=True)
+    return lambda path: pq.write_table(table, path, write_page_checksum=True)

@@ -75,7 +75,7 @@ class Feedback:
         """Scale each token so that BM25 uses its relevance weight where it would have used its idf."""
         return {token: weight * self._scale(term) for token, weight, term in self.stemmed(terms)}
 
-    def expansion(self, count: int, *, constant: bool = False) -> list[Clause]:
+    def expansion(self, count: int, *, constant: bool) -> list[Clause]:
         """The terms with the best offer weight, `r * w` (Robertson, 1990)."""
         holding, vocabulary = self._relevant.holding, self._vocabulary
         candidates = sorted(holding, key=lambda term: -holding[term])[:_MAX_CANDIDATES]
@@ -86,14 +86,12 @@ class Feedback:
         return [(Match("text", (term,), EXPANSION_WEIGHT * scale(term), constant=constant),) for term in best]
 
     def _scale(self, term: str) -> float:
-        idf = self._vocabulary.idf(self._vocabulary.frequency(term))
-        return min(max(self.weight(term) / idf, 0.1), 5.0)
+        return min(max(self.weight(term) / self._vocabulary.rarity(term), 0.1), 5.0)
 
     def stemmed(self, terms: Mapping[str, float]) -> list[tuple[str, float, str]]:
         """Each token with its weight and its commonest stem."""
         vocabulary = self._vocabulary
-        vocabulary.look_up(("text", term) for reading in vocabulary.readings(list(terms)) for term in reading)
+        vocabulary.look_up(("text", term) for term in vocabulary.stems(terms))
         return [
-            (token, weight, max((reading[0] for reading in vocabulary.readings([token])), key=vocabulary.frequency))
-            for token, weight in terms.items()
+            (token, weight, max(vocabulary.stems([token]), key=vocabulary.frequency)) for token, weight in terms.items()
         ]

@@ -19,7 +19,7 @@ def likeness_clauses(page: StoredPage, vocabulary: Vocabulary) -> list[Clause]:
     counts = {term: n + TITLE_COUNT * (term in in_title) for term, n in page_terms(page).most_common(_MAX_CANDIDATES)}
     vocabulary.look_up(("text", term) for term in counts)
     shared = [term for term in counts if vocabulary.frequency(term) > 1]
-    weights = {term: math.sqrt(counts[term]) * vocabulary.idf(vocabulary.frequency(term)) for term in shared}
+    weights = {term: math.sqrt(counts[term]) * vocabulary.rarity(term) for term in shared}
     best = sorted(shared, key=lambda term: -weights[term])[:KEY_TERMS]
     return [
         (Match(field, (term,), share * math.sqrt(counts[term] / counts[best[0]])),)  # BM25 supplies the idf

@@ -21,8 +21,7 @@ def profile_evidence(profiles: Profiles, name: str, vocabulary: Vocabulary) -> E
     for topic, weight in profile.interests.items():
         for height, level in enumerate(reversed(topic.split("/"))):
             found = [token for token in tokens(level) if not vocabulary.is_stop_word(token)]
-            terms = {term for reading in vocabulary.readings(found) for term in reading}
-            evidence.add(terms, INTEREST_PAGES * weight * PARENT_SHARE**height)
+            evidence.add(set(vocabulary.stems(found)), INTEREST_PAGES * weight * PARENT_SHARE**height)
     for terms_of_document in profile.documents.values():
         evidence.add(terms_of_document)
     weights = _borrowed(profile, profiles.sharing(name)) | dict.fromkeys(profile.opened[-_MAX_PAGES:], 1.0)

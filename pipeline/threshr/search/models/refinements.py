@@ -21,13 +21,13 @@ def refining_words(pages: Sequence[StoredPage], query_tokens: Iterable[str], voc
     The reader wants one page, the one at rank k with a chance in proportion to 1 / k. They accept a word if that page
     is about it, which has the chance `p`. The benefit `a` is then how many fewer results they read to reach it.
     """
-    asked = {term for reading in vocabulary.readings(list(query_tokens)) for term in reading}
+    asked = set(vocabulary.stems(query_tokens))
     counts = [page_terms(page) for page in pages]
     frequent = [dict(page_terms(_around(page, asked)).most_common(4 * KEY_TERMS)) for page in pages]
     vocabulary.look_up(("text", term) for found in frequent for term in found)
     accepting: dict[str, list[int]] = defaultdict(list)  # the ranks of the pages that are about each term
     for rank, found in enumerate(frequent, 1):
-        weights = {term: math.log1p(n) * vocabulary.idf(vocabulary.frequency(term)) for term, n in found.items()}
+        weights = {term: math.log1p(n) * vocabulary.rarity(term) for term, n in found.items()}
         for term in sorted(weights, key=weights.__getitem__, reverse=True)[:KEY_TERMS]:
             accepting[term].append(rank)
 
