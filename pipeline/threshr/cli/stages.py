@@ -66,7 +66,7 @@ def parse(target: str | None, as_url: str | None, folder: Path, settings: dict[s
         click.echo(msgspec.json.encode(Crawl(folder, settings=settings).run_stage("parse")))
         return
     from threshr.operations.one_url.borrowed import Borrowed
-    from threshr.operations.try_page import try_document
+    from threshr.operations.one_url.try_page import try_document
 
     tried = try_document(target, Borrowed.of(CrawlFolder(folder), settings), as_url)
     click.echo(printable(msgspec.json.format(msgspec.json.encode(tried)).decode()))

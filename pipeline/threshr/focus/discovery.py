@@ -38,6 +38,7 @@ class Web(Protocol):
     def backlinks(self, urls: Sequence[str]) -> list[tuple[str, str]]:
         """(from, to) for links to these URLs."""
 
+    @property
     def background(self) -> list[tuple[str, str]]:
         """The titles and texts of some pages on any subject."""
 
@@ -67,7 +68,7 @@ class Discovery:
 
 
 class Discoverer:
-    def __init__(self, web: Web, recruits: int, on_step: Callable[[Step], None], *, plain: bool = False) -> None:
+    def __init__(self, web: Web, recruits: int, on_step: Callable[[Step], None], *, plain: bool) -> None:
         self._web, self._max_recruits, self._on_step, self._is_plain = web, recruits, on_step, plain
         self._steps: list[Step] = []
         self._pages: dict[str, StoredText] = {}
@@ -135,7 +136,7 @@ class Discoverer:
 
     def _vectors(self) -> Matrix:
         own = [counted_terms(page.title, page.text) for page in self._pages.values()]
-        return VectorSpace(own + [counted_terms(*page) for page in self._web.background()]).vectors(own)
+        return VectorSpace(own + [counted_terms(*page) for page in self._web.background]).vectors(own)
 
     def _relevance_to(self, core: list[str]) -> tuple[dict[str, float], float]:
         trust = np.array([self._trust[url] if url in core else 0.0 for url in self._pages])

@@ -40,7 +40,7 @@ def examples_of(settings: Settings, user_file: UserFile) -> Taxonomy:
     return Taxonomy(("",), {typed_url(url, normalise, "focus.like"): "" for url in settings.focus.like})
 
 
-def read_taxonomy(path: Path, normalise: Normaliser, user_file: UserFile = Path) -> Taxonomy:
+def read_taxonomy(path: Path, normalise: Normaliser, user_file: UserFile) -> Taxonomy:
     text = read_text(path, MAX_BYTES)
 
     def place(word: str) -> str:

@@ -67,8 +67,8 @@ class VectorSpace:
         return matrix
 
 
-def centroid(vectors: Matrix, weights: Array | None = None) -> Array:
-    total: Array = vectors.T @ (np.ones(vectors.shape[0]) if weights is None else weights)
+def centroid(vectors: Matrix, weights: Array) -> Array:
+    total: Array = vectors.T @ weights
     return total / (np.linalg.norm(total) or 1)
 
 

@@ -114,10 +114,9 @@ class Probes:
         if not is_plain:
             self._failures += stranger.is_outage
             return None if stranger.is_outage else False
-        obeys_robots = "robots.txt" not in self._rules.settings.for_host(visit.request.host).ignore
         if not self.of(visit):
             self._pages_seen = 0  # the search for more begins here
-        self._proven = own.as_probe(stranger, lines, obeys_robots=obeys_robots)
+        self._proven = own.as_probe(stranger, lines, obeys_robots=self._rules.settings.obeys_robots(visit.request.host))
         kept = [one for one in self.of(visit) if one.url != url and one.url not in self._silent][: MAX_PROBES - 1]
         others = [one for one in visit.state.witnesses if origin_of(one.url) != self._origin]
         visit.state.witnesses = [*others, self._proven, *kept]

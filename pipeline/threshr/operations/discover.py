@@ -88,10 +88,7 @@ class CrawlWeb:
         with self._workspace.tables() as tables:
             return tables.run("focus/backlinks", urls=list(urls), max_rows=BACKLINKS_PER_PAGE).fetchall()
 
-    def background(self) -> list[tuple[str, str]]:
-        return self._background
-
     @cached_property
-    def _background(self) -> list[tuple[str, str]]:
+    def background(self) -> list[tuple[str, str]]:
         with self._workspace.tables() as tables:
             return tables.run("focus/background", max_rows=BACKGROUND_PAGES, chars=MAX_CHARS).fetchall()

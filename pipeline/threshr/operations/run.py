@@ -14,7 +14,6 @@ from threshr.operations.webhook import webhook_of
 from threshr.records.reports import CrawlReport, LearntPattern, Progress
 from threshr.rounds.loop import Run
 from threshr.rounds.pending_work import PendingWork
-from threshr.store.tables import Tables
 from threshr.store.unfinished_run import begin_run, end_run
 
 _MAX_PATTERNS = 5
@@ -39,6 +38,7 @@ def run_crawl(
     outcome = conclude(workspace, at_end, run.indexed)
     with workspace.tables() as tables:
         due, now = PendingWork(workspace, tables, run.as_of).due_urls, workspace.clock()
+        is_focused = workspace.settings.focus.is_set
         return CrawlReport(
             rounds=run.rounds,
             seconds=run.elapsed,
@@ -59,11 +59,7 @@ def run_crawl(
                 LearntPattern(**row) for row in tables.rows("report/learnt_patterns", max_rows=_MAX_PATTERNS)
             ),
             limits=(*run.reached_limits(due), *at_end.limits),
-            relevant_pages=_relevant_pages(tables) if workspace.settings.focus.is_set else None,
+            relevant_pages=tables.count("pages", "searchable and is_relevant") if is_focused else None,
             refusals=refusals(tables)[:_MAX_REFUSALS],
             outcome=outcome,
         )
-
-
-def _relevant_pages(tables: Tables) -> int:
-    return tables.count("pages", "searchable and is_relevant")

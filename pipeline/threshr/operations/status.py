@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from datetime import datetime
 
 from threshr.execution.workspace import Workspace
 from threshr.frontier.budgets import spent_budgets, with_budgets
@@ -36,7 +35,8 @@ def status(workspace: Workspace, *, with_reviews: bool = False, host: str | None
             folder.check(file for of_table in files.values() for file in of_table)
         counts = tables.row("report/status", now=now, overdue_seconds=OVERDUE_SECONDS)
         overdue, tried = counts.pop("overdue"), counts.pop("tried")
-        pending, errors, paused = PendingWork(workspace, tables, now), errors_met(tables), paused_hosts(tables, now)
+        pending = PendingWork(workspace, tables, now)
+        errors = tuple(ErrorCount(**row) for row in tables.rows("report/errors"))
         health, limits = Health(tables, now), tuple(spent_budgets(tables))
         paused_at, idle_for = paused_since(folder), now - (counts["last_round_at"] or now)
         is_idle = not holder and not paused_at and idle_for.total_seconds() > OVERDUE_SECONDS
@@ -72,7 +72,7 @@ def status(workspace: Workspace, *, with_reviews: bool = False, host: str | None
             ),
             pending=pending.in_words(with_index=not holder),
             errors=errors,
-            paused_hosts=paused,
+            paused_hosts=tuple(PausedHost(**row) for row in tables.rows("report/paused_hosts", now=now)),
             host_health=health.worst_hosts(Counter(one.host for one in found)),
             limits=limits,
             warnings=(*unused_host_tables(workspace.settings, tables), *truncation_warnings(tables)),
@@ -98,14 +98,6 @@ def truncation_warnings(tables: Tables) -> tuple[str, ...]:
 
 def _and_more(example: str, count: int) -> str:
     return f"{example} and {count - 1:,} more" if count > 1 else example
-
-
-def errors_met(tables: Tables) -> tuple[ErrorCount, ...]:
-    return tuple(ErrorCount(**row) for row in tables.rows("report/errors"))
-
-
-def paused_hosts(tables: Tables, now: datetime) -> tuple[PausedHost, ...]:
-    return tuple(PausedHost(**row) for row in with_budgets(tables).rows("report/paused_hosts", now=now))
 
 
 def harvest_by_round(tables: Tables) -> tuple[Harvest, ...]:

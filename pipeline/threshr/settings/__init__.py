@@ -65,6 +65,9 @@ class Settings(Section, frozen=True):
         own = self.for_host(host).delay
         return self.fetch.delay if own is None else own
 
+    def obeys_robots(self, host: str) -> bool:
+        return "robots.txt" not in self.for_host(host).ignore
+
     def render_mode_for(self, host: str) -> RenderMode:
         return self.for_host(host).render or self.render.mode
 

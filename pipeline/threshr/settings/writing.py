@@ -26,7 +26,7 @@ def described(kind: type[Section]) -> Iterator[tuple[str, Any, str]]:
         yield field.name, msgspec.to_builtins(default), properties[field.name].get("description", "")
 
 
-def settings_file_text(chosen: Mapping[str, Any], prepared: str | None = None) -> str:
+def settings_file_text(chosen: Mapping[str, Any], prepared: str | None) -> str:
     """`prepared` is a file that the user wrote beforehand."""
     if "@" in load_settings(None, chosen, environment=False).fetch.proxy:
         fix = "give it in the variable THRESHR_FETCH_PROXY instead."
@@ -63,4 +63,6 @@ def as_toml(value: Any) -> str:
         return "{" + ", ".join(f"{tomlkit.key(name).as_string()} = {as_toml(v)}" for name, v in value.items()) + "}"
     if isinstance(value, list | tuple):
         return "[" + ", ".join(map(as_toml, value)) + "]"
+    if isinstance(value, str) and "\\" in value and "'" not in value and value.isprintable():
+        return f"'{value}'"  # a regex or a selector is easiest to read in single quotes
     return '""' if value is None else tomlkit.item(value).as_string()

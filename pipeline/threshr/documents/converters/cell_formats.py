@@ -97,6 +97,7 @@ def _xlsx_cells(body: bytes) -> Cells:
 
     def cells(sheet: str) -> Iterator[tuple[tuple[int, int], Shown]]:
         path, row = posixpath.join("/xl", files.get(sheets.get(sheet)) or "")[1:], -1
+        # A look at the bytes costs little beside parsing a sheet that turns out to have no formats.
         has_formats = styles or rich or (path in archive.NameToInfo and b"rPr>" in archive.read(path))
         for element in _elements(archive, path, "row") if has_formats else ():
             row, column = int(element.get("r") or row + 2) - 1, -1

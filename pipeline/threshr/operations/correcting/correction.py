@@ -6,11 +6,11 @@ from itertools import groupby
 from typing import Any
 
 import msgspec
-import tomlkit
 from msgspec.structs import replace
 
 from threshr.settings import HostSettings, Settings
 from threshr.settings.keys import Key, split_key
+from threshr.settings.writing import as_toml
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Correction:
     def of(cls, does: str, values: Mapping[Key, Any], also: int = 0) -> "Correction":
         lines = []
         for table, keys in groupby(values, lambda key: key[:-1]):
-            lines += [f"[{_dotted(table)}]", *(f"{key[-1]} = {written(values[key])}" for key in keys)]
+            lines += [f"[{_dotted(table)}]", *(f"{key[-1]} = {as_toml(values[key])}" for key in keys)]
         settings = {_dotted(key): msgspec.json.decode(msgspec.json.encode(value)) for key, value in values.items()}
         return cls(does, settings, "\n".join(lines), also)
 
@@ -51,14 +51,6 @@ def with_values(settings: Settings, values: Mapping[Key, Any]) -> Settings:
         else:
             settings = replace(settings, **{key[0]: replace(getattr(settings, key[0]), **change)})
     return settings
-
-
-def written(value: Any) -> str:
-    """As TOML. A regex or a selector is easiest to read in single quotes, which cannot hold every text."""
-    if isinstance(value, list | tuple):
-        return f"[{', '.join(map(written, value))}]"
-    is_literal = "\\" in value and "'" not in value and value.isprintable()
-    return tomlkit.string(value, literal=is_literal).as_string()
 
 
 def _dotted(key: Key) -> str:

@@ -9,11 +9,12 @@ from tomlkit.items import Array, InlineTable
 
 from threshr.errors import UsageError
 from threshr.execution.workspace import Workspace
-from threshr.operations.correcting.correction import Correction, with_values, written
+from threshr.operations.correcting.correction import Correction, with_values
 from threshr.rounds.checks import check_settings
 from threshr.settings import Settings
 from threshr.settings.keys import Key
 from threshr.settings.loading import MAX_FILE_BYTES, load_settings
+from threshr.settings.writing import as_toml
 from threshr.store.folder import SETTINGS
 from threshr.textfiles import read_text
 
@@ -63,12 +64,12 @@ def _put(table: Any, key: Key, value: Any) -> None:
         table = table[name]
     old = table.get(key[-1])
     if not isinstance(old, Array):
-        table[key[-1]] = tomlkit.value(written(value))
+        table[key[-1]] = tomlkit.value(as_toml(value))
     elif "\n" in old.as_string():
         _edit_lines(old, value)
     else:
-        spellings = {written(item.unwrap()): item.as_string() for item in old}
-        table[key[-1]] = tomlkit.value(f"[{', '.join(spellings.get(one, one) for one in map(written, value))}]")
+        spellings = {as_toml(item.unwrap()): item.as_string() for item in old}
+        table[key[-1]] = tomlkit.value(f"[{', '.join(spellings.get(one, one) for one in map(as_toml, value))}]")
 
 
 def _edit_lines(old: Array, items: list[Any]) -> None:
@@ -79,6 +80,6 @@ def _edit_lines(old: Array, items: list[Any]) -> None:
     for at, item in enumerate(items):
         rest = old.unwrap()[at:]
         if rest[:1] != [item]:
-            old.insert(at, tomlkit.value(written(item)))
+            old.insert(at, tomlkit.value(as_toml(item)))
             if item in rest:  # it has moved to the front
                 del old[at + 1 + rest.index(item)]
