@@ -108,6 +108,11 @@ def test_added_documents_are_searchable_replaceable_and_never_fetched(tmp_path):
     assert crawl.run().pages == 2
 
 
+def test_sql_keeps_each_of_the_columns_that_share_a_name(done):
+    query, row = "select 1 as url, 2 as url, 3 as url_1", {"url": 1, "url_2": 2, "url_1": 3}
+    assert lines(done, "sql", query, "--format", "jsonl") == Crawl(done[1]).sql(query) == [row]
+
+
 def test_sql_and_every_ready_query(done):
     assert lines(done, "sql", "SELECT count(*) AS n FROM Pages", "--format", "jsonl") == [{"n": 10}]
     results = {name: Crawl(done[1]).sql(name) for name in ready_queries()}

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from itertools import islice
+from itertools import count, islice
 from typing import Any
 
 import duckdb
@@ -42,12 +42,21 @@ def queried(
     try:
         with ExitStack() as stack:
             db = read_steadily(folder, lambda: _execute(stack.enter_context(Tables(folder, settings)), sql, values))
-            yield [column[0] for column in db.description or ()], decoded_rows(db)
+            yield _distinct([column[0] for column in db.description or ()]), decoded_rows(db)
     except KeyError as error:
         raise UsageError(f"no value is given for ${error.args[0]}.", _FIX) from None
     except duckdb.Error as error:
         damage: DamagedCrawlError | None = damage_in(folder, error)
         raise damage or UsageError(str(error).strip(), _FIX) from None
+
+
+def _distinct(names: list[str]) -> list[str]:
+    """A second `url` becomes `url_1`, since a row that is keyed by name would lose one of them."""
+    distinct: list[str] = []
+    for name in names:
+        numbered = (f"{name}_{number}" for number in count(1))
+        distinct.append(next(one for one in numbered if one not in names + distinct) if name in distinct else name)
+    return distinct
 
 
 def _execute(tables: Tables, sql: str, values: dict[str, Any]) -> duckdb.DuckDBPyConnection:
