@@ -7,7 +7,7 @@ from datetime import datetime
 
 import click
 
-from threshr.output.wording import one_line
+from threshr.output.wording import printable_line
 from threshr.records.printable import printable
 
 _MIN_COLUMN_WIDTH = 24
@@ -50,4 +50,4 @@ def print_table(columns: Sequence[str], rows: Iterable[Iterable[object]]) -> Non
 def _cell(value: object) -> str:
     if isinstance(value, float):
         return f"{value:.6g}"
-    return "" if value is None else one_line(str(value))
+    return "" if value is None else printable_line(str(value))

@@ -11,8 +11,8 @@ from threshr.cli.options import folder_option, set_option
 from threshr.cli.output import local_time, say
 from threshr.crawl import Crawl
 from threshr.errors import PageNotFoundError, ThreshrError, UsageError
-from threshr.operations.one_url.titles import with_title
 from threshr.output.inline import Style
+from threshr.output.markdown import with_title
 from threshr.records.corpus import Page
 from threshr.records.printable import printable
 from threshr.store.folder import CrawlFolder

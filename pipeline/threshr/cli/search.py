@@ -15,7 +15,7 @@ from threshr.cli.output import say
 from threshr.crawl import Crawl
 from threshr.errors import UsageError
 from threshr.operations.search import parse_filters
-from threshr.output.wording import counted, highlighted_runs, one_line
+from threshr.output.wording import counted, highlighted_runs, printable_line
 from threshr.records.printable import printable
 from threshr.search import Hit, Results
 from threshr.search.judgments import read_queries
@@ -77,15 +77,15 @@ def search(
         elif form == "jsonl":
             lines = [_json_line(query_id if queries else None, hit) for hit in results]
         else:
-            lines = [one_line(f"{query_id}: {query}")] * bool(queries) + [_for_people(hit) for hit in results]
+            lines = [printable_line(f"{query_id}: {query}")] * bool(queries) + [_for_people(hit) for hit in results]
         if lines:
             click.echo("\n".join(lines))
         if not queries and (form == "table" or not results):
             say(_summary(results))
         for note in _notes(results):
-            click.echo(one_line(note), err=form != "table")
+            click.echo(printable_line(note), err=form != "table")
         for message in _messages(results):
-            say(one_line(f"{query_id}: {message}" if queries else message))
+            say(printable_line(f"{query_id}: {message}" if queries else message))
 
 
 def _check_for_misspelt_options(words: tuple[str, ...]) -> None:
@@ -112,7 +112,7 @@ def _for_people(hit: Hit) -> str:
     runs = highlighted_runs(hit.snippet, hit.highlights)
     passage = "".join(click.style(printable(text), bold=True) if is_bold else printable(text) for text, is_bold in runs)
     title = " › ".join(dict.fromkeys(filter(None, [hit.title or hit.url, hit.section])))
-    lines = [click.style(one_line(title), bold=True), click.style(one_line(hit.link), fg="cyan")]
+    lines = [click.style(printable_line(title), bold=True), click.style(printable_line(hit.link), fg="cyan")]
     lines += filter(None, passage.split("\n"))
     return f"{hit.rank:>2}. " + "\n    ".join(lines) + "\n"
 

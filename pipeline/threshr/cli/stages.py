@@ -15,8 +15,19 @@ from threshr.records.printable import printable
 from threshr.store.folder import CrawlFolder
 
 
-def _stage_command(name: str, summary: str) -> click.Command:
-    @click.command(name.replace("_", "-"), help=summary)
+class _Fetch(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """People try `fetch URL` for one page, so that mistake gets a better answer than "unexpected argument"."""
+        ctx.allow_extra_args = True
+        if extra := super().parse_args(ctx, args):
+            url = shlex.quote(extra[0])
+            fix = f"`threshr read {url}` prints one page as Markdown, and `threshr crawl {url}` crawls its site."
+            raise UsageError("fetch is one stage of a crawl's round, and takes no URL.", fix)
+        return []
+
+
+def _stage_command(name: str, summary: str, kind: type[click.Command] = click.Command) -> click.Command:
+    @click.command(name.replace("_", "-"), cls=kind, help=summary)
     @with_crawl
     def command(crawl: Crawl) -> None:
         report = crawl.run_stage(name)
@@ -29,27 +40,10 @@ def _stage_command(name: str, summary: str) -> click.Command:
 
 
 generate = _stage_command("generate", "Open a round, and list the URLs that are due.")
+fetch = _stage_command("fetch", "Fetch the open round's list. For one page, see `threshr read URL`.", _Fetch)
 detect_noise = _stage_command("detect_noise", "Learn the templates of the open round's hosts.")
 update = _stage_command("update", "Merge the open round into the crawl, and commit.")
 index = _stage_command("index", "Send new, changed and deleted pages to the index.")
-
-
-class _Fetch(click.Command):
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        """People try `fetch URL` for one page, so that mistake gets a better answer than "unexpected argument"."""
-        ctx.allow_extra_args = True
-        if extra := super().parse_args(ctx, args):
-            url = shlex.quote(extra[0])
-            fix = f"`threshr read {url}` prints one page as Markdown, and `threshr crawl {url}` crawls its site."
-            raise UsageError("fetch is one stage of a crawl's round, and takes no URL.", fix)
-        return []
-
-
-@click.command(cls=_Fetch)
-@with_crawl
-def fetch(crawl: Crawl) -> None:
-    """Fetch the open round's list. For one page, see `threshr read URL`."""
-    click.echo(msgspec.json.encode(crawl.run_stage("fetch")))
 
 
 @click.command()

@@ -4,9 +4,9 @@ import hashlib
 from functools import cached_property
 
 from threshr.fetching.http import PASSING_FAILURES
-from threshr.login.signs import LoginSigns, signs_of
+from threshr.login.signs import LoginSigns, signs_of, tree_in
 from threshr.records.fetching import Outcome, ProbePage, Response
-from threshr.rendering.markup import is_html, lines_of, tree_of
+from threshr.rendering.markup import lines_of
 
 MAX_PROBE_LINES = 16
 _MIN_PRIVATE_CHARS = 100
@@ -33,10 +33,8 @@ class Answer:
     def lines(self) -> dict[str, None]:
         """A file that is no HTML is one line."""
         response = self.response
-        if response.rendered:
-            return lines_of(tree_of(response.rendered))
-        if is_html(response):
-            return lines_of(tree_of(response.body or b"", response.header("content-type") or ""))
+        if (tree := tree_in(response)) is not None:
+            return lines_of(tree)
         return {hashlib.sha512(response.body).hexdigest(): None} if response.body else {}
 
     @property

@@ -41,11 +41,15 @@ def signs_of(response: Response, login_url: str) -> LoginSigns:
     status = response.http_status or 0
     if target := redirect_target(response):
         return LoginSigns(status, target.partition("?")[0], leads_to_login=is_login_address(target, login_url))
+    tree = tree_in(response)
+    return LoginSigns(status) if tree is None else signs_of_page(tree, status)
+
+
+def tree_in(response: Response) -> LexborHTMLParser | None:
+    """As it was rendered, or else as it was served. None if it is no HTML."""
     if response.rendered:
-        return signs_of_page(tree_of(response.rendered), status)
-    if is_html(response):
-        return signs_of_page(tree_of(response.body or b"", response.header("content-type") or ""), status)
-    return LoginSigns(status)
+        return tree_of(response.rendered)
+    return tree_of(response.body or b"", response.header("content-type") or "") if is_html(response) else None
 
 
 def signs_of_page(tree: LexborHTMLParser, status: int = 200) -> LoginSigns:

@@ -1,11 +1,11 @@
 """Discovery over a crawl: its index or an outside engine gives the seeds, and its rounds do the fetching."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 from threshr.errors import UsageError
 from threshr.execution.workspace import Workspace
-from threshr.focus.discovery import Discoverer, Discovery, Step, StoredText
+from threshr.focus.discovery import StoredText
 from threshr.focus.providers import Providers
 from threshr.focus.vectors import MAX_CHARS
 from threshr.operations.search import open_searcher
@@ -32,37 +32,18 @@ def check_request(keywords: str, category: Sequence[object], **counts: int) -> N
             raise UsageError(f"{name} cannot be {count}.", f"give a number from 1 to {LIMITS[name]:,}.")
 
 
-def discover(
-    workspace: Workspace,
-    keywords: str,
-    category: Sequence[Seed],
-    *,
-    iterations: int,
-    limit: int,
-    recruits: int,
-    plain: bool,
-    on_step: Callable[[Step], None],
-) -> Discovery:
-    web = CrawlWeb(workspace)
-    if category:
-        inject(workspace, category)
-        seeds, source = [seed.url for seed in category], "the category"
-    else:
-        seeds, source = web.search(keywords)
-    found = Discoverer(web, recruits, on_step, plain=plain).run(seeds, source, iterations, limit, keywords)
-    catch_up(workspace)
-    return found
-
-
 class CrawlWeb:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace, self._providers = workspace, Providers(workspace.settings)
         self._has_provider = bool(workspace.settings.focus.backlinks_url)
         self.backlink_source = "the provider in focus.backlinks_url" if self._has_provider else "the crawl's links"
 
-    def search(self, keywords: str) -> tuple[list[str], str]:
-        """The seed set, and what gave it."""
+    def seed_set(self, keywords: str, category: Sequence[Seed]) -> tuple[list[str], str]:
+        """The URLs to begin with, and what gave them."""
         settings = self._workspace.settings
+        if category:
+            inject(self._workspace, category)
+            return [seed.url for seed in category], "the category"
         if settings.focus.search_url:
             return self._providers.search(keywords, SEED_PAGES), "the engine in focus.search_url"
         catch_up(self._workspace)

@@ -16,6 +16,7 @@ from threshr.operations.correcting.saving import save_correction
 from threshr.operations.status import harvest_by_round
 from threshr.records.reports import Harvest
 from threshr.rounds.changes import apply_changes
+from threshr.rounds.loop import catch_up
 from threshr.rounds.writing import reload_settings, writing
 from threshr.search.indexing.stage import index
 from threshr.urls.normalise import Normaliser
@@ -127,15 +128,19 @@ class Focus:
         on_step: Callable[[Step], None] = lambda step: None,
     ) -> Discovery:
         """A subject's authorities and hubs, or those that a `category` (URLs or seed files) lacks."""
-        from threshr.operations.discover import check_request, discover
+        from threshr.focus.discovery import Discoverer
+        from threshr.operations.discover import CrawlWeb, check_request
 
         sources = [category] if isinstance(category, str | Path) else list(category)
         seeds = read_seeds(sources, Normaliser(self._workspace.settings.scope.rewrite))
-        counts = {"iterations": iterations, "limit": limit, "recruits": recruits}
-        check_request(keywords, seeds, **counts)
+        check_request(keywords, seeds, iterations=iterations, limit=limit, recruits=recruits)
         with writing(self._workspace, between_rounds=True) as workspace:
             apply_changes(workspace)
-            return discover(workspace, keywords.strip(), seeds, plain=plain, on_step=on_step, **counts)
+            web, keywords = CrawlWeb(workspace), keywords.strip()
+            urls, source = web.seed_set(keywords, seeds)
+            found = Discoverer(web, recruits, on_step, plain=plain).run(urls, source, iterations, limit, keywords)
+            catch_up(workspace)
+            return found
 
     def _need_topic(self) -> None:
         if not self.has_topic:

@@ -13,7 +13,7 @@ import msgspec
 from threshr.errors import UsageError
 from threshr.execution.workspace import Workspace
 from threshr.operations.change_conditions import meeting
-from threshr.output.wording import one_line, shortened
+from threshr.output.wording import printable_line, shortened
 from threshr.records.changes import PageChange, RunOutcome
 
 MAX_CHANGES, MAX_FIELDS = 100, 20
@@ -69,7 +69,7 @@ def _text(crawl: str, outcome: RunOutcome, listed: list[PageChange]) -> str:
     """Slack reads `<` as the start of a link or a mention."""
     lines: list[str] = []
     for line in _lines(crawl, outcome, listed):
-        escaped = html.escape(shortened(one_line(line), MAX_LINE_CHARS), quote=False)
+        escaped = html.escape(shortened(printable_line(line), MAX_LINE_CHARS), quote=False)
         if sum(map(len, lines)) + len(lines) + len(escaped) > MAX_TEXT_CHARS:
             return "\n".join([*lines, "… and more: see threshr diff."])
         lines.append(escaped)

@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import groupby
 
 from threshr.output.footnotes import Footnotes, footnotes_in, without_label
-from threshr.output.inline import Style, inline
+from threshr.output.inline import Style, escape, inline
 from threshr.output.tables import CELLS, MAX_COLUMNS, Grid, grid_of
 from threshr.records.documents import Block, Box, Document
 
@@ -27,6 +27,7 @@ _ALERTS = {
 _ALERT_CLASS = re.compile(r"(?:(?:theme-|markdown-)?(?:admonition|alert|callout)-{1,2}|starlight-aside--)?([a-z]+)")
 _OPENS_LIST = re.compile(r"(?:-|1\.) \S")  # only these can begin a list right under a line of text
 _EVERYTHING = Style()
+_OPENING_LINES = 20
 
 
 def to_markdown(document: Document, blocks: Sequence[Block], style: Style = _EVERYTHING) -> str:
@@ -225,3 +226,15 @@ def _listing(blocks: list[Block]) -> str:
 def fenced(code: str, language: str = "") -> str:
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
     return "\n".join([fence + language, *code.splitlines(), fence]) if code else ""
+
+
+def with_title(title: str, text: str, markdown: str) -> str:
+    """Put the title over the Markdown, unless that opens with a first-level heading or its first lines say it."""
+    title, opening = " ".join(title.split()), text.split("\n", _OPENING_LINES)[:_OPENING_LINES]
+    if not title or markdown.startswith("# ") or _letters(title) in map(_letters, opening):
+        return markdown
+    return f"# {escape(title)}\n\n{markdown}"
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]+", "", text).casefold()

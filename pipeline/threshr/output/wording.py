@@ -19,7 +19,7 @@ def shortened(text: str, max_chars: int) -> str:
     return text if len(text) <= max_chars else text[: max_chars - 1] + "…"
 
 
-def one_line(text: str) -> str:
+def printable_line(text: str) -> str:
     return " ".join(printable(text).split())
 
 

@@ -1,5 +1,6 @@
 """Build Settings from threshr.toml, THRESHR_* variables and overrides, in rising order of precedence."""
 
+import json
 import os
 import re
 import tomllib
@@ -13,7 +14,6 @@ from msgspec import inspect as types
 from threshr.errors import UsageError, suggest
 from threshr.settings import HostSettings, Settings
 from threshr.settings.keys import Key, split_key, type_at, typed_value
-from threshr.settings.lines import line_holding, line_of
 from threshr.settings.section import BadSetting, Section
 from threshr.textfiles import odd_character, read_text
 
@@ -45,7 +45,7 @@ def load_settings(file: Path | None, overrides: Mapping[str, Any], *, environmen
 def locate(file: Path, key: str, value: str = "") -> str:
     """Where a setting, or one value in it, is written: for errors that are found after loading."""
     text = read_text(file, MAX_FILE_BYTES) if file.exists() else ""
-    line_number = line_holding(text, value) if value else line_of(text, split_key(key))
+    line_number = _line_holding(text, value) if value else _line_of(text, split_key(key))
     return f"{file}:{line_number}" if line_number else f"--set {key}"
 
 
@@ -152,5 +152,28 @@ def _elsewhere(name: str) -> str:
 
 
 def _place(text: str, file: Path | None, invalid: _InvalidSetting) -> str:
-    number = line_holding(text, invalid.value) or line_of(text, invalid.key)
+    number = _line_holding(text, invalid.value) or _line_of(text, invalid.key)
     return f"{file}:{number}" if number else str(file or "")
+
+
+def _line_holding(text: str, value: str) -> int:
+    spellings = (json.dumps(value, ensure_ascii=False)[1:-1] + '"', f"{value}'") if value else ()
+    lines = ((n, line) for n, line in enumerate(text.split("\n"), 1) if not line.lstrip().startswith("#"))
+    return next((number for number, line in lines if any(spelling in line for spelling in spellings)), 0)
+
+
+def _line_of(text: str, key: Key) -> int:
+    """The line that writes most of `key`, or 0. tomllib keeps no positions."""
+    table: Key = ()
+    for number, line in enumerate(text.split("\n"), 1):
+        if header := re.match(r"\s*\[+([^\]=]+)\]+\s*(#|$)", line):
+            written = table = split_key(header[1].strip())
+        elif assignment := re.match(r"\s*([\w.\"' :-]+?)\s*=", line):
+            written = table + split_key(assignment[1])
+            if key[: len(written)] == written:
+                return number
+        else:
+            continue
+        if written[: len(key)] == key:
+            return number
+    return 0

@@ -7,9 +7,8 @@ from threshr.operations.one_url.borrowed import Borrowed
 from threshr.operations.one_url.downloader import Downloader
 from threshr.operations.one_url.failures import failure
 from threshr.operations.one_url.opening import open_page, warn_if_partial
-from threshr.operations.one_url.titles import with_title
 from threshr.output.inline import Style
-from threshr.output.markdown import to_markdown
+from threshr.output.markdown import to_markdown, with_title
 from threshr.urls.normalise import Normaliser
 from threshr.urls.seeds import typed_url
 
