@@ -46,6 +46,13 @@ def test_pages_are_what_an_export_gives(crawl):
             assert page.markdown.startswith("# ") == markdown
 
 
+def test_a_warc_file_counts_no_added_document_since_it_cannot_hold_one(tmp_path):
+    (tmp_path / "notes.jsonl").write_text(json.dumps({"id": "rye", "title": "Rye", "text": prose("rye")}))
+    (added := Crawl.create(tmp_path / "crawl")).add(tmp_path / "notes.jsonl")
+    count, warc = exported(added, "warc")
+    assert count == gzip.decompress(warc).count(b"WARC-Type: response") == 0
+
+
 def test_long_texts_get_parquet_row_groups_of_their_own(crawl, monkeypatch):
     together = pq.ParquetFile(io.BytesIO(exported(crawl, "parquet")[1]))
     monkeypatch.setattr("threshr.operations.export.rows._GROUP_BYTES", 10)

@@ -138,4 +138,4 @@ def _write_responses(exported: Exported, out: IO[bytes]) -> int:
     reader = RowReader(tables.folder, warc.COLUMNS)
     rows = as_dicts(tables.run("export/warc_responses", located_bodies=located))
     warc.write_warc((reader.read(address_of(row)) for row in rows), out)
-    return tables.count(located)
+    return tables.count(located, "url like 'http%'")  # an added document was never a response
