@@ -7,9 +7,8 @@ from threshr.operations.one_url.borrowed import Borrowed
 from threshr.operations.one_url.downloader import Downloader
 from threshr.operations.one_url.failures import failure
 from threshr.operations.one_url.opening import open_page, warn_if_partial
-from threshr.operations.one_url.titles import with_title
 from threshr.output.inline import Style
-from threshr.output.markdown import to_markdown
+from threshr.output.markdown import to_markdown, with_title
 from threshr.urls.normalise import Normaliser
 from threshr.urls.seeds import typed_url
 
@@ -34,7 +33,7 @@ def fetch_page(typed: str, borrowed: Borrowed, style: Style) -> Fetched:
     if document.url != url:
         log.warning("%s leads to %s", url, document.url)
     warn_if_partial(page.response)
-    if page.error:
-        log.warning("warning: its template may be left in (%s).", page.error)
+    if cleaned.failure:
+        log.warning("warning: its template may be left in (%s).", cleaned.failure)
     markdown = with_title(page.title, cleaned.text, to_markdown(document, cleaned.illustrated_blocks, style))
     return Fetched(document.url, markdown, document.fields.get("truncated"))
