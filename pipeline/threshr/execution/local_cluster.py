@@ -22,6 +22,7 @@ _DASK_SETTINGS = {
     # Dask would pause a worker near its memory limit until it had spilled, but it holds no data that could spill.
     "distributed.worker.memory.pause": False,
     "distributed.worker.profile.enabled": False,
+    "distributed.admin.low-level-log-length": 0,  # its log of messages would keep a thousand tasks, data and all
     "distributed.admin.tick.interval": "500ms",
     # Without Dask's MALLOC_TRIM_THRESHOLD_, under which each page's tree is handed back to the kernel and faulted in.
     "distributed.nanny.pre-spawn-environ": _ONE_THREAD,

@@ -17,6 +17,7 @@ from threshr.search.letters import fold, normalise
 from threshr.search.stemming import ENGINE_STEMMERS, stemmer_of, stemming_language
 
 MAX_TERM_CHARS = 64
+MAX_MEMO_ENTRIES = 100_000  # some 15 MB, for each of several memos in each process
 Text = str | Iterable[str]  # whole, or already split at white space
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
 
@@ -47,7 +48,7 @@ class _Memo(dict[str, str]):
 
     def __missing__(self, chunk: str) -> str:
         terms = self._analyse(chunk)
-        if len(self) > 200_000:
+        if len(self) > MAX_MEMO_ENTRIES:
             self.clear()
         if len(chunk) <= MAX_TERM_CHARS:
             self[chunk] = terms

@@ -37,7 +37,7 @@ class EmbeddedWriter(IndexFolder):
             for key in keys:
                 kept.pop(key, None)
             to_delete = Query.term_set_query(SCHEMA, "key", keys) if keys else None
-            failures = self._commit(to_delete, chain([first] if first else [], pages), kept)
+            failures = self._commit(to_delete, chain([first] if first else [], pages), kept, replaces=True)
         self._replace(self._boosts_path, encode_boosts(kept, median_boost))
         return failures
 
@@ -50,7 +50,7 @@ class EmbeddedWriter(IndexFolder):
             self.set_record(record)  # before the commit, and after the reading that may fail
 
         boosts: dict[int, float] = {}
-        failures = self._commit(Query.all_query(), pages(), boosts)
+        failures = self._commit(Query.all_query(), pages(), boosts, replaces=False)
         self._replace(self._boosts_path, encode_boosts(boosts, median_boost))
         with self._explained():
             for old in self._other_formats():
@@ -58,8 +58,9 @@ class EmbeddedWriter(IndexFolder):
         return failures
 
     def _commit(
-        self, to_delete: Query | None, pages: Iterable["_Analysed"], boosts: dict[int, float]
+        self, to_delete: Query | None, pages: Iterable["_Analysed"], boosts: dict[int, float], *, replaces: bool
     ) -> dict[str, str]:
+        """With `replaces`, each page's earlier self is deleted, which holds a kilobyte until the commit."""
         failures = {}
         with self._explained():
             writer = open_index(self._path).writer(heap_size=64_000_000, num_threads=1)
@@ -74,7 +75,8 @@ class EmbeddedWriter(IndexFolder):
                     failures[page.url] = f"its text is not valid Unicode: {error}"
                     continue
                 with self._explained():
-                    writer.delete_documents_by_query(Query.term_query(SCHEMA, "key", key))
+                    if replaces:
+                        writer.delete_documents_by_query(Query.term_query(SCHEMA, "key", key))
                     writer.add_document(document)
                 boosts[key] = page.boost
             with self._explained():
