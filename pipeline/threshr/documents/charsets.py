@@ -2,6 +2,7 @@
 
 import codecs
 import re
+import threading
 
 import webencodings
 
@@ -30,6 +31,7 @@ _DETECTED = {
 }
 _MAY_DECLARE = re.compile(r"<meta[^<]{0,2000}?charset", re.I)
 _LONG_ASCII = re.compile(rb"(?<![\0-\x7f])[\0-\x7f]{%d,}" % (2 * CONTEXT_BYTES))
+_detecting = threading.Lock()  # or each of a fetch's threads would load chardet's models for itself
 
 
 def decode(body: bytes, content_type: str, *, markup: bool) -> tuple[str, str]:
@@ -83,6 +85,8 @@ def _prescan(head: str) -> str:
 
 
 def _detected(body: bytes) -> str:
+    if body and body.isascii() and b"\x1b" not in body:  # as most style sheets are. An escape may open ISO-2022-JP
+        return _DETECTED["ascii"]
     import chardet
 
     # A page is put together from parts, and chardet rules UTF-8 out for one pasted byte.
@@ -92,8 +96,9 @@ def _detected(body: bytes) -> str:
     # chardet weighs only the start of what it is given, which in a page may be all script.
     if not body.isascii():
         body = _LONG_ASCII.sub(lambda run: run[0][:CONTEXT_BYTES] + run[0][-CONTEXT_BYTES:], body)
-    found = chardet.detect_all(
-        body, ignore_threshold=True, max_bytes=len(body) + 1, include_encodings=_DETECTED, compat_names=False
-    )
+    with _detecting:
+        found = chardet.detect_all(
+            body, ignore_threshold=True, max_bytes=len(body) + 1, include_encodings=_DETECTED, compat_names=False
+        )
     best = max(found, key=lambda one: one["confidence"] * (DEFAULT_WEIGHT if one["encoding"] == "cp1252" else 1))
     return _DETECTED[best["encoding"] or "cp1252"]

@@ -1,7 +1,9 @@
 """Detect the language of a text: py3langid's probabilities, weighted by what the page declares and its host speaks."""
 
 import re
+import threading
 from collections import defaultdict
+from contextlib import suppress
 from functools import cache, lru_cache
 from itertools import takewhile
 from tempfile import gettempdir
@@ -40,6 +42,7 @@ _OTHER_CODES = frozenset(
 # The model takes such a language for some other, and may be sure of it. Only these guesses speak against it, since
 # they are what a site in a small language has its other pages in.
 _WIDESPREAD = ("de", "en", "es", "fr", "ru", "zh")
+_loading = threading.Lock()
 
 
 def language_of(text: str, declared: str = "", charset: str = "", host_language: str = "") -> str:
@@ -93,8 +96,23 @@ def _usual(code: str) -> str:
     return _USUAL_CODES.get(code, code)
 
 
-@cache
+def load_model_meanwhile() -> None:
+    """Unpacking it takes half a second, most of which another core can spend."""
+
+    def load() -> None:
+        with suppress(ThreshrError):  # the first page that needs it tries again, and reports it
+            language_model()
+
+    threading.Thread(target=load).start()
+
+
 def language_model() -> Any:
+    with _loading:
+        return _model()
+
+
+@cache
+def _model() -> Any:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
     try:

@@ -54,6 +54,10 @@ class Run:
 
     def to_the_end(self, on_progress: Callable[[Progress], None] = lambda progress: None) -> None:
         has_listed = False
+        if self._may_fetch() and not self._workspace.folder.head().rounds:  # a later run may find no new page
+            from threshr.outline.language import load_model_meanwhile
+
+            load_model_meanwhile()
         while self.has_another_round(is_likely=has_listed):
             if self._is_time_to_index():
                 self.index_so_far()
