@@ -1,6 +1,8 @@
 """How many of discover's top 20 authorities are on the subject, on a full crawl of the served Wikispeedia site.
 
 python benchmarks/focus_discover.py FOLDER CRAWL_DIR [tuning]     the crawl is made if it is not there
+
+discover's constants were chosen on the `tuning` keywords, not on the six that are measured.
 """
 
 import sys

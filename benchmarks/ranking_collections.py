@@ -2,7 +2,7 @@
 
     python benchmarks/ranking_collections.py FOLDER...
 
-Each folder holds docs.jsonl (id, title, text), queries.tsv and qrels.txt. docs/ranking.md names the data's origin.
+Each folder holds docs.jsonl (id, title, text), queries.tsv and qrels.txt. docs/measurements.md names the data's origin.
 """
 
 import argparse

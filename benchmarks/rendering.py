@@ -1,4 +1,4 @@
-"""CPU of a mixed crawl, beside Crawl4AI with its browser. docs/browser.md has the method.
+"""CPU of a mixed crawl, beside Crawl4AI with its browser. docs/measurements.md has the method.
 
 python benchmarks/rendering.py --peer-python VENV/bin/python --app FOLDER --static FOLDER --static FOLDER ...
 """

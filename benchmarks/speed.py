@@ -1,4 +1,4 @@
-"""threshr's speed and memory, beside its peers. docs/benchmarks.md has the method and the results.
+"""threshr's speed and memory, beside its peers. docs/measurements.md has the method and the results.
 
 python benchmarks/speed.py whole --site blog=FOLDER
 python benchmarks/speed.py beside --checkout FOLDER

@@ -20,6 +20,7 @@ x-dask-tls: &dask-tls
   DASK_DISTRIBUTED__COMM__TLS__CLIENT__CERT: /dask/key.pem
   DASK_DISTRIBUTED__COMM__TLS__SCHEDULER__CERT: /dask/key.pem
   DASK_DISTRIBUTED__COMM__TLS__WORKER__CERT: /dask/key.pem
+  DASK_DISTRIBUTED__ADMIN__LOW_LEVEL_LOG_LENGTH: "0"  # the log would keep a thousand tasks in memory
 
 x-airflow: &airflow
   <<: *threshr
@@ -123,6 +124,8 @@ services:
       DASK_DISTRIBUTED__WORKER__MEMORY__PAUSE: "False"
     # Chromium's sandbox needs user namespaces, which Docker's default profile forbids. Compose reads the file,
     # relative to this one's folder, and sends it to the engine. See docs/production.md.
+    # Beside Docker's default, it allows the namespaces of Chromium's sandbox. It refuses ptrace, 32-bit programs, and
+    # sockets other than Unix, IP and two kinds of netlink.
     security_opt:
       - seccomp=${DASK_WORKER_SECCOMP:-./seccomp.json}
     deploy:

@@ -41,6 +41,7 @@ start() {
     # Dask runs code for whoever connects, and every user of this machine can reach loopback.
     "$root/infra/dask-key.sh" "$run/dask.pem"
     export DASK_DISTRIBUTED__COMM__REQUIRE_ENCRYPTION=True
+    export DASK_DISTRIBUTED__ADMIN__LOW_LEVEL_LOG_LENGTH=0  # the log would keep a thousand tasks in memory
     for setting in CA_FILE CLIENT__CERT SCHEDULER__CERT WORKER__CERT; do
         export "DASK_DISTRIBUTED__COMM__TLS__$setting=$run/dask.pem"
     done

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import socket
 import subprocess
 import sys
@@ -17,7 +18,7 @@ import pytest
 
 from airflow_service import listening
 from dask_service import assert_closed_to_strangers
-from sites import THRESHR, Reply, article, found, village, wait_until
+from sites import THRESHR, Reply, article, cli, found, village, wait_until
 from threshr import Crawl, ThreshrError, UsageError
 from threshr.execution import dask_map, workers
 from threshr.settings import DaskSettings
@@ -158,6 +159,7 @@ def test_a_local_cluster_runs_code_for_nobody_else_and_serves_no_http():
 
 
 def test_a_local_cluster_imports_from_no_shared_folder_and_leaves_no_key(tmp_path, monkeypatch):
+    workers.start_fork_server()  # whose socket stays until this process ends
     monkeypatch.setenv("TMPDIR", str(tmp_path))
     monkeypatch.setattr(tempfile, "tempdir", None)
     shared = tmp_path / "dask-scratch-space"  # Dask's default, as another user might have made it
@@ -169,6 +171,33 @@ def test_a_local_cluster_imports_from_no_shared_folder_and_leaves_no_key(tmp_pat
         assert not any(b"PRIVATE KEY" in file.read_bytes() for file in tmp_path.rglob("*") if file.is_file())
     assert list(tmp_path.rglob("*")) == [shared]
     assert [entry for entry in sys.path if entry.startswith(str(tmp_path))] == []
+
+
+def test_a_later_cluster_of_one_process_has_the_variables_of_its_own_time(monkeypatch):
+    seen = []
+    for kept, dropped in (("FIRST_TOKEN", "SECOND_TOKEN"), ("SECOND_TOKEN", "FIRST_TOKEN")):
+        monkeypatch.setenv(kept, "set")
+        monkeypatch.setenv("HOME_OF_TEST", kept)
+        monkeypatch.delenv(dropped, raising=False)
+        with local_cluster() as local:
+            seen.append(local.map(os.getenv, ["FIRST_TOKEN", "SECOND_TOKEN", "HOME_OF_TEST"], on_dask=True))
+    assert seen == [["set", None, "FIRST_TOKEN"], [None, "set", "SECOND_TOKEN"]]
+
+
+def test_streamed_results_come_in_order_and_tasks_are_taken_only_a_wave_ahead():
+    taken = []
+    with local_cluster() as local:
+        results = local.stream(abs, (taken.append(n) or -n for n in range(9)), workers=1)
+        assert next(results) == 0 and len(taken) == 4
+        assert list(results) == list(range(1, 9))
+
+
+def test_workers_import_nothing_from_the_working_folder(tmp_path, serve):
+    for name in ("distributed", "numpy", "selectors"):
+        (tmp_path / f"{name}.py").write_text("open('imported', 'w')")
+    settings = ["--set=dask.scheduler=local", "--set=dask.workers=1"]
+    cli("crawl", serve({"/": article("home")}).url(), "--delay=0", *settings, cwd=tmp_path)
+    assert not (tmp_path / "imported").exists()
 
 
 @pytest.mark.parametrize(("file", "cause"), [(None, "needs a certificate"), ("absent.pem", "cannot be read")])

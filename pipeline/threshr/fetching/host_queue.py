@@ -121,7 +121,7 @@ class HostQueue:
         return robots.RobotsRules(text, self._limits.robot_names, is_overruled=self._is_overruled(state))
 
     def _is_overruled(self, state: HostState) -> bool:
-        return "robots.txt" in self._partition.settings.for_host(state.host).ignore
+        return not self._partition.settings.obeys_robots(state.host)
 
     def _fetch_robots(self, origin: str, state: HostState) -> None:
         request = self._robots_requests.setdefault(origin, FetchRequest(f"{origin}/robots.txt", state.host))

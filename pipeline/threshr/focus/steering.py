@@ -1,4 +1,7 @@
-"""One step of a topical focus: learn from the pages so far, judge them, and order the URLs that they link to."""
+"""One step of a topical focus: learn from the pages so far, judge them, and order the URLs that they link to.
+
+Each round learns afresh and stores its weights as Parquet, so that no model is ever unpickled.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

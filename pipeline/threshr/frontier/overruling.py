@@ -11,7 +11,7 @@ def stored_rules(workspace: Workspace, tables: Tables, only_host: str = "") -> d
     """By origin: each robots.txt that the crawl last read, under today's settings."""
     rules, names = {}, workspace.settings.fetch.robot_names
     for host, files in tables.select("host_states", "host, robots", "$host in ('', host)", host=only_host):
-        is_overruled = "robots.txt" in workspace.settings.for_host(host).ignore
+        is_overruled = not workspace.settings.obeys_robots(host)
         for file in files or ():
             if file["text"]:
                 rules[file["origin"]] = RobotsRules(file["text"], names, is_overruled=is_overruled)

@@ -162,13 +162,13 @@ class DuplicateSettings(Section, frozen=True):
 class DaskSettings(Section, frozen=True):
     scheduler: Annotated[
         str,
-        Meta(description="`auto` starts a local cluster for large rounds, `local` for all; or `tcp://host:port`."),
+        Meta(description="`auto` starts a local cluster for large rounds, `local` for all; or `tls://host:port`."),
     ] = "auto"
     workers: Annotated[int, Meta(ge=0, le=1024, description="Processes of a local cluster; 0 is one a core.")] = 0
 
     def __post_init__(self) -> None:
         if self.scheduler not in ("auto", "local") and not self.scheduler.startswith(("tcp://", "tls://")):
-            raise BadSetting("scheduler", f'"{self.scheduler}" is no scheduler.', "use auto, local or tcp://host:port.")
+            raise BadSetting("scheduler", f'"{self.scheduler}" is no scheduler.', "use auto, local or tls://host:port.")
 
 
 class StoreSettings(Section, frozen=True):

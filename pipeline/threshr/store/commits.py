@@ -1,4 +1,8 @@
-"""Create a crawl, add commits to it, and delete the files that no reader can still need."""
+"""Create a crawl, add commits to it, and delete the files that no reader can still need.
+
+The state is immutable Parquet, not a DuckDB file. Such a file has one writer and then no readers, so an open shell
+would stop the crawl.
+"""
 
 import time
 import uuid

@@ -4,6 +4,7 @@ from datetime import datetime
 
 import msgspec
 
+# Format 1 is threshr 0.1's. Format 2 cut a large crawl into ranges, and format 3 cuts it into shards.
 FORMAT_VERSION = 3
 NORMALISER_VERSION = 1
 

@@ -1,6 +1,6 @@
 """The columns of every stored table.
 
-A table may gain a column, which older files read as null. Any other change needs a migration: see docs/storage.md.
+A table may gain a column, which older files read as null. Any other change needs a migration: see docs/developing.md.
 """
 
 from typing import Annotated, Any, get_args, get_origin, get_type_hints

@@ -1,4 +1,10 @@
-"""Cut a large crawl's URLs and documents into shards, and open some of them. docs/storage.md explains the layout."""
+"""Cut a large crawl's URLs and documents into shards, and open some of them.
+
+A shard holds whole hosts, so that patterns, templates and the deletion guard see all of a host. Only a large host's
+unfetched URLs fill further shards. Links to a closed shard wait in the inbox, and its share of OPIC's cash waits as a
+`Dividend`. Priority is exact only among the open shards, so a sharded crawl fetches in another order and gets other
+scores, but ends with the same pages.
+"""
 
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence

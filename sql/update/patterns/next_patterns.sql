@@ -2,6 +2,7 @@
 -- one round may try: its `quota`. That is null for a proven pattern and 0 for a retired one.
 -- A pattern starts with a trial, which its failures use up. Each success buys it 30 more, but the first only ten,
 -- since the first page of any sort seems new, even a tool's. Evidence halves in 90 days.
+-- The numbers were tuned on local installations of wikis, shops, forges and other web software.
 -- Grain: one row per host and pattern, if it was tried twice.
 -- Reads: alias_parts, pattern_evidence, round_hosts, tried_urls
 -- Only with: round_hosts

@@ -16,15 +16,8 @@ from threshr.pages.rules import UrlRules, rules_for
 from threshr.records.previews import Preview
 from threshr.rounds.changes import filters_changed
 from threshr.rounds.checks import check_settings
-from threshr.rounds.detect_noise import (
-    LearnTask,
-    LearntModel,
-    SampleReader,
-    host_samples,
-    learn_hosts,
-    with_learnt_models,
-    with_samples,
-)
+from threshr.rounds.detect_noise import host_samples, with_learnt_models, with_samples
+from threshr.rounds.learning_tasks import LearnTask, LearntModel, SampleReader, learn_hosts
 from threshr.rounds.parse import models_for, parse_item, work_list
 from threshr.settings import Settings
 from threshr.store.schemas import SEGMENT

@@ -1,4 +1,8 @@
-"""The requests to S3, for the objects under one prefix, with their errors in words."""
+"""The requests to S3, for the objects under one prefix, with their errors in words.
+
+They go through boto3. obstore 0.12 needs it anyway to read an AWS profile, and reports a put whose answer was lost as
+another writer's.
+"""
 
 import io
 import logging
