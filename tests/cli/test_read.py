@@ -200,11 +200,12 @@ def test_each_hop_is_guarded(serve, forward):
     assert not {"/drafts/rye", "/logout", "/11"} & set(site.paths) and other.paths == ["/robots.txt"]
 
 
-def test_the_fix_for_robots_txt_works_and_parse_does_not_read_it(serve):
+def test_parse_obeys_robots_txt_too_and_the_fix_works_for_both(serve):
     site = serve({"/robots.txt": "User-agent: *\nDisallow: /", "/": redirect("/a"), "/a": article("barley")})
-    assert json.loads(cli("parse", site.url()).stdout)["title"] == "On barley" and site.all_paths == ["/", "/a"]
+    assert "forbidden by robots.txt" in cli("parse", site.url(), status=1).stderr and site.all_paths == ["/robots.txt"]
     setting = refusal(site.url()).rpartition("--set ")[2].strip("'")
     assert prose("barley") in cli("read", site.url(), "--set", setting).stdout
+    assert json.loads(cli("parse", site.url(), "--set", setting).stdout)["title"] == "On barley"
 
 
 @pytest.mark.parametrize("headers", [{}, {"Retry-After": "3600"}])
@@ -276,4 +277,4 @@ def test_a_page_of_scripts_is_rendered(serve):
     with tempfile.TemporaryDirectory() as scratch:  # tmp_path is too long for the name of Chromium's socket
         done = cli("read", site.url(), env={"TMPDIR": scratch})
         assert done.stdout == f"# Farm\n\n{prose('app')}\n" and not any(Path(scratch).iterdir())
-    assert json.loads(cli("parse", site.url()).stdout)["problem"] == "needs_javascript"
+    assert json.loads(cli("parse", site.url()).stdout)["text"].endswith(prose("app"))

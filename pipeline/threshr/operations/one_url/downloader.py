@@ -28,9 +28,7 @@ from threshr.urls.normalise import Normaliser, host_of
 
 log = logging.getLogger(__name__)
 
-# `plain` reads no robots.txt, fills in no log-in form and runs no script. `links` does all three, which is enough to
-# find a page's links. `text` adds its style sheets.
-Purpose = Literal["plain", "links", "text"]
+Purpose = Literal["links", "text"]  # a page's text also needs its style sheets
 Refusal = Callable[[str], str | None]  # why a redirect to this URL must not be followed
 
 MAX_SHEET_DELAY = 1  # seconds: a person is waiting, and a page may have twenty sheets
@@ -130,11 +128,11 @@ class Downloader:
             answers.append(_unrequested(request.url, Outcome.FAILED, reason))
         return answers
 
-    def _fetcher(self, partition: Partition) -> Fetcher | None:
+    def _fetcher(self, partition: Partition) -> Fetcher:
         if self._purpose == "text":
             sheets = self._sheets
             return SheetFetcher(self._pages, self._client, partition, self.filter, sheets, max_delay=MAX_SHEET_DELAY)
-        return self._pages if self._purpose == "links" else None
+        return self._pages
 
     def _partition(self, record: Callable[[Response], None], refusal: Refusal) -> Partition:
         return Partition(
@@ -148,11 +146,7 @@ class Downloader:
         )
 
     def _state(self, host: str) -> HostState:
-        if host not in self.hosts and self._purpose == "plain":
-            expires_at = time.time() + robots.CACHE_SECONDS
-            allow_all = [RobotsFile(f"{scheme}://{host}", "", expires_at) for scheme in ("http", "https")]
-            self.hosts[host] = HostState(host, robots=allow_all)
-        elif host not in self.hosts:
+        if host not in self.hosts:
             self.hosts[host] = self._borrowed.host_state(host)
         return self.hosts[host]
 

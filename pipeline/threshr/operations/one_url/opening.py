@@ -36,6 +36,14 @@ def document_of(processor: PageProcessor, response: Response) -> Document:
     return processor.document(response.url, response.rendered, headers, was_rendered=True, styles=response.styles)
 
 
+def open_alone(url: str, borrowed: Borrowed) -> Opened:
+    """The one page that a person asked for."""
+    with Downloader(borrowed.without_delay(), url, "text") as downloader:
+        page = open_page(url, borrowed, downloader, downloader.unsafe)
+    warn_if_partial(page.response)
+    return page
+
+
 def open_page(
     typed: str, borrowed: Borrowed, downloader: Downloader, refusal: Refusal, *, guesses_sitemap: bool = False
 ) -> Opened:

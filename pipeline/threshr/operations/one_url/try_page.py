@@ -6,11 +6,8 @@ from typing import Any
 from urllib.parse import quote
 
 from threshr.operations.one_url.borrowed import Borrowed
-from threshr.operations.one_url.downloader import Downloader
-from threshr.operations.one_url.failures import failure
-from threshr.operations.one_url.opening import document_of
+from threshr.operations.one_url.opening import document_of, open_alone
 from threshr.pages.process import PageProcessor
-from threshr.records.fetching import Outcome
 from threshr.textfiles import read_bytes
 from threshr.urls.normalise import Normaliser, host_of
 from threshr.urls.seeds import is_path, typed_url
@@ -25,12 +22,7 @@ def try_document(target: str, borrowed: Borrowed, as_url: str | None) -> dict[st
         url = typed_url(as_url, normalise) if as_url else f"https://files.invalid/{quote(Path(target).name)}"
         document = processor.document(url, read_bytes(Path(target), settings.fetch.max_bytes), [])
     else:
-        url = typed_url(target, normalise)
-        with Downloader(borrowed.without_delay(), url, "plain") as downloader:
-            response = downloader.get(url, downloader.unsafe)
-        if response.outcome is not Outcome.OK:
-            raise failure(url, response.url, response.reason or "", response.detail)
-        document = document_of(processor, response)
+        document = document_of(processor, open_alone(typed_url(target, normalise), borrowed).response)
     page = processor.page(document, borrowed.template(host_of(document.url)))
     links = [
         {"url": one.to_url, "anchor": one.anchor, "use_for_scoring": one.use_for_scoring} for one in page.outlinks()
