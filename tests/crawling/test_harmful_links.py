@@ -49,8 +49,9 @@ def test_the_summary_and_explain_give_the_rule_that_allows_a_refused_link(serve,
     assert set(site.paths) == {"/robots.txt", "/admin/"}
     assert f"2  {site.url('/admin/orders/7/refund')}: its address names a change" in said
     [rule] = re.findall(r"'(\+.*refund.*)'", said)
-    for url in ("/admin/orders/8/refund", "/admin/"):
-        assert rule in cli("explain", site.url(url), "--dir", crawl.folder).stdout
+    link, page = (cli("explain", site.url(f"/admin/{to}"), "--dir", crawl.folder) for to in ("orders/8/refund", ""))
+    assert rule in link.stdout.partition("Not requested")[2] and "Not requested" not in page.stdout
+    assert rule in page.stdout.partition("Its links that are not requested")[2]
 
     Crawl(crawl.folder, settings={"scope.rules": ["+/admin/", rule, "-."]}).run()
     assert set(site.paths) == {"/robots.txt", "/admin/", "/admin/orders/7/refund", "/admin/orders/8/refund"}

@@ -38,7 +38,8 @@ def _explanation_lines(found: "Explanation") -> Iterator[str]:
     yield f"Not in the index ({found.reason}): {in_words(found.reason)}." if found.reason else "In the index."
     yield from _correction_lines(found.correction)
     yield from (f"The crawl knows {url}" for url in found.similar)
-    if found.refusals:
+    is_refused = any(one.example == found.url for one in found.refusals)
+    if is_refused:
         yield from refusal_lines(found.refusals)
     if not (facts := found.facts):
         return
@@ -92,6 +93,8 @@ def _explanation_lines(found: "Explanation") -> Iterator[str]:
         yield f"\nLinked from {counted(facts['inlink_count'], 'page')}:"
     for link in facts["inlinks"] or ():
         yield f'  {"scores  " if link["use_for_scoring"] else "no score"}  {link["from_url"]}  "{link["anchor"]}"'
+    if found.refusals and not is_refused:
+        yield from refusal_lines(found.refusals, "\nIts links that are not requested, since each")
     yield from _block_lines(found)
 
 

@@ -83,8 +83,8 @@ def print_index_trouble(report: IndexReport) -> None:
         say("\n".join(f"  {url}: {why}" for url, why in report.failures.items()))
 
 
-def refusal_lines(refusals: Iterable[Refusal]) -> Iterator[str]:
-    yield "Not requested, since it may change something. If it only reads, add its rule to scope.rules:"
+def refusal_lines(refusals: Iterable[Refusal], heading: str = "Not requested, since it") -> Iterator[str]:
+    yield f"{heading} may change something. If it only reads, add its rule to scope.rules:"
     for one in refusals:
         yield f"{one.count:>7,}  {one.example[:200]}: {one.sign}"
         yield f"         '{one.rule}'"
