@@ -60,4 +60,4 @@ def test_a_store_of_markdown_follows_the_changes(serve, crawled):
     assert told(lines(crawl, links=False, **bare_cursor)) == {"/edited": False, "/gone": True}
     assert len(lines(crawl, **bare_cursor)[:-1]) == 5  # the store has no links yet, so it needs every page
     since = {path_of(row["url"]): row["markdown"] for row in lines(crawl, since=began)}
-    assert since == {"/edited": fresh[site.url("/edited")]["markdown"], "/gone": None}
+    assert since == {path: fresh[site.url(path)]["markdown"] for path in ("/edited", "/relinked")} | {"/gone": None}

@@ -238,6 +238,17 @@ def test_a_cursor_without_a_stamp_gives_everything(notes, caplog):
     assert "Every page is exported again" in caplog.text
 
 
+@pytest.mark.parametrize("options", [{"fields": "markdown"}, {"format": "markdown"}, {"chunk_words": 300}])
+def test_a_time_gives_a_page_whose_link_changed_wherever_links_are_written(farm, options):
+    site, crawl = farm
+    began = datetime.now(UTC)
+    publish(site, {"/a": page(sections("a"), link="/moved"), "/b": page(sections("b"), head="<!-- served at noon -->")})
+    crawl.run(refetch=True)
+    assert crawl.export(out := io.BytesIO(), since=began, **options) == 1 and b"/moved" in out.getvalue()
+    assert crawl.export(io.BytesIO(), since=began) == 0
+    assert crawl.export(io.BytesIO(), since=datetime.now(UTC), **options) == 0
+
+
 def test_a_time_misses_nothing_that_was_being_committed_just_then(notes, monkeypatch):
     crawl, add = notes
     add("rye")

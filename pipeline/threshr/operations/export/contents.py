@@ -44,7 +44,7 @@ def contents(exported: Exported) -> Iterator[tuple[Row, Content]]:
 
 
 def changed_contents(exported: Exported, write: Callable[[Row, Content], T]) -> Iterator[tuple[Row, T]]:
-    """What `write` makes of each page, unless it made the same of the page's body at the cursor.
+    """What `write` makes of each page, unless it made the same of the page's body at the cursor or the time.
 
     The crawl compares text only. Whether a new body changed a link or an image shows here.
     """
@@ -78,8 +78,8 @@ class _Reader:
         exported, tables, host = self._exported, self._tables, None
         located = locate_bodies(tables, exported.where("is_live").pages)
         models = tables.keep(tables["models"])  # a running crawl may delete their file
-        rounds = exported.after.rounds if exported.after else None
-        bodies = tables.make("bodies", located_bodies=located, exported_pages=exported.pages, rounds=rounds)
+        then = {"rounds": exported.after.rounds if exported.after else None, "since": exported.since}
+        bodies = tables.make("bodies", located_bodies=located, exported_pages=exported.pages, **then)
         columns = tables.db.table(bodies.source).columns
         for values in tables.stream(bodies, "*", size=1):
             row = dict(zip(columns, values, strict=True))
@@ -90,7 +90,7 @@ class _Reader:
             del content
 
     def earlier_content(self, row: Row) -> Content | None:
-        """What a page with a new body and the same text held at the cursor, if that is still stored."""
+        """What a page with a new body and the same text held at the cursor or the time, if that is still stored."""
         if row["earlier_file"] is None:
             return None
         try:

@@ -53,10 +53,10 @@ def export(
         elif format == "markdown":
             count = _write_markdown(exported, out, style)
         else:
-            listed, with_deletions = exported, cursor is not None or selection.since is not None
-            if cursor is not None:
-                # Only Markdown has links and images, so a new body with the same text changes no other column.
-                listed = exported.where("is_live" if has_markdown else "is_live and has_new_text")
+            with_deletions = cursor is not None or selection.since is not None
+            listed = exported if cursor is None else exported.where("is_live")
+            if not has_markdown:  # only that has links and images, so a new body with the same text changes no column
+                listed = listed.where("has_new_text")
             if fields:
                 count = write_fields(listed, out, format, fields, style, with_deletions=with_deletions)
             else:

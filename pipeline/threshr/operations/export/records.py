@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 
 from threshr.errors import UsageError
 from threshr.execution.workspace import Workspace
-from threshr.operations.export.contents import Content, Row, changed_contents, contents
+from threshr.operations.export.contents import Content, Row, changed_contents
 from threshr.operations.export.rows import stored_rows
 from threshr.operations.export.selection import START, Exported, Selection, Snapshot
 from threshr.output.chunks import MarkedText
@@ -74,9 +74,9 @@ def chunks_snapshot(workspace: Workspace, selection: Selection, cursor: str | No
 
 
 def pages_with_markdown(exported: Exported, style: Style) -> Iterator[Page]:
-    for row, content in contents(exported):
-        yield page_of(row, content.text, content.markdown(style))
-        del content
+    for _, page in changed_contents(exported, lambda row, content: page_of(row, content.text, content.markdown(style))):
+        yield page
+        del page
 
 
 def chunked_pages(exported: Exported, chunking: Chunking) -> Iterator[Change]:

@@ -85,6 +85,7 @@ class Exported:
     tables: Tables
     pages: Relation  # with the columns of sql/export/selected_pages.sql
     after: Cursor | None = None  # since which they have changed
+    since: datetime | None = None  # in place of a cursor
 
     def where(self, condition: str) -> "Exported":
         return replace(self, pages=filtered(self.pages, condition))
@@ -150,7 +151,7 @@ class Snapshot:
                     log.warning("Every page is exported again, with all that were ever removed: %s.", cause)
                 after = {"commit": self.after.commit, "rounds": self.after.rounds}
                 pages = selected.make("changed_pages", wants_all=bool(cause), **after)
-            yield Exported(self.workspace, tables, pages, self.after)
+            yield Exported(self.workspace, tables, pages, self.after, since)
 
     def _why_all(self, tables: Tables, after: Cursor) -> str:
         if after.commit < self.commit.changes_after:
