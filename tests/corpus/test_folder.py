@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import tracemalloc
+from pathlib import Path
 
 import pytest
 
@@ -205,6 +206,31 @@ def test_a_record_that_names_what_no_export_writes_is_refused(tmp_path, name):
 def test_two_exports_do_not_write_at_once(tmp_path):
     with opened_folder(tmp_path), pytest.raises(UsageError, match="another export"):
         sync(tmp_path, {})
+
+
+def test_a_power_cut_leaves_no_file_that_passes_for_an_edited_one(tmp_path, monkeypatch):
+    sync(tmp_path, {"one": "first"})
+    on_disk, record, fsync = {}, tmp_path / STATE / "record", os.fsync
+
+    def note_and_sync(descriptor):
+        about = os.fstat(descriptor)
+        fsync(descriptor)
+        on_disk[about.st_ino] = max(about.st_size, on_disk.get(about.st_ino, 0))
+
+    def checked(name_it):
+        def name(scratch, path):
+            digest = hashlib.sha256(scratch.read_bytes()).hexdigest().encode()
+            assert on_disk.get(scratch.stat().st_ino) == scratch.stat().st_size
+            assert path == record or digest in record.read_bytes()[: on_disk[record.stat().st_ino]]
+            name_it(scratch, path)
+
+        return name
+
+    monkeypatch.setattr(os, "fsync", note_and_sync)
+    monkeypatch.setattr(os, "link", checked(os.link))
+    monkeypatch.setattr(Path, "replace", checked(Path.replace))
+    assert sync(tmp_path, {"one": "second", "two": "third!"}) == {"one.md": "written", "two.md": "written"}
+    assert (tmp_path / "a.test").stat().st_ino in on_disk
 
 
 def test_a_run_that_is_killed_at_any_step_is_put_right_by_the_next(tmp_path):

@@ -2,12 +2,16 @@
 
 A record in the folder holds each such file's digest, and a file is the export's only while it still has that digest.
 Each line is added before the step that it tells of, so the next run knows all that a killed one may have left.
+The line and the file's bytes are on the disk before the file gets its name, so the same holds after a power cut.
 """
 
 import hashlib
+import os
 import re
 import stat
+from collections import deque
 from collections.abc import Iterable, Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from typing import IO, Literal, NamedTuple
@@ -19,6 +23,8 @@ from threshr.store.files import remove_scratch, written_aside
 from threshr.store.page_names import SUFFIX, file_name, site_folders
 
 STATE = ".threshr-export"
+_WRITERS = 8  # files that wait for the disk at once, and so share its syncs
+_SMALL_BYTES = 2**16  # a larger file is not held while the next page is read
 _FOLDER = "folder"  # in the record, in place of a digest
 # No part of a name begins with a dot, so none leads out of the folder, or into `.git`.
 _PART = r"[^./\\\x00-\x20][^/\\\x00-\x20]{0,200}"
@@ -52,16 +58,18 @@ def opened_folder(target: str | Path) -> Iterator["ExportFolder"]:
             digests = _read_record(record)
             _write_record(record, digests)  # without a line that was cut short
             journal = record.open("ab")
-        with journal:
-            yield ExportFolder(root, digests, journal)
+        with journal, ThreadPoolExecutor(_WRITERS) as writers:
+            yield (folder := ExportFolder(root, digests, journal, writers))
+            folder.wait()
         with _explained(root):
             _write_record(record, digests)
 
 
 class ExportFolder:
-    def __init__(self, root: Path, digests: dict[str, tuple[str, ...]], journal: IO[bytes]) -> None:
+    def __init__(self, root: Path, digests: dict[str, tuple[str, ...]], journal: IO[bytes], writers: Executor) -> None:
         self._root, self._digests, self._journal = root, digests, journal
         self._current: set[str] = set()
+        self._writers, self._writes = writers, deque[Future[None]]()
 
     def write(self, url: str, content: bytes) -> Handled:
         name, digest = file_name(url), hashlib.sha256(content).hexdigest()
@@ -84,6 +92,7 @@ class ExportFolder:
 
     def remove_others(self, hosts: Iterable[str]) -> Iterator[Handled]:
         """Remove what earlier exports wrote for these hosts and this one has not. Other hosts are another crawl's."""
+        self.wait()
         sites = {folder for host in hosts for folder in site_folders(host)}
         # Backwards, a folder comes after all that is in it.
         for name in sorted(self._digests.keys() - self._current, reverse=True):
@@ -92,6 +101,12 @@ class ExportFolder:
                     handled = self._remove(name)
                 if handled:
                     yield handled
+
+    def wait(self, *, until_left: int = 0) -> None:
+        """For the files that are being written."""
+        with _explained(self._root):
+            while len(self._writes) > until_left:
+                self._writes.popleft().result()
 
     def _remove(self, name: str) -> Handled | None:
         path, digests = self._root / name, self._digests.pop(name)
@@ -114,10 +129,14 @@ class ExportFolder:
                 self._note(folder, _FOLDER)
                 (self._root / folder).mkdir()
         self._note(name, digest)
-        # Syncing each of many small files would take longer than all the rest.
-        path, state = self._root / name, self._root / STATE
-        with written_aside(path, only_if_absent=is_new, durable=False, scratch_folder=state) as scratch:
-            scratch.write_bytes(content)
+
+        def write() -> None:
+            with written_aside(self._root / name, only_if_absent=is_new, scratch_folder=self._root / STATE) as scratch:
+                scratch.write_bytes(content)
+                os.fsync(self._journal.fileno())
+
+        self._writes.append(self._writers.submit(write))
+        self.wait(until_left=0 if len(content) > _SMALL_BYTES else _WRITERS)
 
     def _note(self, name: str, digest: str) -> None:
         self._journal.write(f"{digest} {name}\n".encode())
