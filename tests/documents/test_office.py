@@ -2,6 +2,8 @@
 
 import io
 import mailbox
+import re
+import struct
 import zipfile
 from datetime import date
 from email.message import EmailMessage
@@ -257,6 +259,50 @@ def test_raised_and_struck_text_in_every_kind_of_workbook():
     ods = {"mimetype": "application/vnd.oasis.opendocument.spreadsheet", "META-INF/manifest.xml": "<manifest/>"}
     for body in (saved(new), replaced(saved(new), shared), saved(old), zipped(ods | {"content.xml": content})):
         assert read(body)[1].text == "Sheet\n\n<10^6\t~~140~~\tplain"
+
+
+def test_links_in_every_kind_of_workbook():
+    rye, oats = "http://mill.test/rye?a=1", "http://mill.test/oats"
+    new, old = openpyxl.Workbook(), xlwt.Workbook()
+    new.active.append([None, "Rye", 0.62, "Top"])
+    new.active["B1"].hyperlink, new.active["C1"].hyperlink, new.active["D1"].hyperlink = rye, oats, "#Sheet!A1"
+    new.active["C1"].number_format = "0%"
+    formula = {
+        "xl/worksheets/sheet1.xml": lambda xml: re.sub(
+            '<c r="B1".*?</c>|<hyperlink [^>]*"B1"[^>]*>',
+            lambda found: f'<c r="B1" t="str"><f>HYPERLINK("{rye}","Rye")</f><v>Rye</v></c>' * (found[0][1] == "c"),
+            xml,
+        )
+    }
+
+    def xls_link(column, url):
+        guid, address = bytes.fromhex("c9ea79f9bace118c8200aa004ba90b"), f"{url}\0".encode("utf-16-le")
+        data = struct.pack("<4H16s2I16sI", 0, 0, column, column, b"\xd0" + guid, 2, 3, b"\xe0" + guid, len(address))
+        return struct.pack("<2H", 0x1B8, len(data + address)) + data + address
+
+    sheet = old.add_sheet("Sheet")
+    for column, (value, code) in enumerate([("Rye", "General"), (0.62, "0%"), ("Top", "General")], 1):
+        sheet.write(0, column, value, xlwt.easyxf(num_format_str=code))
+    records = sheet.get_biff_data()  # xlwt writes no links, so they go in before the last record
+    sheet.get_biff_data = lambda: records[:-4] + xls_link(1, rye) + xls_link(2, oats) + records[-4:]
+    content = f"""<d xmlns:table="t" xmlns:office="o" xmlns:text="x" xmlns:xlink="l"><table:table table:name="Sheet"
+    ><table:table-row><table:table-cell office:value-type="string"><text:p><text:a xlink:href="{rye}">Rye</text:a
+    ></text:p></table:table-cell><table:table-cell table:formula='of:=HYPERLINK("{oats}";0.62)' office:value="0.62"
+    office:value-type="percentage"><text:p>62%</text:p></table:table-cell><table:table-cell office:value-type="string"
+    ><text:p><text:a xlink:href="#Sheet.A1">Top</text:a></text:p></table:table-cell></table:table-row
+    ></table:table></d>"""
+    ods = {"mimetype": "application/vnd.oasis.opendocument.spreadsheet", "META-INF/manifest.xml": "<manifest/>"}
+    for body in (saved(new), replaced(saved(new), formula), saved(old), zipped(ods | {"content.xml": content})):
+        document, cleaned = read(body)
+        assert cleaned.text == "Sheet\n\nRye\t62%\tTop"
+        assert [(link.url, link.anchor) for link in document.links] == [(rye, "Rye"), (oats, "62%")]
+
+
+def test_a_workbook_of_nothing_but_links_keeps_its_text():
+    book = openpyxl.Workbook()
+    for row in range(1, 41):
+        book.active.cell(row, 1, f"Mill {row}").hyperlink = f"http://farm.test/{row}"
+    assert read(saved(book))[1].text.count("Mill") == 40
 
 
 def charted(data, kind=XL_CHART_TYPE.LINE):

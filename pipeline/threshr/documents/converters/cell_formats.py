@@ -1,9 +1,9 @@
-"""Find how a workbook shows each cell, which calamine does not say: its number's format, and raised or struck text."""
+"""Find what calamine does not say of a workbook's cells: a number's format, raised or struck text, and a link."""
 
 import io
 import posixpath
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache, partial
 from html import escape
 from itertools import islice, pairwise
@@ -23,6 +23,8 @@ Cells = Callable[[str], Iterator[tuple[tuple[int, int], Shown]]]
 _BUILT_IN = {1: "0", 2: "0.00", 3: "#,##0", 4: "#,##0.00", 9: "0%", 10: "0.00%", 11: "0.00E+00"}
 _BUILT_IN |= {37: "#,##0;(#,##0)", 38: "#,##0;(#,##0)", 39: "#,##0.00;(#,##0.00)", 40: "#,##0.00;(#,##0.00)"}
 _REFERENCE = re.compile(r"([A-Z]{1,3})(\d+)")
+_LINK_FORMULA = re.compile(r'(?:\w*:?=)?HYPERLINK\("([^"]+)"\s*[,;)]', re.I)
+_SIGNS = re.compile(rb"rPr>|hyperlink|HYPERLINK")
 _RISES = {"superscript": "1", "subscript": "-1"}
 
 
@@ -48,9 +50,26 @@ def _stored(html: str, value: Any) -> Html:
 
 
 def _rich(runs: list[tuple[str, Look]]) -> Shown | None:
-    if not any(rise or is_struck for _, (rise, is_struck) in runs):
-        return None
-    return partial(_stored, "".join(marked(escape(text), rise, is_struck=struck) for text, (rise, struck) in runs))
+    is_rich = any(rise or is_struck or isinstance(text, Html) for text, (rise, is_struck) in runs)
+    return partial(_stored, _html(runs)) if is_rich else None
+
+
+def _html(runs: Iterable[tuple[str, Look]]) -> str:
+    return "".join(marked(cell_html(text), rise, is_struck=struck) for text, (rise, struck) in runs)
+
+
+def _link(url: str | None, html: str) -> Html:
+    """A place in the workbook itself has no address."""
+    return Html(f'<a href="{escape(url)}">{html}</a>' if url and html and not url.startswith("#") else html)
+
+
+def _linked(url: str | None, shown: Shown | None) -> Shown | None:
+    return (lambda value: _link(url, cell_html(shown(value) if shown else value))) if url else shown
+
+
+def _formulas_link(formula: str | None) -> str | None:
+    found = _LINK_FORMULA.match(formula) if formula else None
+    return found[1] if found else None
 
 
 def _elements(archive: ZipFile, name: str, *tags: str) -> Iterator[Any]:
@@ -76,6 +95,29 @@ def _xlsx_rich(string: Any) -> Shown | None:
     return _rich([(run.findtext("{*}t") or "", _xlsx_look(run.find("{*}rPr"))) for run in string.iterfind("{*}r")])
 
 
+def _targets(archive: ZipFile, part: str) -> dict[str | None, str]:
+    folder, name = posixpath.split(part)
+    return {
+        one.get("Id"): one.get("Target") for one in _elements(archive, f"{folder}/_rels/{name}.rels", "Relationship")
+    }
+
+
+def _xlsx_place(reference: str | None) -> tuple[int, int] | None:
+    """Of a cell, or of the first in a range."""
+    if not (found := _REFERENCE.match(reference or "")):
+        return None
+    return int(found[2]) - 1, sum((ord(letter) - 64) * 26**at for at, letter in enumerate(found[1][::-1])) - 1
+
+
+def _xlsx_links(archive: ZipFile, path: str) -> dict[tuple[int, int] | None, str]:
+    """They follow the rows, which are asked for only so that they are emptied."""
+    targets, links = _targets(archive, path), {}
+    for about in map(_attributes, _elements(archive, path, "row", "hyperlink")):
+        if url := targets.get(about.get("id", "")):
+            links[_xlsx_place(about.get("ref"))] = "#".join(filter(None, [url, about.get("location")]))
+    return links
+
+
 def _xlsx_cells(body: bytes) -> Cells:
     archive, codes = ZipFile(io.BytesIO(body)), {str(number): code for number, code in _BUILT_IN.items()}
     styles: dict[str, Shown] = {}
@@ -90,24 +132,23 @@ def _xlsx_cells(body: bytes) -> Cells:
                 styles[str(number)] = shown
     strings = enumerate(map(_xlsx_rich, _elements(archive, "xl/sharedStrings.xml", "si")))
     rich = {str(number): shown for number, shown in strings if shown}
-    files = {
-        one.get("Id"): one.get("Target") for one in _elements(archive, "xl/_rels/workbook.xml.rels", "Relationship")
-    }
+    files = _targets(archive, "xl/workbook.xml")
     sheets = {one.get("name"): _attributes(one).get("id") for one in _elements(archive, "xl/workbook.xml", "sheet")}
 
     def cells(sheet: str) -> Iterator[tuple[tuple[int, int], Shown]]:
         path, row = posixpath.join("/xl", files.get(sheets.get(sheet)) or "")[1:], -1
         # A look at the bytes costs little beside parsing a sheet that turns out to have no formats.
-        has_formats = styles or rich or (path in archive.NameToInfo and b"rPr>" in archive.read(path))
-        for element in _elements(archive, path, "row") if has_formats else ():
+        signs = set(_SIGNS.findall(archive.read(path) if path in archive.NameToInfo else b""))
+        links = _xlsx_links(archive, path) if b"hyperlink" in signs else {}
+        for element in _elements(archive, path, "row") if styles or rich or signs else ():
             row, column = int(element.get("r") or row + 2) - 1, -1
             for cell in element:
-                place = _REFERENCE.fullmatch(cell.get("r") or "")
-                column = sum((ord(c) - 64) * 26**at for at, c in enumerate(place[1][::-1])) - 1 if place else column + 1
+                column = place[1] if (place := _xlsx_place(cell.get("r"))) else column + 1
                 shown = rich.get(cell.findtext("{*}v")) if rich and cell.get("t") == "s" else None
                 if cell.get("t") == "inlineStr":
                     shown = next(map(_xlsx_rich, cell.iterfind("{*}is")), None)
-                if len(cell) and (shown := shown or styles.get(cell.get("s"))):
+                url = (links.get((row, column)) or _formulas_link(cell.findtext("{*}f"))) if signs else None
+                if len(cell) and (shown := _linked(url, shown or styles.get(cell.get("s")))):
                     yield (row, column), shown
 
     return cells
@@ -118,6 +159,11 @@ def _xls_cells(body: bytes) -> Cells:
 
     def cells(name: str) -> Iterator[tuple[tuple[int, int], Shown]]:
         sheet = book.sheet_by_name(name)
+        links = {
+            (one.frowx, one.fcolx): "#".join(filter(None, [one.url_or_path, one.textmark]))
+            for one in sheet.hyperlink_list
+            if one.type == "url"
+        }
         for row in range(sheet.nrows):
             for column, cell in enumerate(sheet.row(row)):
                 if cell.value == "":
@@ -128,7 +174,7 @@ def _xls_cells(body: bytes) -> Cells:
                 if changes := sheet.rich_text_runlist_map.get((row, column)):
                     runs = pairwise([(0, style.font_index), *changes, (None, 0)])
                     shown = _rich([(cell.value[start:end], look(font)) for (start, font), (end, _) in runs])
-                if shown:
+                if shown := _linked(links.get((row, column)), shown):
                     yield (row, column), shown
 
     def look(index: int) -> Look:
@@ -162,7 +208,7 @@ def _ods_cells(body: bytes) -> Cells:
             text, shown = "".join(text for text, _ in runs).strip(), _rich(runs)
             if about.get("value-type") in ("float", "percentage", "currency") and re.search(r"\d", text):
                 shown = shown or partial(_stored, escape(text))
-            if shown:
+            if shown := _linked(_formulas_link(about.get("formula")), shown):
                 found.setdefault(name, []).append((range(first, rows[name]), columns, shown))
 
     def cells(sheet: str) -> Iterator[tuple[tuple[int, int], Shown]]:
@@ -176,5 +222,7 @@ def _ods_runs(element: Any, look: Look, looks: dict[str | None, Look]) -> Iterat
     if text := element.text or " " * element.tag.endswith(("}s", "}tab", "}line-break")):
         yield text, look
     for child in element.iterchildren(etree.Element):
-        yield from _ods_runs(child, looks.get(_attributes(child).get("style-name"), look), looks)
+        about = _attributes(child)
+        runs = _ods_runs(child, looks.get(about.get("style-name"), look), looks)
+        yield from [(_link(about.get("href"), _html(runs)), ("", False))] if child.tag.endswith("}a") else runs
         yield from [(child.tail, look)] if child.tail else []
