@@ -79,6 +79,31 @@ def test_typed_columns_compare_and_sort_across_units(index):
     assert [index.names("rye", sort="weight", limit=1, offset=at)[0] for at in range(4)] == list("bcad")
 
 
+def test_filters_on_one_table_are_met_by_one_row(index, monkeypatch):
+    def shirt(*variants, own=None):
+        rows = [dict(zip(("Size", "Colour", "Cost"), one.split(), strict=True)) for one in variants]
+        shops = [cell._replace(table_name="shops") for cell in cells({"Town": "Ely"}, {"Town": "Rye"}, first_row=1)]
+        return {"text": "rye", "cells": cells(own or {"Brand": "Mill"}, *rows) + shops}
+
+    index.fill({
+        "a": shirt("small red 5", "large blue 50"),
+        "b": shirt("large red 9", "small blue 30"),
+        "c": shirt("small red 40", "large red 5", own={"Cost": "7"}),
+        "d": page({"Size": "small", "Colour": "blue"}),
+    })  # fmt: skip
+    check(index, {
+        "size:small colour:blue": "bd", "size:small colour:red": "ac", "size:small cost:<10": "ac",
+        "size:small colour:blue colour:red": "abcd", "size:large colour:red cost:6..10": "bc",
+        "rye size:small colour:blue brand:mill town:ely": "b", "size:small town:rye": "abc",
+    })  # fmt: skip
+    results = index.search("rye size:small", filters={"colour": "blue"}, facets=["brand"], sort="cost")
+    assert (results.total, results.facets, results.notices) == (2, {"brand": {"Mill": 1}}, [])
+    index.fill({"b": shirt("large blue 9", "small red 30"), "a": shirt("large red 5", "small blue 50")})
+    assert found(index, "size:small colour:blue") == "ad"
+    monkeypatch.setattr("threshr.search.rows.MAX_ROWS", 1)
+    assert "different rows" in index.search("size:small colour:blue").notices[0]
+
+
 def test_a_bare_number_follows_the_unit_that_most_cells_now_have(index):
     index.fill({"a": page({"Weight": "2 kg"}), "b": page({"Weight": "3 kg"}), "c": page({"Weight": "500 g"})})
     assert found(index, "weight:<600") == "abc"
@@ -208,5 +233,6 @@ def test_the_columns_of_a_crawled_site_filter_from_the_command_line(index, serve
     assert paths("total:<1h", "--sort", "-total") == ["3", "0"]
     assert paths("loaf", "--filter", "weight=<1", "--filter", "attributes.Oven Needed=true") == ["1"]
     assert paths('room:"Hall B" start:>=15:00') == ["classes"]
+    assert paths('room:"Hall A" start:>=15:00') == []
     assert paths("sku:l-2") == paths("attributes.SKU:l-2") == ["2"]
     assert crawl.search("loaf", facets=["oven_needed"]).facets == {"oven_needed": {"No": 3, "Yes": 2}}

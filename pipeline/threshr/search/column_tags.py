@@ -2,9 +2,10 @@
 
 `.name=Text` and `.name~text` are as for a field. `.name#MEASURE:KEY` orders the values that can be compared with each
 other, and `.name^MEASURE:KEY` is the first of them on its page. `%name:...` says how many cells of one unit it has.
+`&TAG PAGE TABLE ROW` says which row has a tag, for the columns of the tables within a page.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 from hashlib import blake2b
@@ -14,11 +15,12 @@ import msgspec
 
 from threshr.records.cells import OWN_ROW, Cell, Reading, spelt
 from threshr.records.search import IndexDocument
-from threshr.search.tags import MAX_FIELDS, MAX_VALUE_CHARS, SORT_MARK, as_text, simple_values, sortable
+from threshr.search.tags import MAX_FIELDS, MAX_VALUE_CHARS, SORT_MARK, as_text, simple_values, sortable, url_tag
 
 MAX_CELLS = 10_000  # of one page
 MAX_COLUMNS = 300
 UNIT_COUNTS = "%"  # the prefix of the tags that say which columns a page has, and in what units
+ROW_MARK = "&"
 QUANTITIES = ("number", "money", "duration")
 
 
@@ -39,6 +41,11 @@ NUMBER, DATE, TIME, BOOLEAN, TEXT = map(Unit, ("quantity", "date", "time", "bool
 _PLAIN_UNITS = {"date": DATE, "datetime": DATE, "time": TIME, "boolean": BOOLEAN}
 
 
+class Row(NamedTuple):
+    table: int = 0  # from 1 for the tables within a page, and 0 for its own row
+    number: int = OWN_ROW
+
+
 class ColumnTags(NamedTuple):
     tags: list[str]
     sort_tags: list[str]  # those of `tags` that a back end also stores, to put the pages that it found in order
@@ -49,21 +56,27 @@ def column_tags(page: IndexDocument) -> ColumnTags:
     firsts: dict[str, str] = {}
     names: set[str] = set()
     units: Counter[tuple[str, Unit]] = Counter()
-    for (name, text, reading), cells in Counter(_values(page)).items():
+    values: dict[tuple[str, str, Reading], list[Row]] = defaultdict(list)
+    for value, row in _values(page):
+        values[value].append(row)
+    in_tables = {name for (name, _, _), rows in values.items() if any(row.table for row in rows)}
+    page_tag = url_tag(page.url)
+    for (name, text, reading), rows in values.items():
         if name not in names and len(names) == MAX_COLUMNS:
             continue
         names.add(name)
         unit, start, text = unit_of(reading), tag_name(name), text[:MAX_VALUE_CHARS]
-        units[name, unit] += cells
-        tags += [f"{start}={text}", f"{start}~{text.lower()}"]
-        if reading.value is None:
-            continue
-        if unit.is_ordered:
+        units[name, unit] += len(rows)
+        matched = [f"{start}~{text.lower()}"]
+        if reading.value is not None and unit.is_ordered:
             key = order_key(reading.value, unit)
-            tags.append(order_prefix(name, unit) + key)
+            matched.append(order_prefix(name, unit) + key)
             firsts.setdefault(sort_prefix(name, unit), key)
-        else:  # "Yes" is also `true`, and a link also its address
-            tags.append(f"{start}~{reading.value[:MAX_VALUE_CHARS].lower()}")
+        elif reading.value is not None:  # "Yes" is also `true`, and a link also its address
+            matched.append(f"{start}~{reading.value[:MAX_VALUE_CHARS].lower()}")
+        tags += [f"{start}={text}", *matched]
+        if name in in_tables:
+            tags += [f"{ROW_MARK}{tag} {page_tag} {row.table} {row.number}" for tag in matched for row in rows]
     tags += [units_prefix(name) + msgspec.json.encode([cells, unit]).decode() for (name, unit), cells in units.items()]
     sort_tags = [prefix + key for prefix, key in firsts.items()]
     return ColumnTags(list(dict.fromkeys(tags + sort_tags)), sort_tags)
@@ -106,17 +119,27 @@ def read_unit_tag(tag: str) -> tuple[str, Unit, int]:
     return name, unit, cells
 
 
+def read_row_tag(tag: str) -> tuple[str, str, Row]:
+    """The cell's tag, its page's tag, and its row."""
+    own, page, table, number = tag.removeprefix(ROW_MARK).rsplit(" ", 3)
+    return own, page, Row(int(table), int(number))
+
+
 @lru_cache(maxsize=1024)
 def _measure_key(unit: Unit) -> str:
     """A hash, since a measure is crawled text and may hold the marks of a tag."""
     return blake2b(f"{unit.kind} {unit.measure}".encode(errors="replace"), digest_size=4).hexdigest()
 
 
-def _values(page: IndexDocument) -> Iterator[tuple[str, str, Reading]]:
+def _values(page: IndexDocument) -> Iterator[tuple[tuple[str, str, Reading], Row]]:
     cells = [cell for cell in page.cells[:MAX_CELLS] if not _is_tagged_as_field(cell, page)]
-    yield from _attributes(page, {cell.column_name for cell in cells if cell.row_number == OWN_ROW})
+    for value in _attributes(page, {cell.column_name for cell in cells if cell.row_number == OWN_ROW}):
+        yield value, Row()
+    tables: dict[str, int] = {}
     for cell in cells:
-        yield cell.column_name, cell.text, Reading(cell.type, cell.value, cell.unit, cell.measure, cell.scale)
+        table = 0 if cell.row_number == OWN_ROW else tables.setdefault(cell.table_name, len(tables) + 1)
+        reading = Reading(cell.type, cell.value, cell.unit, cell.measure, cell.scale)
+        yield (cell.column_name, cell.text, reading), Row(table, cell.row_number)
 
 
 def _is_tagged_as_field(cell: Cell, page: IndexDocument) -> bool:

@@ -11,7 +11,7 @@ from threshr.search.letters import fold
 from threshr.search.priors import LISTING_FACTOR, listing_factor
 from threshr.search.tags import simple_fields, values_of
 
-ANALYSIS_VERSION = 6  # raise it when the terms or tags of a page change, so that every index is rebuilt
+ANALYSIS_VERSION = 7  # raise it when the terms or tags of a page change, so that every index is rebuilt
 ORDERED_FIELDS = ("title", "headings", "anchors", "text", "url", "metadata", "excluded")  # phrases work here
 COUNTED_FIELDS = ("words", "names", "line_starts")
 MAX_CHARS = 5_000_000  # of one page's text

@@ -17,6 +17,7 @@ from threshr.search.syntax import MAX_OPERATORS, TypedQuery
 from threshr.search.tags import (
     AUTOMATIC,
     BUILT_IN,
+    MAX_VALUE_CHARS,
     SORT_MARK,
     YEAR_MARK,
     Value,
@@ -65,6 +66,9 @@ class Filters:
         clauses = (column.clause(value) if column else filter_clause(field, value) for value in values)
         return tuple(part for clause in clauses for part in clause)
 
+    def is_column(self, name: str) -> bool:
+        return self._column(name) is not None
+
     def facet_prefix(self, name: str) -> str:
         if not (column := self._column(name)) and name.endswith(BY_YEAR):
             return name.removesuffix(BY_YEAR) + YEAR_MARK
@@ -78,6 +82,11 @@ class Filters:
         """What the filters of a query, and those given beside it, do that its reader may not expect."""
         unknown = islice(typed.unknown.items(), MAX_OPERATORS)
         notices = [self._why_words(name, as_text(values[0])) for name, values in unknown if name[0].isalpha()]
+        for name, values in [*typed.filters.items(), *given.items(), *typed.excluded_filters]:
+            if len(values_of(values)) > MAX_FILTER_VALUES:
+                notices.append(f'Only the first {MAX_FILTER_VALUES} values of "{name}" were used.')
+            if any(isinstance(value, str) and len(value) > MAX_VALUE_CHARS for value in values_of(values)):
+                notices.append(f'"{name}" was compared by its first {MAX_VALUE_CHARS} characters only.')
         for name, values in [*typed.filters.items(), *given.items()]:
             notices += self._filter_notices(name, [as_text(value) for value in values_of(values)[:MAX_FILTER_VALUES]])
         return list(dict.fromkeys(notices))[:_MAX_NOTICES]

@@ -13,6 +13,7 @@ from threshr.search.models.feedback import Evidence, Feedback
 from threshr.search.models.likeness import likeness_clauses
 from threshr.search.prefixes import holding_prefix, prefix_clauses
 from threshr.search.ranking import LARGE_INDEX, bm25_clauses, phrase_clause, synonym_clauses
+from threshr.search.rows import in_one_row
 from threshr.search.synonyms import Synonyms
 from threshr.search.syntax import is_prefix
 from threshr.search.tags import url_clause, values_of
@@ -32,23 +33,22 @@ class Planner:
     def constraints(self, filters: Filters, given: Mapping[str, Any], hidden: Collection[str]) -> Plan:
         """What a result must and must not have. With no words to rank by, that alone lists the pages."""
         typed = self._interpreted.typed
-        wanted = [
-            filters.clause(name, values_of(values))
-            for name, values in [*typed.filters.items(), *given.items()]
-            if values_of(values)
-        ]
+        named = [(name, values) for name, values in [*typed.filters.items(), *given.items()] if values_of(values)]
+        wanted = [filters.clause(name, values_of(values)) for name, values in named]
         unwanted = [self._holding(phrase) for phrase in typed.exclusions]
         unwanted += [filters.clause(name, [value]) for name, value in typed.excluded_filters]
         required = [self._or_template(phrase, self._phrase(phrase)) for phrase in typed.phrases]
         required += [self._or_template(word, self._holding(word) + self._synonyms_of(word)) for word in typed.required]
         self._interpreted.notices += word_notices(typed, self._settings.excluded_weight, self._vocabulary)
-        return Plan(
+        plan = Plan(
             required=required + wanted + self._finished_words(),
             forbidden=unwanted + ([url_clause(hidden)] if hidden else []),
             open_ended=bool(wanted or unwanted) and not typed.text.strip(),
             boost=self._settings.boost,
             is_keystroke=self._interpreted.is_keystroke,
         )
+        on_columns = [clause for (name, _), clause in zip(named, wanted, strict=True) if filters.is_column(name)]
+        return in_one_row(plan, on_columns, self._vocabulary.backend, self._interpreted.notices)
 
     def scored(
         self,

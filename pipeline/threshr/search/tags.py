@@ -55,7 +55,7 @@ def values_of(field: Any) -> list[Any]:
 def page_tags(page: IndexDocument) -> list[str]:
     labels = re.sub(r":\d+$", "", page.host).split(".")
     sites = {page.host, *(".".join(labels[at:]) for at in range(len(labels)))}
-    tags = [f"site~{site}" for site in sorted(sites)] + [f"site/{_address(page.url)}", _url_tag(page.url)]
+    tags = [f"site~{site}" for site in sorted(sites)] + [f"site/{_address(page.url)}", url_tag(page.url)]
     fields = {name: field for name, field in simple_fields(page.fields).items() if name not in BUILT_IN}
     fields.setdefault("kind", page.kind)  # unless the page has a field of that name
     tags += [FIELD_NAMES + name for name in fields]
@@ -94,7 +94,7 @@ def _number_of(value: object) -> float | None:
 
 def url_clause(urls: Iterable[str]) -> Clause:
     """Match just these pages."""
-    return tuple(TagRange(tag, tag) for tag in sorted(map(_url_tag, urls)))
+    return tuple(TagRange(tag, tag) for tag in sorted(map(url_tag, urls)))
 
 
 def single_tags(clause: Clause) -> list[str]:
@@ -107,7 +107,7 @@ def tags_starting(prefix: str) -> TagRange:
     return TagRange(prefix, prefix + LAST)
 
 
-def _url_tag(url: str) -> str:
+def url_tag(url: str) -> str:
     return ">" + blake2b(url.encode(errors="replace"), digest_size=8).hexdigest()
 
 

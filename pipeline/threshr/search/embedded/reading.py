@@ -192,6 +192,5 @@ def _tags(wanted: TagRange, searcher: tantivy.Searcher) -> Query:
     low, high = wanted
     if low == high:
         return Query.term_query(SCHEMA, "tags", low, "basic")
-    shared = next(low[:size] for size in range(len(low), -1, -1) if high.startswith(low[:size]))
-    tags = [tag for tag, _ in searcher.terms_with_prefix("tags", shared) if low <= tag <= high]
+    tags = [tag for tag, _ in searcher.terms_with_prefix("tags", wanted.shared_start) if low <= tag <= high]
     return Query.term_set_query(SCHEMA, "tags", tags)
