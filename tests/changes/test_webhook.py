@@ -149,6 +149,8 @@ def test_a_long_message_is_cut_and_one_that_is_refused_holds_up_no_other(shop, h
     shop.crawl.run(refetch=True)
     refused = json.loads(hook.asked[1].body)["data"]
     assert refused["edited"] == 3 and [len(change["diff"]) for change in refused["changes"]] == [2000, 2000]
+    assert refused["left_out"] == {"changes": 1, "fields": 0}
+    assert json.loads(hook.asked[1].body)["text"].endswith("and more: see threshr diff.")
     shop.reprice("/p4", 1)
     assert "413" in shop.crawl.run(refetch=True).outcome.webhook_failure and prices_in(hook.taken[1]) == [[14, 1]]
 

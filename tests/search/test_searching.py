@@ -199,3 +199,32 @@ def test_changes_are_safe_to_repeat_and_a_rebuild_replaces_everything(index):
         assert (index.names("rye"), index.names("oats")) == (["kept" + "x" * 3000], ["changed"])
     assert index.rebuild([index.page("changed", "rye"), index.page("new", "rye")]) == {}
     assert sorted(index.names("rye oats")) == ["changed", "new"]
+
+
+@pytest.mark.parametrize(
+    ("query", "options", "said"),
+    [
+        ("rye " * 1001, {}, "4,000 characters"),
+        (" ".join(f"w{n}" for n in range(129)), {}, "128 words"),
+        ('"' + "rye oats " * 65 + '"', {}, "128 words"),
+        ("rye" + " -oats" * 33, {}, "32 operators"),
+        ("rye" + " +oats" * 33, {}, "32 operators"),
+        ("ry* oa* ba* wh* mi*", {}, "4 words"),
+        ("rye site:" + "x" * 257, {}, "256 characters"),
+        ("rye -site:" + "x" * 257, {}, "256 characters"),
+        ("rye", {"filters": {"lang": ["en"] * 101}}, "100 values"),
+        ("rye", {"passages": True, "offset": 15}, "20 best pages"),
+    ],
+    ids=range(10),
+)
+def test_a_search_says_what_it_left_out(embedded, query, options, said):
+    embedded.fill({f"p{n}": "rye oats" for n in range(21)})
+    assert any(said in notice for notice in embedded.search(query, **options).notices)
+    assert embedded.search("rye" + " -barley" * 32, passages=True).notices == []
+
+
+def test_a_search_for_passages_names_a_page_that_has_too_many(embedded, monkeypatch):
+    monkeypatch.setattr("threshr.search.presenting.MAX_PASSAGES", 2)
+    embedded.fill({"long": "\n\n".join(["rye and oats " * 40] * 3), "short": "rye"})
+    [notice] = embedded.search("rye", passages=True).notices
+    assert "first 2 passages of https://example.org/long" in notice

@@ -260,10 +260,11 @@ def test_a_table_keeps_its_200_best_filled_columns(with_pages):
     assert "c204" in cli("tables", "Lamp", "--dir", crawl.folder).stdout
 
 
-def test_of_many_tables_the_largest_are_listed_and_any_can_be_named(with_pages):
+def test_of_many_tables_the_largest_are_listed_and_any_can_be_named(with_pages, caplog):
     small = {f"/t{n}": listed(f"t{n:03}", [{"a": "b"}]) for n in range(MAX_VIEWS + 1)}
     crawl, largest = with_pages(small | lamps(3)), {"lamp", *(f"t{n:03}" for n in range(MAX_VIEWS - 1))}
     assert {one["name"] for one in crawl.sql("show tables")} - public_views().keys() == views_in_shell(crawl) == largest
+    assert "only the 100 largest of 102 tables" in caplog.text
     assert crawl.sql("select 1; select a from t100") == [{"a": "b"}]
     printed = cli("tables", "--dir", crawl.folder).stdout
     assert printed.startswith("lamp: 3 rows") and len(printed.splitlines()) < 80 and "and 57 more" in printed

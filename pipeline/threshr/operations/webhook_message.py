@@ -27,9 +27,9 @@ def message_about(
 ) -> bytes | None:
     """None if there is nothing to tell."""
     try:
-        counts, listed = _counted(meeting(changes(), workspace.settings.notify.where))
+        counts, listed, left_out = _counted(meeting(changes(), workspace.settings.notify.where))
     except UsageError as error:  # as when a value cannot be cast. To tell nothing would lose the changes
-        counts, listed = _counted(changes())
+        counts, listed, left_out = _counted(changes())
         problems = (f"notify.where was not applied, since {error.cause}", *problems)
     if not (counts or problems):
         return None
@@ -37,27 +37,28 @@ def message_about(
     data = {"crawl": name, "added": outcome.added, "edited": outcome.edited, "removed": outcome.removed}
     return msgspec.json.encode(
         {
-            "text": _text(name, outcome, listed),
+            "text": _text(name, outcome, listed, is_whole=not left_out["changes"]),
             "mrkdwn": False,
             "unfurl_links": False,
             "unfurl_media": False,
             "type": "crawl.finished",
             "timestamp": workspace.clock(),
-            "data": data | {"problems": problems, "changes": listed},
+            "data": data | {"problems": problems, "changes": listed, "left_out": left_out},
         }
     )
 
 
-def _counted(changes: Iterable[PageChange]) -> tuple[Counter[str], list[PageChange]]:
-    counts, listed = Counter[str](), list[PageChange]()
+def _counted(changes: Iterable[PageChange]) -> tuple[Counter[str], list[PageChange], dict[str, int]]:
+    counts, listed, fields_left_out = Counter[str](), list[PageChange](), 0
     for one in changes:
         counts[one.change] += 1
         if len(listed) < MAX_CHANGES:
             fields = {name: list(map(_short, values)) for name, values in islice(one.fields.items(), MAX_FIELDS)}
+            fields_left_out += len(one.fields) - len(fields)
             listed.append(
                 replace(one, title=_short(one.title), fields=fields, diff=shortened(one.diff, MAX_DIFF_CHARS))
             )
-    return counts, listed
+    return counts, listed, {"changes": counts.total() - len(listed), "fields": fields_left_out}
 
 
 def _short(value: Any) -> Any:
@@ -65,15 +66,16 @@ def _short(value: Any) -> Any:
     return value if len(text) <= MAX_VALUE_CHARS else shortened(text, MAX_VALUE_CHARS)
 
 
-def _text(crawl: str, outcome: RunOutcome, listed: list[PageChange]) -> str:
+def _text(crawl: str, outcome: RunOutcome, listed: list[PageChange], *, is_whole: bool) -> str:
     """Slack reads `<` as the start of a link or a mention."""
     lines: list[str] = []
     for line in _lines(crawl, outcome, listed):
         escaped = html.escape(shortened(printable_line(line), MAX_LINE_CHARS), quote=False)
         if sum(map(len, lines)) + len(lines) + len(escaped) > MAX_TEXT_CHARS:
-            return "\n".join([*lines, "… and more: see threshr diff."])
+            is_whole = False
+            break
         lines.append(escaped)
-    return "\n".join(lines)
+    return "\n".join(lines if is_whole else [*lines, "… and more: see threshr diff."])
 
 
 def _lines(crawl: str, outcome: RunOutcome, listed: list[PageChange]) -> Iterator[str]:
@@ -84,6 +86,7 @@ def _lines(crawl: str, outcome: RunOutcome, listed: list[PageChange]) -> Iterato
     for one in listed:
         fields = islice(one.fields.items(), _MAX_FIELDS_IN_TEXT) if one.change == "edited" else ()
         moves = "; ".join(f"{name}: {_shown(old)} → {_shown(new)}" for name, (old, new) in fields)
+        moves += "; …" * (bool(moves) and len(one.fields) > _MAX_FIELDS_IN_TEXT)
         yield f"{one.change.capitalize()}: {one.title} {one.url} {moves}"
 
 

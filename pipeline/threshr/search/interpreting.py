@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from threshr.search.analysis import is_unspaced, tokens, words
 from threshr.search.fields import TITLE_WORD
 from threshr.search.filters import Filters
+from threshr.search.ranking import MAX_TERMS
 from threshr.search.spelling import corrected_start, corrections_for, respelt
 from threshr.search.synonyms import Synonym, Synonyms
 from threshr.search.syntax import MAX_CHARS, TypedQuery, parse_query
@@ -36,13 +37,16 @@ def interpret(
     as_you_type: bool,
     correct: bool,
 ) -> Interpretation:
+    notices = [f"Only the query's first {MAX_CHARS:,} characters were read."] * (len(query) > MAX_CHARS)
     query = query[:MAX_CHARS].encode(errors="replace").decode()
     typed = parse_query(query, vocabulary.field_names, plain=plain)
     if columns := filters.columns_among(typed.unknown):
         typed = parse_query(query, vocabulary.field_names, columns)
     if _is_an_option(typed, vocabulary):
         typed = TypedQuery(query)
-    interpreted = Interpretation(typed, typed.text, as_you_type)
+    if any(len(tokens(text)) > MAX_TERMS for text in [typed.text, *typed.exclusions]):
+        notices.append(f"No more than {MAX_TERMS} words of the query were searched for.")
+    interpreted = Interpretation(typed, typed.text, as_you_type, notices=[*notices, *sorted(typed.notices)])
     if as_you_type and (last := _unfinished_word(query, typed, vocabulary)):
         typed.prefixes.append(last)
         interpreted.is_unfinished = True

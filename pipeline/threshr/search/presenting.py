@@ -12,7 +12,7 @@ from threshr.search.analysis import stem, stems, tokens
 from threshr.search.backend import StoredPage
 from threshr.search.interpreting import Interpretation
 from threshr.search.letters import fold
-from threshr.search.passages import Passage, passages_of
+from threshr.search.passages import MAX_PASSAGES, Passage, passages_of
 from threshr.search.places import Sought
 from threshr.search.results import Hit
 from threshr.search.snippets import highlights, snippet
@@ -62,11 +62,14 @@ def best_passages(
     pages: Sequence[StoredPage],
     sought: Sought,
     vocabulary: Vocabulary,
+    notices: list[str],
     similarities: Callable[[Sequence[Passage]], Sequence[float]] | None,
     meaning_weight: float,
 ) -> list[RankedPassage]:
     """Rank the passages that match, by their words, their meaning and their page. Each page gives at least its best."""
     cut = [(page, one) for page in pages for one in passages_of(page.title, page.text, _structure(page))]
+    long = [url for url, count in Counter(page.url for page, _ in cut).items() if count >= MAX_PASSAGES]
+    notices += [f"Only the first {MAX_PASSAGES:,} passages of {url} were searched." for url in long]
     rarity = {
         language: {term: vocabulary.rarity(term) for term in (stem(t, language) for t in sought.tokens)}
         for language in {page.language for page in pages}

@@ -125,7 +125,10 @@ class Searcher:
         sought = sought_by(interpreted, terms, vocabulary)
         if passages:
             by_meaning = (meaning.of_passages, meaning.weight) if meaning else (None, 0.0)
-            best = best_passages(self._with_text(pages[:PASSAGE_PAGES]), sought, vocabulary, *by_meaning)
+            best_pages = self._with_text(pages[:PASSAGE_PAGES])
+            best = best_passages(best_pages, sought, vocabulary, interpreted.notices, *by_meaning)
+            if total > PASSAGE_PAGES and offset + limit >= len(best):
+                interpreted.notices.append(f"The passages are from the {PASSAGE_PAGES} best pages of {total:,}.")
             hits = [passage_hit(rank, one, sought) for rank, one in enumerate(best[offset:][:limit], offset + 1)]
             total = len(best)
         else:

@@ -10,6 +10,7 @@ from threshr.search.tags import AUTOMATIC, BUILT_IN
 MAX_CHARS = 4_000
 MAX_OPERATORS = 32
 MAX_PREFIXES = 4
+_TOO_MANY_OPERATORS = f"What follows the first {MAX_OPERATORS} operators was searched for as words."
 _NAME = r"(?:attributes\.)?\w(?:[\w-]|[^\w\s\x00-\x7f])*"  # `\w` leaves out the vowel marks of many scripts
 _PART = re.compile(rf'(?P<minus>-(?=[^\W_]|"))?(?:(?P<name>{_NAME}):(?![:/]))?(?:"(?P<quoted>[^"]*)"|(?P<bare>\S+))')
 _NARROWING = re.compile(r"\+[^\W\d_]\S*")
@@ -27,6 +28,7 @@ class TypedQuery:
     required: list[str] = field(default_factory=list)  # not ranked by, which keeps the order of what is left
     prefixes: list[str] = field(default_factory=list)  # the words of `text` that may go on
     unknown: dict[str, list[str]] = field(default_factory=dict)  # what looks like a filter, and is text
+    notices: set[str] = field(default_factory=set)  # of the limits that it passed
 
 
 def is_prefix(word: str) -> bool:
@@ -47,9 +49,11 @@ def parse_query(
         name = part["name"] if part["name"] in field_names else (part["name"] or "").lower()
         is_field = name in BUILT_IN or name in AUTOMATIC or name in field_names
         is_filter, name = bool(value) and (is_field or part["name"] in columns), columns.get(part["name"], name)
-        if _NARROWING.fullmatch(part[0]) and len(query.required) < MAX_OPERATORS:
-            query.required.append(part[0][1:])
-            continue
+        if _NARROWING.fullmatch(part[0]):
+            if len(query.required) < MAX_OPERATORS:
+                query.required.append(part[0][1:])
+                continue
+            query.notices.add(_TOO_MANY_OPERATORS)
         if not is_filter and name:
             if not is_field:
                 query.unknown.setdefault(part["name"], []).append(value)
@@ -57,7 +61,9 @@ def parse_query(
         is_operator = is_filter or ((part["minus"] or part["quoted"]) and tokens(value))
         if not is_operator or (operators := operators + 1) > MAX_OPERATORS:
             ranked.append(value if part["quoted"] else part[0])
-            if is_prefix(part[0]) and len(query.prefixes) < MAX_PREFIXES:
+            if is_operator:
+                query.notices.add(_TOO_MANY_OPERATORS)
+            if is_prefix(part[0]):
                 query.prefixes.append(part[0][:-1])
         elif is_filter and part["minus"]:
             query.excluded_filters.append((name, value))
@@ -70,5 +76,8 @@ def parse_query(
             ranked.append(value)
     query.text = " ".join(ranked or query.required)
     if not ranked:
-        query.prefixes = [word[:-1] for word in query.required if is_prefix(word)][:MAX_PREFIXES]
+        query.prefixes = [word[:-1] for word in query.required if is_prefix(word)]
+    if query.prefixes[MAX_PREFIXES:]:
+        del query.prefixes[MAX_PREFIXES:]
+        query.notices.add(f"Only the first {MAX_PREFIXES} words that end in * were completed.")
     return query

@@ -36,6 +36,8 @@ def write_table_views(tables: Tables) -> None:
     views = _digest(sorted(definitions.items()))
     if views != known_views and not _define(folder, definitions):
         return
+    if views != known_views and len(layouts) > MAX_VIEWS:
+        log.warning("%s has only the %d largest of %d tables. `threshr sql` has all.", VIEWS, MAX_VIEWS, len(layouts))
     folder.storage.write(TABLE_VIEWS, f"{pages} {views}".encode(), durable=False)
 
 
