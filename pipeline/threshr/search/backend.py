@@ -25,10 +25,6 @@ class TagRange(NamedTuple):
     low: str
     high: str
 
-    @property
-    def shared_start(self) -> str:
-        return next(self.low[:size] for size in range(len(self.low), -1, -1) if self.high.startswith(self.low[:size]))
-
 
 class Prefix(NamedTuple):
     """Any term of a field that starts with `start`. It scores `weight`."""

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from threshr.search.backend import Backend, Clause, Plan, TagRange
 from threshr.search.column_tags import ROW_MARK, Row, read_row_tag
+from threshr.search.tags import shared_start
 
 MAX_ROWS = 60_000  # that are listed for one filter. OpenSearch lists, and takes, 65,535 tags
 
@@ -18,8 +19,8 @@ def in_one_row(plan: Plan, on_columns: Sequence[Clause], backend: Backend, notic
     pages: dict[str, dict[int, set[Row]]] = defaultdict(lambda: defaultdict(set))
     for number, clause in enumerate(on_columns):
         room = MAX_ROWS
-        for wanted in (part for part in clause if isinstance(part, TagRange)):
-            prefix = ROW_MARK + wanted.shared_start + " " * (wanted.low == wanted.high)
+        for low, high in (part for part in clause if isinstance(part, TagRange)):
+            prefix = ROW_MARK + shared_start(low, high) + " " * (low == high)
             listed = backend.first_tags(candidates, prefix, room + 1, descending=False)
             if (room := room - len(listed)) < 0:
                 notices.append(
@@ -28,7 +29,7 @@ def in_one_row(plan: Plan, on_columns: Sequence[Clause], backend: Backend, notic
                 )
                 return plan
             for tag, page, row in map(read_row_tag, listed):
-                if wanted.low <= tag <= wanted.high:
+                if low <= tag <= high:
                     pages[page][number].add(row)
     split = tuple(TagRange(page, page) for page, meeting in pages.items() if _is_split(meeting.values()))
     return replace(plan, forbidden=[*plan.forbidden, split]) if split else plan

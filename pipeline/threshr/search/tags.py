@@ -107,6 +107,10 @@ def tags_starting(prefix: str) -> TagRange:
     return TagRange(prefix, prefix + LAST)
 
 
+def shared_start(low: str, high: str) -> str:
+    return next(low[:size] for size in range(len(low), -1, -1) if high.startswith(low[:size]))
+
+
 def url_tag(url: str) -> str:
     return ">" + blake2b(url.encode(errors="replace"), digest_size=8).hexdigest()
 

@@ -15,7 +15,7 @@ from threshr.search.embedded.boosts import Boosts
 from threshr.search.embedded.fuzzy import Speller
 from threshr.search.embedded.layout import SCHEMA, IndexFolder, page_key
 from threshr.search.priors import boost_factor, popularity
-from threshr.search.tags import FIELD_NAMES, single_tags
+from threshr.search.tags import FIELD_NAMES, shared_start, single_tags
 
 _KEYSTROKE_DEPTH = 300
 
@@ -192,5 +192,5 @@ def _tags(wanted: TagRange, searcher: tantivy.Searcher) -> Query:
     low, high = wanted
     if low == high:
         return Query.term_query(SCHEMA, "tags", low, "basic")
-    tags = [tag for tag, _ in searcher.terms_with_prefix("tags", wanted.shared_start) if low <= tag <= high]
+    tags = [tag for tag, _ in searcher.terms_with_prefix("tags", shared_start(low, high)) if low <= tag <= high]
     return Query.term_set_query(SCHEMA, "tags", tags)
