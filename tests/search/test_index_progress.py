@@ -70,3 +70,12 @@ def test_a_missing_index_is_empty_only_without_pages_or_while_a_run_may_yet_buil
         assert indexed(crawl) == set()
     with pytest.raises(ThreshrError, match="missing"):
         indexed(crawl)
+
+
+def test_a_page_that_is_indexed_in_part_is_named(new_crawl, tmp_path, caplog):
+    fields = ", ".join(f'"f{n}": {n}' for n in range(101))
+    (tmp_path / "wide.jsonl").write_text(
+        f'{{"id": "wide", "text": "rye", {fields}}}\n{{"id": "narrow", "text": "oats"}}'
+    )
+    new_crawl().add(tmp_path / "wide.jsonl")
+    assert caplog.text.count("Only the first") == caplog.text.count("100 fields of doc:wide") == 1

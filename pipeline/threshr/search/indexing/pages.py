@@ -1,6 +1,7 @@
 """The pages that the index is sent, read from their parses: in this process, or in batches on the workers."""
 
 import json
+import logging
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
@@ -13,7 +14,9 @@ from threshr.pages.stored import address_of
 from threshr.records.cells import Cell
 from threshr.records.search import IndexDocument, PageBatches
 from threshr.records.structure import Structure
-from threshr.search.column_tags import MAX_CELLS
+from threshr.search.column_tags import MAX_CELLS, MAX_COLUMNS
+from threshr.search.fields import MAX_CHARS
+from threshr.search.tags import MAX_FIELDS, MAX_VALUES
 from threshr.store.batches import RowReader
 from threshr.store.database import as_dicts
 from threshr.store.folder import CrawlFolder
@@ -25,13 +28,15 @@ _COLUMNS = ["url", "host", "title", "text", "excluded_text", "headings", "langua
 _VERDICT = ("topic", "relevance", "is_relevant")
 _BATCH_PAGES, _BATCH_CHARS = 250, 2**20
 _CPU_SECONDS_PER_PAGE, _CPU_SECONDS_PER_CHAR = 0.0007, 2e-7
+_MAX_WARNINGS = 10
+log = logging.getLogger(__name__)
 
 
 class StoredPages(PageBatches):
     """The pages that `changes` wants sent. A damaged crawl fails here, before the back end has changed."""
 
     def __init__(self, tables: Tables, workers: Workers, changes: Relation) -> None:
-        self._tables, self._workers = tables, workers
+        self._tables, self._workers, self._losses = tables, workers, 0
         [(parses, anchors)] = tables.select(
             changes, "list(distinct parse_segment), list(distinct anchor_segment)", "action = 'upsert'"
         )
@@ -45,13 +50,24 @@ class StoredPages(PageBatches):
             raise DamagedCrawlError(f"has lost the parse of {url}.", where=str(tables.folder.location))
 
     def __iter__(self) -> Iterator[IndexDocument]:
-        return _documents(self._tables.folder, self._rows())
+        return _documents(self._tables.folder, self._rows(), self._report)
 
     def on_workers(self, function: Callable[[Iterator[IndexDocument]], Result]) -> Iterator[Result] | None:
         [(pages, chars)] = self._tables.select(self._pages, "count(*), coalesce(sum(text_length), 0)")
         count = self._workers.workers_for(pages * _CPU_SECONDS_PER_PAGE + chars * _CPU_SECONDS_PER_CHAR)
         tasks = (IndexTask(self._tables.folder, rows, function) for rows in self._batches())
-        return self._workers.stream(index_batch, tasks, count) if count else None
+        return self._reported(self._workers.stream(index_batch, tasks, count)) if count else None
+
+    def _reported(self, batches: Iterator[tuple[Result, list[str]]]) -> Iterator[Result]:
+        for result, losses in batches:
+            for loss in losses:
+                self._report(loss)
+            yield result
+
+    def _report(self, loss: str) -> None:
+        self._losses += 1
+        more = " --verbose names any further pages." * (self._losses == _MAX_WARNINGS)
+        log.log(logging.WARNING if self._losses <= _MAX_WARNINGS else logging.INFO, "%s%s", loss, more)
 
     def _rows(self) -> Iterator[dict[str, Any]]:
         return as_dicts(self._tables.db.execute(f"from {self._pages.source} order by file, file_row"))
@@ -76,15 +92,33 @@ class IndexTask(Generic[Result]):
     function: Callable[[Iterator[IndexDocument]], Result]
 
 
-def index_batch(task: IndexTask[Result]) -> Result:
-    return task.function(_documents(task.folder, iter(task.rows)))
+def index_batch(task: IndexTask[Result]) -> tuple[Result, list[str]]:
+    """With the losses, since a worker's log is not shown."""
+    losses: list[str] = []
+    return task.function(_documents(task.folder, iter(task.rows), losses.append)), losses
 
 
-def _documents(folder: CrawlFolder, rows: Iterator[dict[str, Any]]) -> Iterator[IndexDocument]:
+def _limits_passed(page: dict[str, Any]) -> str:
+    cells, fields = page["cells"] or (), page["fields"]
+    sizes = {
+        f"{MAX_CHARS:,} characters": len(page["text"]) > MAX_CHARS,
+        f"{MAX_FIELDS} fields": len(fields) > MAX_FIELDS,
+        f"{MAX_VALUES} values of a field": any(isinstance(v, list) and len(v) > MAX_VALUES for v in fields.values()),
+        f"{MAX_COLUMNS} columns": len({cell["column_name"] for cell in cells}) > MAX_COLUMNS,
+        f"{MAX_CELLS:,} cells": len(cells) > MAX_CELLS,
+    }
+    return " and ".join(size for size, is_passed in sizes.items() if is_passed)
+
+
+def _documents(
+    folder: CrawlFolder, rows: Iterator[dict[str, Any]], report: Callable[[str], None]
+) -> Iterator[IndexDocument]:
     reader = RowReader(folder, [*_COLUMNS, "structure", "cells"])
     for row in rows:
         page = reader.read(address_of(row))
         page |= {"fields": json.loads(page["fields"]), "language": page["language"] or ""}
+        if limits := _limits_passed(page):
+            report(f"Only the first {limits} of {page['url']} are indexed. `threshr sql` has the rest.")
         page["kind"] = row["kind"]
         page["cells"] = [Cell(**cell) for cell in (page["cells"] or ())[:MAX_CELLS]]
         page["sections"], page["formatted"] = msgspec.json.decode(page.pop("structure") or "[]", type=Structure)
