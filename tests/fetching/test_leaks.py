@@ -3,12 +3,15 @@
 import base64
 import gzip
 import html
+import io
 import json
 import random
 import string
 import uuid
+import zipfile
 from urllib.parse import quote, quote_plus
 
+import docx
 import pyarrow.parquet
 import pytest
 from hypothesis import given
@@ -211,3 +214,48 @@ def test_nearly_every_drawn_key_looks_random_and_no_name_does():
     names = """acme-roadmap-2031 QuarterlyPlanning2031 ann.lee1984@example.org /projects/acme/notes/12 Europe/Amsterdam
         2031-05-04T10:00:00Z Rechnungsabschluss_2031 dashboard-v2-dark-mode 1893456000123456"""
     assert [name for name in names.split() if looks_random(name)] == []
+
+
+def zipped(body, name="a.txt", method=zipfile.ZIP_DEFLATED):
+    with zipfile.ZipFile(packed := io.BytesIO(), "w", method) as archive:
+        archive.writestr(zipfile.ZipInfo(name), body, method)
+    return packed.getvalue()
+
+
+def word_file(text):
+    """Its runs cut every word in two."""
+    document, packed = docx.Document(), io.BytesIO()
+    document.core_properties.title, paragraph = f"Notes {text.split()[-1]}", document.add_paragraph()
+    for at in range(0, len(text), 7):
+        paragraph.add_run(text[at : at + 7]).bold = at % 2 == 0
+    document.save(packed)
+    return packed.getvalue()
+
+
+FILES = {
+    "/a.zip": zipped,
+    "/stored.zip": lambda text: zipped(text, method=zipfile.ZIP_STORED),
+    "/nested.zip": lambda text: zipped(word_file(text), "a.docx"),
+    "/a.docx": word_file,
+    "/a.txt.gz": lambda text: gzip.compress(text.encode()),
+    "/a.eml": lambda text: (
+        b"From: a@farm.test\nDate: 1 May 2030 10:00\nSubject: Key\nContent-Transfer-Encoding: base64\n\n"
+        + base64.encodebytes(text.encode())
+    ),
+}
+
+
+def test_a_file_that_repeats_a_secret_is_stored_as_its_text_without_it(serve, crawled, secret_variable, tmp_path):
+    token, kind = "k7Qz91xXv_03LmPq8Rt55", {"Content-Type": "application/octet-stream"}
+    files = {path: Reply(pack(f"{prose(path)} Use {token}"), headers=kind) for path, pack in FILES.items()}
+    files["/clean.docx"] = Reply(word_file(prose("clean")), headers=kind)
+    site = serve(files | {"/": article("home", *files)})
+    crawl = crawled(site, settings={"hosts": {site.host: {"bearer_env": secret_variable("TOKEN", token)}}})
+
+    texts = by_path(crawl, "text", "pages")
+    assert [path for path in FILES if f"{prose(path)} Use {WITHHELD}" not in texts[path]] == []
+    assert by_path(crawl, "title", "pages")["/a.docx"] == f"Notes {WITHHELD}"
+    assert [file for file, held in contents_of(tmp_path) if token[:9].encode() in held] == []
+    stored = [pyarrow.parquet.read_table(file)["body"].to_pylist() for file in tmp_path.rglob("responses/*.parquet")]
+    assert [path for path in files if any(files[path].body in bodies for bodies in stored)] == ["/clean.docx"]
+    assert crawl.run(refetch=True).outcome.edited == 0

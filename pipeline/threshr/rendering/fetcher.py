@@ -10,6 +10,7 @@ from threshr.fetching.visit import Visit
 from threshr.records.fetching import RENDERED, UNRENDERED, Outcome, Response, body_hash, origin_of
 from threshr.rendering.breakage import is_broken
 from threshr.rendering.browser import Browser, RenderFailure
+from threshr.rendering.files import withhold_from_file
 from threshr.rendering.gateway import Rules
 from threshr.rendering.gist import Gist
 from threshr.rendering.loading import Loaded, Loader
@@ -59,6 +60,8 @@ class RenderingFetcher:
             self._render_if_needed(visit, response, is_forced)
         if response.outcome is not Outcome.OK:
             response.body = response.body_hash = response.rendered = None
+        elif origin_of(response.url) in self.client.secrets:
+            withhold_from_file(response, self.client.secrets, self._settings)
         return response
 
     def _render_if_needed(self, visit: Visit, response: Response, is_forced: bool) -> None:
