@@ -259,3 +259,14 @@ def test_a_file_that_repeats_a_secret_is_stored_as_its_text_without_it(serve, cr
     stored = [pyarrow.parquet.read_table(file)["body"].to_pylist() for file in tmp_path.rglob("responses/*.parquet")]
     assert [path for path in files if any(files[path].body in bodies for bodies in stored)] == ["/clean.docx"]
     assert crawl.run(refetch=True).outcome.edited == 0
+
+
+@pytest.mark.parametrize(("pair", "warnings"), [("ann:marmalade", 1), ("ann:marmalade-4471", 0), ("k7Qz91xXv03:", 0)])
+def test_a_secret_too_plain_to_withhold_is_told_before_any_request(
+    serve, crawled, secret_variable, caplog, pair, warnings
+):
+    site = serve({"/": article("home", "/a"), "/a": article("a")})
+    crawled(site, settings={"hosts": {site.host: {"basic_env": secret_variable("PAIR", pair)}}})
+    told = [record for record in caplog.records if "cannot be withheld" in record.getMessage()]
+    assert len(told) == warnings and "marmalade" not in caplog.text
+    assert all(record.created < site.full_log[0].began for record in told)

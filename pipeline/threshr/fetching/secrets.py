@@ -35,14 +35,14 @@ class Secrets:
 
     def give(self, origin: str, values: Iterable[str], recipients: Iterable[str] = ()) -> None:
         """`recipients` are the other origins that may be sent them."""
-        self._given.setdefault(origin, set()).update(filter(_is_distinct, values))
+        self._given.setdefault(origin, set()).update(filter(is_distinct, values))
         self._recipients.setdefault(origin, set()).update(recipients)
 
     def note(self, origin: str, pairs: Iterable[tuple[str, str]]) -> None:
         """Remember those of these cookies or stored items that may be keys."""
         found = self._found.setdefault(origin, {})
         for name, value in (leaf for pair in pairs for leaf in _leaves(*pair)):
-            if looks_random(unquote(value)) or (_HINTS_AT_KEY.search(name) and _is_distinct(value)):
+            if looks_random(unquote(value)) or (_HINTS_AT_KEY.search(name) and is_distinct(value)):
                 found[value] = found.pop(value, name)
         for value in list(found)[:-MAX_FOUND]:
             del found[value]
@@ -97,7 +97,7 @@ class Secrets:
         return sorted(set().union(*map(self.of, self._given)), key=lambda secret: (-len(secret), secret))
 
 
-def _is_distinct(value: str) -> bool:
+def is_distinct(value: str) -> bool:
     """A word or a short number also stands in pages by chance, where blanking it would give it away."""
     shortest = _MIN_LETTERS if value.isalpha() else _MIN_DIGITS if value.isdecimal() else _MIN_CHARS
     return len(value) >= shortest

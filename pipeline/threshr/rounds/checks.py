@@ -1,12 +1,15 @@
 """Refuse settings that load but cannot work, before anything is fetched or written."""
 
+import logging
 import shutil
+from functools import cache
 from pathlib import Path
 
 from threshr.documents import check_selector
 from threshr.errors import UsageError
 from threshr.extensions import load_extension
-from threshr.fetching.credentials import login_credentials, secret_headers
+from threshr.fetching.credentials import given_secrets
+from threshr.fetching.secrets import is_distinct
 from threshr.login.cookie_files import read_cookie_file
 from threshr.scoring.filters import ScoringChain
 from threshr.search.indexing.owner import check_index_place
@@ -17,6 +20,8 @@ from threshr.store.folder import CrawlFolder
 from threshr.urls.filters import UrlFilter
 from threshr.urls.normalise import Normaliser
 from threshr.urls.patterns import PatternError, compile_pattern
+
+log = logging.getLogger(__name__)
 
 
 def check_settings(folder: CrawlFolder, settings: Settings) -> None:
@@ -80,9 +85,8 @@ def check_fetch_settings(folder: CrawlFolder, settings: Settings) -> None:
         recorded = EmbeddingFiles(folder.storage, model_name(settings)).revision()
         load_embedder(at_revision(settings, revision_to_use(settings, recorded)))
     for host, own in settings.hosts.items():
-        secret_headers(host, own)
-        if own.login and own.login.password_env:
-            login_credentials(host, own.login)
+        if not all(map(is_distinct, filter(None, given_secrets(host, own)))):
+            _warn_of_plain_secret(host)
         if own.login and own.login.cookies_file:
             read_cookie_file(folder.user_file(own.login.cookies_file))
     if (browser := settings.render.browser) and not shutil.which(browser):
@@ -91,3 +95,12 @@ def check_fetch_settings(folder: CrawlFolder, settings: Settings) -> None:
     if (bundle := settings.fetch.ca_bundle) and not Path(bundle).exists():
         where = locate(folder.settings_file, "fetch.ca_bundle")
         raise UsageError(f"fetch.ca_bundle: there is no {bundle}.", "give the full path of a PEM file.", where)
+
+
+@cache  # once, and not in each round
+def _warn_of_plain_secret(host: str) -> None:
+    log.warning(
+        "warning: a secret for %s is so like a plain word or number that it cannot be withheld: "
+        "a page that repeats it is stored and exported with it.\n  Use one of 12 characters or more.",
+        host,
+    )
