@@ -48,7 +48,7 @@ counted_blocks as (
 ),
 weighed_blocks as (
     select
-        page, position, size, plain, is_card, is_control,
+        page, position, size, plain, is_card, is_control, is_sentence,
         -- On the pages of one layout, or on all that have the slot.
         text_pages > 1 and text_pages >= $nearly_all * slot_pages
             or slot_layout_pages >= $min_layout_pages and text_layout_pages >= $nearly_all * slot_layout_pages
@@ -74,6 +74,7 @@ marks as materialized (
         (sum(size * is_kept_fact::int) over so_far)::bigint as fact,
         (sum(size * is_card) over so_far)::bigint as card,
         (sum(size * is_control) over so_far)::bigint as control,
+        (sum(size * is_sentence) over so_far)::bigint as sentence,
         (sum(digest) over so_far)::bigint as digest,
         (sum(round(rare)::bigint) over so_far)::bigint as rare,
         (sum(round(100 * own)::bigint) over so_far)::bigint as own,
@@ -83,13 +84,14 @@ marks as materialized (
 ),
 boxes as materialized (
     select
-        box.page, box.slot, box.first, box.past, is_wrapper, heading, page_weight,
+        box.page, box.slot, box.first, box.past, is_wrapper, heading, page_weight, page_size,
         coalesce(b.size, 0) - coalesce(a.size, 0) as size,
         coalesce(b.plain, 0) - coalesce(a.plain, 0) as plain,
         coalesce(b.constant, 0) - coalesce(a.constant, 0) as constant,
         coalesce(b.fact, 0) - coalesce(a.fact, 0) as fact,
         coalesce(b.card, 0) - coalesce(a.card, 0) as card,
         coalesce(b.control, 0) - coalesce(a.control, 0) as control,
+        coalesce(b.sentence, 0) - coalesce(a.sentence, 0) as sentence,
         coalesce(b.digest, 0) - coalesce(a.digest, 0) as digest,
         coalesce(b.rare, 0) - coalesce(a.rare, 0) as rare,
         (coalesce(b.own, 0) - coalesce(a.own, 0)) / 100 as own,
@@ -99,7 +101,12 @@ boxes as materialized (
     from noise_boxes as box
     join pages using (page)
     -- A page that says nothing of its own does not show where content stands.
-    join (select page, max(weight) as page_weight from marks group by page having max(own + weight) > 0) using (page)
+    join (
+        select page, max(weight) as page_weight, max(size) as page_size
+        from marks
+        group by page
+        having max(own + weight) > 0
+    ) using (page)
     left join marks as a on a.page = box.page and a.position = box.first
     left join marks as b on b.page = box.page and b.position = box.past
 ),
@@ -121,11 +128,13 @@ slots_by_page as (
         sum(fact) as fact,
         sum(card) as card,
         sum(control) as control,
+        sum(sentence) as sentence,
         sum(digest) as digest,
         sum(rare) as rare,
         sum(own) as own,
         bool_or(heading between first and past - 1) as has_heading,
         sum(weight) * 2 > any_value(page_weight) as is_main,
+        sum(size) < any_value(page_size) as is_framed,
         bool_and(past <= if(heading < 0, body_first, heading) or first >= body_past and first > heading) as is_outside,
         bool_and(weight_after <= $edge_share * page_weight) as is_last,
         bool_and(weight_before <= $edge_share * page_weight) as is_first,
@@ -154,9 +163,11 @@ select
     sum(fact) / greatest(sum(size), 1) as facts,
     sum(card) / greatest(sum(size), 1) as cards,
     sum(control) / greatest(sum(size), 1) as controls,
+    sum(sentence) / greatest(sum(size), 1) as sentences,
     (count(distinct digest) - 1) / count(*) as variety,
     avg(has_heading::int) as heading,
     avg((is_main and is_outside is not true)::int) as main,
+    avg(is_framed::int) as framed,
     coalesce(avg(is_outside::int), 0) as outside,
     avg(is_first::int) as first,
     avg(is_last::int) as last,

@@ -344,3 +344,31 @@ def test_a_sections_own_menu_goes_though_few_pages_share_it(site):
         return story(n).replace("</h1>", f"</h1><nav>{menu}</nav>")
 
     assert site({f"/{n}": page(n) for n in PAGES})["/3"].parsed.text == own_text(3)
+
+
+WARNING = "Never feed this grain to horses."
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        f"<p>{WARNING}</p>",
+        f'<div class="admonition warning"><p>Warning</p><p>{WARNING}</p></div>',
+        f'<p>Read <a href="/safety/{{0}}">the notes on lot {{0}}</a> first. {WARNING}</p>',
+    ],
+)
+@pytest.mark.parametrize("place", ["after", "first"])
+def test_a_standing_sentence_at_the_edge_of_the_authors_text_stays(site, line, place):
+    def page(n):
+        said = line.format(n)
+        return story(n, after=said) if place == "after" else story(n).replace("</h1>", f"</h1>{said}")
+
+    assert all(
+        WARNING in text and "Valley Society" not in text for text in texts(site({f"/{n}": page(n) for n in PAGES}))
+    )
+
+
+def test_a_dated_sentence_there_goes_and_so_does_one_that_closes_a_page_with_no_frame(site):
+    stamped = {f"/{n}": story(n, after=f"<p>This page was last built on 2030-01-{n + 10}.</p>") for n in PAGES}
+    bare = {f"/{n}": f"<h1>{name(n)}</h1><p>{prose((n, 1))}</p><p>{prose((n, 2))}</p><p>{WARNING}</p>" for n in PAGES}
+    assert texts(site(stamped)) == texts(site(bare)) == list(map(own_text, PAGES))

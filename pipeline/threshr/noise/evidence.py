@@ -22,7 +22,8 @@ from threshr.tabular.evidence import TableEvidence, table_evidence
 
 SHORT = 200  # characters: a template fills no date, link or name into a longer block
 EXAMPLE_SIZE = 80
-COLUMNS = ("exact", "wording", "size", "plain", "sayable", "is_heading", "is_card", "is_listed", "is_control")
+_FLAGS = ("is_heading", "is_card", "is_listed", "is_control", "is_sentence")
+COLUMNS = ("exact", "wording", "size", "plain", "sayable", *_FLAGS)
 
 _MOMENT = re.compile(r"\d(?::\d\d|\d{8}|[-/.]\d\d?[-/.]\d\d|(?<=\b[12])[90]\d\d\b|\.\d+ ?m?s(?:ec|\b))")
 _CLOCK = re.compile(r"\d:\d\d|\d ?m?s(?:ec\w*)?\b")
@@ -110,6 +111,11 @@ def stated_values(document: Document) -> set[str]:
     return stated | {f"{clue.name}={clue.text}" for clue in document.clues if clue.name in ("author", "published")}
 
 
+def is_sentence(block: Block) -> bool:
+    """Whether it is prose, and no stamp with a date or a time."""
+    return is_prose(block.text) and (len(block.text) >= SHORT or not _MOMENT.search(block.text))
+
+
 def comparable(row: Row) -> str:
     """A row's value, in which a clock's time is no change."""
     return without_numbers(row.value) if _CLOCK.search(row.value) else row.value
@@ -146,7 +152,7 @@ def _rows(outline: Outline) -> Iterator[list[tuple[str, tuple[int, ...]]]]:
             sayable = size if at == outline.heading else 0 if is_of_another else plain
             exact = text_key(text)
             wording = _wording(block, text, anchors.get(block.box, "")) if size < SHORT and sayable else exact
-            flags = (block.level > 0, at in teasers, at in listed, at in controls)
+            flags = (block.level > 0, at in teasers, at in listed, at in controls, sayable > 0 and is_sentence(block))
             rows.append((block.text, (exact, wording, size, plain, sayable, *flags)))
         yield rows
 

@@ -16,6 +16,7 @@ HYSTERESIS = 1.25  # limits are looser by this factor for a slot that was templa
 
 _RELATED = "holds teasers of other pages"
 _OWN = "is a dialog or a control with text of its own"
+_STANDING = "is a standing sentence of the text"  # no template, and nor is anything inside it
 _OUTSIDE = "has next to no text of its own, outside the content"
 _AMONG_LINKS = "is a few words among fixed links"
 _STAMP = "is fixed text with a stamp, such as a time, below the content"
@@ -29,6 +30,9 @@ RULES = (
     ("controls many -few-own-words", _OWN),
     ("heading", ""),
     ("main", ""),
+    ("sentences in-text authors -outside", _STANDING),
+    ("sentences in-text note -outside", _STANDING),
+    ("sentences in-text note last", _STANDING),
     ("prose -widespread -first", ""),  # what a few pages of one sort have in common
     ("item -links", ""),
     # Too few pages have it to show that it is template, and they differ in it.
@@ -85,7 +89,7 @@ def judge_slots(
         why = next((why for wanted, why in RULES if fits(traits, wanted)), "")
         if why or tag_of(path) in HEADING_TAGS:  # a heading stays or goes whole
             covered.add(path)
-        if why:
+        if why and why != _STANDING:
             yield number, _role(traits, why), why
 
 

@@ -34,9 +34,11 @@ class Measures(NamedTuple):
     facts: float
     cards: float
     controls: float
+    sentences: float  # without a date or a time
     variety: float  # how many other sets of plain text it has, for each of its pages
     heading: float  # shares of its pages: on which it holds the heading,
     main: float  # holds most of what the page alone says,
+    framed: float  # is not the whole page,
     outside: float  # lies outside the subject or above the heading,
     first: float  # and comes before or after nearly all of that
     last: float
@@ -73,10 +75,13 @@ def traits_of(path: str, slot: Measures, parent: Measures, alike: Measures, slac
         "cards": is_cards,
         "controls": slot.controls > MOST,
         "prose": slot.size > FEW_WORDS and slot.links < SOME and tag not in _FRAME_TAGS,
+        "sentences": slot.sentences > HALF,
         "long": slot.size > 2 * FEW_WORDS,
         "label": slot.size < FEW_WORDS / 2,
         # Where it stands.
         "outside": slot.outside * slack > HALF and slot.last + slot.first > HALF,
+        "in-text": parent.main > HALF and parent.framed > HALF,
+        "authors": is_opening and alike.own > HALF,  # where the page's own paragraphs stand
         "first": slot.first * slack > MOST,
         "last": slot.last * slack > 1 - SOME,
         # How often.
@@ -90,6 +95,7 @@ def traits_of(path: str, slot: Measures, parent: Measures, alike: Measures, slac
         # What its markup says.
         "named": is_named,
         "box": is_named and tag != "p" and tag not in HEADING_TAGS and "note" not in parts_named(step),
+        "note": "note" in parts_named(step),
         "frame": tag in _FRAME_TAGS and not is_opening,
         "opening": is_opening,
         "section": is_opening and step != tag and alike.boxes > 2 * MAX_BOXES,
