@@ -372,3 +372,12 @@ def test_a_dated_sentence_there_goes_and_so_does_one_that_closes_a_page_with_no_
     stamped = {f"/{n}": story(n, after=f"<p>This page was last built on 2030-01-{n + 10}.</p>") for n in PAGES}
     bare = {f"/{n}": f"<h1>{name(n)}</h1><p>{prose((n, 1))}</p><p>{prose((n, 2))}</p><p>{WARNING}</p>" for n in PAGES}
     assert texts(site(stamped)) == texts(site(bare)) == list(map(own_text, PAGES))
+
+
+def test_a_template_does_not_empty_the_few_pages_whose_text_is_where_the_others_have_a_stock_line(site):
+    def page(n):
+        note, text = (prose(n, 24), "") if n < 6 else (prose("stock", 32), f"<p>{prose(n)}</p>")
+        return html(name(n), f'<main><h1>{name(n)}</h1>{text}<div class="more"><p>{note}</p></div></main>')
+
+    done = texts(site({f"/{n}": page(n) for n in range(120)}))
+    assert done == [f"{name(n)}\n\n{prose(n, 24 if n < 6 else 40)}" for n in range(120)]

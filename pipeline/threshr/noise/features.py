@@ -4,6 +4,7 @@ from collections.abc import Container, Iterable, Iterator, Sequence, Set
 from itertools import accumulate
 
 from threshr.noise.decision import Features, staying
+from threshr.noise.evidence import SHORT, is_sentence
 from threshr.noise.model import ANY_TEXT, TEASER_ROLES, NoiseModel, text_key
 from threshr.noise.placing import Placed
 from threshr.outline import Outline
@@ -16,6 +17,7 @@ from threshr.urls.normalise import host_of
 
 EDGE_BLOCKS = 10  # at each end of what stays, among which a template in an unfamiliar place shows
 MIN_USUAL_TEXTS = 3
+MAX_LABELS = 60  # characters beside its heading: a page with no more is empty
 MIN_PLAIN_ENTRIES = 5  # fewer links are a pager
 _ANY_NAVIGATION = {"navigation", "footer", "sidebar", "breadcrumbs", "trail"}  # which go from a page that fits no slot
 
@@ -52,6 +54,22 @@ def site_features(outline: Outline, placed: Placed, model: NoiseModel) -> Featur
         "usual text": _usual_text(outline, placed, model),
         "navigation": _navigation(outline, _ANY_NAVIGATION if not placed.template else {"breadcrumbs"}),
     }
+
+
+def only_text(outline: Outline, placed: Placed, model: NoiseModel, features: Features) -> set[int]:
+    """Of a page that would be empty, the sentences that it has where most pages have the template's."""
+    blocks, stays = outline.document.blocks, staying(features, len(outline.document.boxes))
+    if outline.heading is None or sum(len(b.text) for b in blocks if stays[b.box] and not b.level) > MAX_LABELS:
+        return set()
+    found = set()
+    for at, block in enumerate(blocks[outline.heading :], outline.heading):
+        rule = placed.template.get(block.box)
+        if rule and rule.role == "template" and is_sentence(block) and not outline.is_aside(at):
+            placed.keys |= {key := text_key(block.text), ANY_TEXT}
+            is_filled_in = block.link_size or (len(block.text) < SHORT and outline.title.text in block.text)
+            if rule.share > 1 / 2 and key not in model.known_texts and not (is_filled_in or at in outline.controls):
+                found.add(block.box)
+    return found
 
 
 def confirmed_records(outline: Outline, placed: Placed, labels: Container[str]) -> list[list[Row]]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from threshr.noise.alone.choice import judge_alone, records_beside
 from threshr.noise.decision import Features, staying
 from threshr.noise.evidence import stated_values
-from threshr.noise.features import confirmed_records, outline_features, site_features
+from threshr.noise.features import confirmed_records, only_text, outline_features, site_features
 from threshr.noise.model import NoiseModel
 from threshr.noise.placing import place
 from threshr.noise.ratio import find_noise
@@ -57,6 +57,7 @@ def _by_slots(document: Document, model: NoiseModel) -> Judgement:
     outline = outline_of(document, placed.known(model))
     confirmed = confirmed_records(outline, placed, model.known_labels)
     features = outline_features(outline, site_features(outline, placed, model), confirmed, placed.boxes("own"))
+    features["all there is"] = only_text(outline, placed, model, features)
     taken = {rows[0].blocks[0] for rows in confirmed}
     tables = [rows for rows in outline.records if rows[0].form == "header" and rows[0].blocks[0] not in taken]
     title = written_title(document)
