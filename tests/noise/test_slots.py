@@ -381,3 +381,22 @@ def test_a_template_does_not_empty_the_few_pages_whose_text_is_where_the_others_
 
     done = texts(site({f"/{n}": page(n) for n in range(120)}))
     assert done == [f"{name(n)}\n\n{prose(n, 24 if n < 6 else 40)}" for n in range(120)]
+
+
+def remarks(n, heading, entry='<div class="x2"><b>Reader {}</b><p>{}</p></div>'):
+    entries = "".join(entry.format(k, prose((n, "said", k), 16)) for k in range(3))
+    return f'<div class="x1"><h2>{heading}</h2>{entries}</div>'
+
+
+@pytest.mark.parametrize("heading", ["Comments", "3 comments", "Kommentare (3)"])
+def test_comments_are_known_by_their_heading_and_their_like_entries(site, heading):
+    pages = {f"/{n}": story(n, after=remarks(n, heading)) for n in PAGES}
+    assert texts(site(pages, comments=False)) == list(map(own_text, PAGES))
+
+
+@pytest.mark.parametrize(
+    "entry", ["<p>Rule {}</p><p>{}</p>", "<div><h3>Rule {}</h3><p>{}</p></div>", "<div><pre># {}</pre><p>{}</p></div>"]
+)
+def test_an_authors_section_on_comments_is_none(site, entry):
+    pages = {f"/{n}": story(n, after=remarks(n, "Comments", entry) * (n == 3)) for n in PAGES}
+    assert prose((3, "said", 2), 16) in site(pages, comments=False)["/3"].parsed.text
