@@ -400,3 +400,24 @@ def test_comments_are_known_by_their_heading_and_their_like_entries(site, headin
 def test_an_authors_section_on_comments_is_none(site, entry):
     pages = {f"/{n}": story(n, after=remarks(n, "Comments", entry) * (n == 3)) for n in PAGES}
     assert prose((3, "said", 2), 16) in site(pages, comments=False)["/3"].parsed.text
+
+
+def test_a_long_page_alone_keeps_its_comments_but_not_those_of_its_side_column(site):
+    said = "".join(f'<div class="comment"><b>Reader {k}</b><p>{prose((k, "said"), 16)}</p></div>' for k in range(8))
+    side = f'<aside><div class="recent-comments"><p>{prose("side", 8)}</p></div></aside>'
+    text = "".join(f"<p>{prose(k)}</p>" for k in range(30))
+    page = html("Rye", f'<article><h1>Rye</h1>{text}</article><section id="comments">{said}</section>{side}')
+    kept = site({"/": page})["/"].parsed.text
+    assert f"Reader 7\n\n{prose((7, 'said'), 16)}" in kept and prose("side", 8) not in kept
+
+
+def test_a_short_page_alone_loses_its_menu_unless_that_is_all_it_has(site):
+    links = '<nav><a href="/">Home</a> <a href="/b">Basket</a> <a href="/c">Shop</a> <a href="/d">Loaves</a></nav>'
+    text = "<h1>Rye</h1><p>Rye stands cold and poor soil. Its long straw makes good thatch.</p>"
+    assert (
+        "Basket"
+        not in site({"/": f"<title>Rye</title>{links}<main>{text}</main><footer>All is kept by the mill.</footer>"})[
+            "/"
+        ].parsed.text
+    )
+    assert "Basket" in site({"/": f"<title>Rye</title>{links}"})["/"].parsed.text

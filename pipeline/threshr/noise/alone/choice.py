@@ -10,6 +10,7 @@ from threshr.noise.alone.scorer import boilerplate_hints, score_blocks
 from threshr.noise.alone.trees import Trees, shipped_trees
 from threshr.noise.decision import Features
 from threshr.outline import Outline
+from threshr.outline.parts import ASIDES
 from threshr.outline.records import Row
 from threshr.outline.text import is_link, is_prose
 from threshr.records.documents import Document
@@ -38,16 +39,22 @@ def likely_boxes(outline: Outline, chosen: list[bool], min_score: float, trees: 
     blocks = document.blocks
     if not any(chosen):
         chosen = [score >= min_score for score in scores]
-    likely = chosen
+    likely = list(chosen)
     if len(blocks) <= MAX_BLOCKS:
         likely = _likely(document, trees.likelihoods(block_features(outline, chosen, scores)), min_score)
     # The trees learnt from pages with much template. One with little has more to lose than to gain.
     if len(blocks) <= FEW_BLOCKS:
+        # Of a very short page trafilatura gives all, with the menu.
+        if any(is_prose(block.text) for block in blocks):
+            chosen = [is_chosen and not _is_menu(outline, at) for at, is_chosen in enumerate(chosen)]
         likely = [any(each) for each in zip(likely, chosen, (score >= min_score for score in scores), strict=True)]
-        likely = [stays or (at in outline.comments and is_prose(blocks[at].text)) for at, stays in enumerate(likely)]
         taken, hints = [at for at, stays in enumerate(likely) if stays], boilerplate_hints(outline)
         for at in range(min(taken, default=0), max(taken, default=0)):
             likely[at] = likely[at] or (hints[blocks[at].box] <= 0 and not is_link(blocks[at]))
+    # The trees and trafilatura leave comments out, which is for `noise.comments` to say.
+    said = [at for at in outline.comments if outline.parts_around(at).isdisjoint(ASIDES - {"reviews"})]
+    for at in said if any(is_prose(blocks[at].text) for at in said) else ():
+        likely[at] = True
     verdicts = {block.box: bool(stays) for block, stays in zip(blocks, likely, strict=True)}
     # A box with no text of its own, such as a linked picture's, goes with the text around it.
     stays = [
@@ -58,6 +65,10 @@ def likely_boxes(outline: Outline, chosen: list[bool], min_score: float, trees: 
         name: {box for box, one in enumerate(stays) if one == value}
         for name, value in (("likely", True), ("unlikely", False))
     }
+
+
+def _is_menu(outline: Outline, at: int) -> bool:
+    return is_link(outline.document.blocks[at]) and "navigation" in outline.parts_around(at)
 
 
 def records_beside(outline: Outline, features: Features) -> list[list[Row]]:
