@@ -44,6 +44,11 @@ def words(*parts):
         (f"@media print, only screen {{ .a {STRIKE} }}", True),
         (f"@layer base; @layer last {{ .z {{color: red}} .a {STRIKE} }}", True),
         (f'/* }} */ .z {{content: "}}"; background: url(a\\"{{.png)}} .a {STRIKE}', True),
+        (f"#was {STRIKE}", True),
+        (f"#box span {STRIKE}", True),
+        (f"span#was.a {STRIKE} .row .a.b {{text-decoration: none}}", True),
+        (f"#was {{text-decoration: none}} .row .a.b {STRIKE}", False),
+        (f"#a, .was, b#was, #box > #was, #1 {STRIKE}", False),
         (f"span.a {STRIKE} .a {{text-decoration: none}}", True),
         (".a {text-decoration: line-through !important} .row .a {text-decoration: none}", True),
         (f".a {STRIKE} .b {{text-decoration: none}}", False),
@@ -57,7 +62,7 @@ def words(*parts):
     ],
 )
 def test_which_rules_count(css, is_struck):
-    page = f'<style>{css}</style><div class="row"><p><span class="a b w-1/2">£9</span> £7</p></div>'
+    page = f'<style>{css}</style><div class="row" id=box><p><span id="was" class="a b w-1/2">£9</span> £7</p></div>'
     assert text_of(page) == ("~~£9~~ £7" if is_struck else "£9 £7")
 
 

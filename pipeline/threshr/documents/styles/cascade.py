@@ -13,7 +13,7 @@ from threshr.documents.styles.sheets import Rule, Step
 MAX_ANCESTORS = 20  # among which a selector's earlier steps are looked for
 _MAX_STYLE_CHARS = 500
 
-_Name = tuple[str, frozenset[str]]  # an element's tag and classes
+_Name = tuple[str, frozenset[str]]  # an element's tag, and its classes with any `#id` that a rule names
 
 
 class Cascade:
@@ -23,6 +23,7 @@ class Cascade:
         for at, rule in enumerate(self._rules):
             last = rule.steps[-1]
             self._by_subject[f".{last.classes[0]}" if last.classes else last.tag].append(at)
+        self._ids = {name for rule in rules for name in rule.classes if name[0] == "#"}
         self._by_name: dict[_Name, list[Rule]] = {}
         self._lineages: dict[int, tuple[_Name, ...]] = {}
         self._deadline = thread_time() + MAX_SECONDS
@@ -61,13 +62,15 @@ class Cascade:
             outer = outer.parent
         lineage = self._lineages.get(outer.mem_id, ())
         for one in reversed(unnamed):
-            name = (one.tag or "", frozenset((one.attributes.get("class") or "").split()))
+            named = self._ids.intersection([f"#{one.id}"]) if self._ids else ()
+            name = (one.tag or "", frozenset([*(one.attributes.get("class") or "").split(), *named]))
             lineage = self._lineages[one.mem_id] = (name, *lineage[:MAX_ANCESTORS])
         return lineage
 
 
-def _weight(rule: Rule) -> tuple[int, int]:
-    return len(rule.classes), sum(bool(step.tag) for step in rule.steps)
+def _weight(rule: Rule) -> tuple[int, int, int]:
+    names = rule.classes
+    return sum(name[0] == "#" for name in names), len(names), sum(bool(step.tag) for step in rule.steps)
 
 
 def _is(name: _Name, step: Step) -> bool:
@@ -86,4 +89,5 @@ def _css(step: Step) -> str:
     """A class as an attribute's word, which unlike `.name` may hold any sign."""
     if not step.classes:
         return step.tag
-    return '[class~="{}"]'.format(step.classes[0].replace("\\", "\\\\").replace('"', '\\"'))
+    name = step.classes[0].replace("\\", "\\\\").replace('"', '\\"')
+    return f'[id="{name[1:]}"]' if name[0] == "#" else f'[class~="{name}"]'

@@ -14,7 +14,8 @@ MAX_PAGE_RULES = 2_000  # the last ones count
 _MAX_TAG_BYTES = 8_192
 
 # Each opens with a literal, which is found several times faster than either of two.
-_CLASSES = [re.compile(name + rb"""\s*+=\s*+("[^"]*+"|'[^']*+'|[^\s>]++)""") for name in (b"class", b"CLASS")]
+_VALUE = rb"""\s*+=\s*+("[^"]*+"|'[^']*+'|[^\s>]++)"""
+_CLASSES, _IDS = ([re.compile(one + _VALUE) for one in (name, name.upper())] for name in (b"class", b"id"))
 _decode_styles = msgspec.json.Decoder(dict[str, list[Rule]]).decode
 _own_sheet = lru_cache(maxsize=32)(parse_sheet)  # most are the same on all of a host's pages
 
@@ -38,7 +39,7 @@ def styles_to_store(tree: LexborHTMLParser, markup: bytes, sheets_at: Callable[[
     `tree` need only reach its last sheet. `sheets_at` gives the sheet at such an address, after its imports.
     """
     linked = {href: sheets_at(href) for href in dict.fromkeys(one for one in _sheets(tree) if isinstance(one, str))}
-    classes = _classes(markup) if any(one.rules for sheets in linked.values() for one in sheets) else set()
+    classes = _classes(markup, [one for sheets in linked.values() for one in sheets])
     rules = {href: [rule for one in sheets for rule in one.rules_for(classes)] for href, sheets in linked.items()}
     kept = {href: its_rules[-MAX_PAGE_RULES:] for href, its_rules in rules.items() if its_rules}
     return msgspec.json.encode(kept).decode() if kept else None
@@ -49,7 +50,7 @@ def page_rules(tree: LexborHTMLParser, styles: str | None) -> list[Rule]:
     if not (styles or holds_any(tree.raw_html, "<style", "<STYLE")):
         return []
     stored, sheets = _decode_styles(styles or "{}"), list(_sheets(tree))
-    classes = _classes(tree.raw_html) if any(isinstance(one, Sheet) and one.rules for one in sheets) else set()
+    classes = _classes(tree.raw_html, [one for one in sheets if isinstance(one, Sheet)])
     rules: list[Rule] = []
     for sheet in sheets:
         rules += stored.get(sheet, []) if isinstance(sheet, str) else sheet.rules_for(classes)
@@ -75,8 +76,14 @@ def _sheets(tree: LexborHTMLParser) -> Iterator[Sheet | str]:
             yield from filter(None, [(attributes["href"] or "").strip()])
 
 
-def _classes(markup: bytes) -> set[str]:
+def _classes(markup: bytes, sheets: list[Sheet]) -> set[str]:
+    """The page's classes and its `#id`s, as far as the sheets ask for either."""
+    classes = _names(markup, _CLASSES) if any(one.rules for one in sheets) else set()
+    return classes.union(f"#{name}" for name in _names(markup, _IDS if any(one.has_ids for one in sheets) else []))
+
+
+def _names(markup: bytes, patterns: list[re.Pattern[bytes]]) -> set[str]:
     """From the markup, which is far quicker than asking each element. A name too many does no harm."""
-    found = set().union(*(pattern.findall(markup) for pattern in _CLASSES))
+    found = set().union(*(pattern.findall(markup) for pattern in patterns))
     values = b" ".join(value.strip(b"\"'") for value in found)
     return set(values.decode(errors="replace").split())

@@ -1,4 +1,4 @@
-"""Reduce a style sheet to the rules that bear on reading: those of plain class selectors, outside any condition.
+"""Reduce a style sheet to the rules that bear on reading: those of plain class and id selectors, outside any condition.
 
 tinycss2 reads selectors and declarations. It is slow, and each page may bring a large `<style>` of its own.
 So the sheet is first cut into rules here, and only a rule that may matter, and is new, is parsed.
@@ -8,6 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Set
 from functools import cached_property, lru_cache
+from typing import Any
 
 import tinycss2
 from msgspec import Struct
@@ -29,6 +30,7 @@ _TO_BRACE_OR_END = re.compile(rf"""(?:[^{{}};"'/\\uU]++|{_OPAQUE}|[/\\uU])*+""",
 _LEADING = re.compile(rf"(?:\s+|{_COMMENT}|<!--|-->)*+", re.S)
 _MAY_MATTER = re.compile("display|margin|padding|text-decoration|font(?:-family)?\\s*:|position|clip", re.I)
 _ALWAYS = re.compile(r"\s*(?:(?:only\s+)?(?:all|screen)|not\s+print)?\s*", re.I)
+_NAMES = re.compile("(?!@)[^.#]*+[.#]")
 _TAG = re.compile("[a-z][a-z0-9-]*")
 
 
@@ -36,7 +38,7 @@ class Step(Struct, frozen=True, array_like=True):
     """One element of a selector, such as `span.a`."""
 
     tag: str
-    classes: tuple[str, ...]
+    classes: tuple[str, ...]  # an id is one of them, as `#name`
     is_child: bool = False  # of the step before it, and not just any descendant
 
 
@@ -60,6 +62,10 @@ class Sheet(Struct, dict=True):
         return [self.rules[at] for at in found if all(name in classes for name in self.rules[at].classes)]
 
     @cached_property
+    def has_ids(self) -> bool:
+        return any(name[0] == "#" for rule in self.rules for name in rule.classes)
+
+    @cached_property
     def _by_class(self) -> dict[str, list[int]]:
         places = defaultdict(list)
         for at, rule in enumerate(self.rules):
@@ -72,7 +78,7 @@ def parse_sheet(text: str) -> Sheet:
     for prelude, block in statements(text[:MAX_SHEET_BYTES]):
         if block is None:
             sheet.imports += _imported(prelude)
-        elif "." in prelude and prelude[0] != "@" and _MAY_MATTER.search(block) and len(sheet.rules) < MAX_RULES:
+        elif _NAMES.match(prelude) and _MAY_MATTER.search(block) and len(sheet.rules) < MAX_RULES:
             selectors = _plain_selectors(prelude) if _is_shallow(prelude + block) else []
             for effects, is_important in zip(effects_of(block) if selectors else (), (False, True), strict=False):
                 sheet.rules += [Rule(steps, effects, is_important) for steps in selectors if effects]
@@ -139,7 +145,7 @@ def _plain_selectors(prelude: str) -> list[tuple[Step, ...]]:
 
 @lru_cache(maxsize=8192)
 def _steps(selector: str) -> tuple[Step, ...]:
-    """Nothing unless it has a class, and besides only tags, descendants and children."""
+    """Nothing unless it has a class or an id, and besides only tags, descendants and children."""
     steps: list[Step] = []
     before = " "
     for token in tinycss2.parse_component_value_list(selector, skip_comments=True):
@@ -150,11 +156,19 @@ def _steps(selector: str) -> tuple[Step, ...]:
         elif before != "." and token == ".":
             steps += [Step("", (), before == ">")] if before else []
             before = "."
-        elif before == "." and token.type == "ident" and token.value.isprintable() and " " not in token.value:
-            steps[-1], before = Step(steps[-1].tag, (*steps[-1].classes, token.value), steps[-1].is_child), ""
+        elif name := _name(token, before):
+            steps += [Step("", (), before == ">")] if before in (" ", ">") else []
+            steps[-1], before = Step(steps[-1].tag, (*steps[-1].classes, name), steps[-1].is_child), ""
         elif before in (" ", ">") and token.type == "ident" and _TAG.fullmatch(token.lower_value):
             steps.append(Step(token.lower_value, (), before == ">"))
             before = ""
         else:
             return ()
     return tuple(steps) if not before and len(steps) <= MAX_STEPS and any(step.classes for step in steps) else ()
+
+
+def _name(token: Any, before: str) -> str:
+    """The class or the `#id` that the token is, if any."""
+    is_id = token.type == "hash" and token.is_identifier
+    is_name = token.type == "ident" if before == "." else is_id
+    return "#" * is_id + token.value if is_name and token.value.isprintable() and " " not in token.value else ""
