@@ -118,3 +118,17 @@ def test_a_sheet_gets_the_host_s_credentials_and_stores_none(serve, crawled, sec
     assert [asked.headers["Authorization"] for asked in site.log if asked.path == "/s.css"] == [f"Bearer {token}"]
     stored = duckdb.sql(f"select styles, body from '{tmp_path}/**/responses/*.parquet'").fetchall()
     assert struck(crawl) == {"/"} and "more.css" in str(stored) and token not in str(stored)
+
+
+@pytest.mark.parametrize("headers", [{}, {"ETag": '"1"'}])
+@pytest.mark.parametrize("is_forced", [False, True])
+def test_a_changed_sheet_applies_to_an_unchanged_page(serve, crawled, monkeypatch, headers, is_forced):
+    site = serve({"/": Reply(page("home", "/s.css"), headers=headers), "/s.css": css("")})
+    crawl = crawled(site, **({} if is_forced else {"recrawl__interval": 0.001, "recrawl__schedule": "fixed"}))
+    monkeypatch.setattr(sheets, "KEEP_SECONDS", 0)
+
+    for sheet, stored in [(css(), 2), (css(), 2), (Reply(status=404), 2)]:
+        site.pages["/s.css"] = sheet
+        crawl.run(refetch=is_forced, rounds=1)
+        assert struck(crawl) == {"/"}
+        assert crawl.sql("select count(*) as n from fetches where outcome = 'ok'") == [{"n": stored}]

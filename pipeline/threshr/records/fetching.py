@@ -10,6 +10,7 @@ from threshr.records.headers import header_values, link_relations
 WITHHELD = "threshr-withheld"  # stands where a stored response had a secret
 # These end the hash of a page whose data can change while its response does not, so it gets no conditional request.
 RENDERED, UNRENDERED = ":rendered", ":unrendered"
+BEFORE_SHEETS = "/"  # after this, a page's hash has a mark for each style sheet that it was read under
 
 
 def origin_of(url: str) -> str:
@@ -90,7 +91,8 @@ def body_hash(response: Response) -> str:
 def rehash(response: Response) -> None:
     """Bring the hash up to date with a changed response."""
     if response.body_hash:
-        response.body_hash = body_hash(response) + (UNRENDERED if response.body_hash.endswith(UNRENDERED) else "")
+        old, sign, marks = response.body_hash.partition(BEFORE_SHEETS)
+        response.body_hash = body_hash(response) + (UNRENDERED if old.endswith(UNRENDERED) else "") + sign + marks
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,7 @@
 """Fetch the style sheets of a page's own host, and store what they say of the page with its response.
 
 So whoever reads the page later needs nothing but its row. A sheet's own response is kept too, marked `is_sheet`, and
-spares the request in later rounds.
+spares the request in later rounds. A page's hash has a mark for each of its sheets, so it is new when one of them is.
 """
 
 import logging
@@ -9,8 +9,10 @@ import math
 import re
 import time
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
+from zlib import crc32
 
 import msgspec
 
@@ -20,7 +22,7 @@ from threshr.documents.styles.sheets import MAX_SHEET_BYTES, Sheet, parse_sheet
 from threshr.fetching.http import OVERLOADED, HttpClient
 from threshr.fetching.partition import Partition
 from threshr.fetching.visit import Fetcher, Visit
-from threshr.records.fetching import Outcome, Response, origin_of
+from threshr.records.fetching import BEFORE_SHEETS, Outcome, Response, origin_of
 from threshr.rendering.gateway import redirect_target, web_address
 from threshr.rendering.markup import is_html, parsed
 from threshr.urls.filters import UrlFilter
@@ -44,6 +46,11 @@ class KnownSheet(NamedTuple):
 @lru_cache(maxsize=128)  # a task may have thousands of hosts, whose sheets are far smaller as JSON
 def _decoded(styles: str | None) -> Sheet:
     return msgspec.json.decode(styles or "{}", type=Sheet)
+
+
+@lru_cache(maxsize=128)
+def _mark(key: str, styles: str | None) -> str:
+    return f"{crc32(f'{key} {styles}'.encode(errors='replace')):08x}"
 
 
 def sheet_key(url: str) -> str:
@@ -80,14 +87,41 @@ class SheetFetcher:
         self._pages.close()
 
     def fetch(self, visit: Visit) -> Response:
-        response = self._pages.fetch(visit)
+        request = visit.request
+        stored_hash, _, stamp = (request.body_hash or "").partition(BEFORE_SHEETS)
+        marks = set(stamp.split())
+        try:
+            visit.request = replace(request, body_hash=stored_hash or None)  # the other fetchers compare bodies alone
+            response = self._pages.fetch(visit)
+            if response.outcome is Outcome.UNCHANGED and not self._are_current(visit, marks):
+                visit.request = replace(visit.request, etag=None, last_modified=None)
+                response = self._pages.fetch(visit)
+        finally:
+            visit.request = request
         if response.outcome is Outcome.OK and may_link_to_sheets(response.rendered or response.body or b""):
             self._client.secrets.withhold(response)  # so that no address of a sheet is stored with a secret in it
-            if response.body_hash != visit.request.body_hash and is_html(response):
-                response.styles = self._styles(visit, response)
+            is_same, used = response.body_hash == stored_hash, dict[str, bool]()
+            if not (is_same and marks and self._are_current(visit, marks)) and is_html(response):
+                response.styles = self._styles(visit, response, used)
+            # A sheet that fails to come is no reason to read the same body anew.
+            if is_same and not any(has_come and mark not in marks for mark, has_come in used.items()):
+                response.body_hash, response.styles = request.body_hash, None
+            elif used:
+                response.body_hash = f"{response.body_hash}{BEFORE_SHEETS}{' '.join(sorted(used))}"
         return response
 
-    def _styles(self, visit: Visit, page: Response) -> str | None:
+    def _are_current(self, visit: Visit, marks: set[str]) -> bool:
+        """Whether these sheets still have the same rules. Those that are out of date are asked for again."""
+        known = self._known[visit.request.host]
+        keys = [key for key, one in known.items() if _mark(key, one.styles) in marks] if marks else []
+        deadline = time.monotonic() + MAX_PAGE_SECONDS
+        for key in keys:
+            url = known[key].url  # the key is the address that was linked, if that redirected
+            self._refresh(visit, url if sheet_key(url) == key else key.removesuffix("?"), deadline)
+        return marks == {_mark(key, known[key].styles) for key in keys}
+
+    def _styles(self, visit: Visit, page: Response, used: dict[str, bool]) -> str | None:
+        """`used` gains the mark of each sheet, and whether that has ever come."""
         content_type = "text/html; charset=utf-8" if page.rendered else page.header("content-type") or ""
         markup, _ = decode(page.rendered or page.body or b"", content_type, markup=True)
         tree = parsed(through_last_sheet(markup))
@@ -100,10 +134,10 @@ class SheetFetcher:
             if url is None or sheet_key(url) in seen or len(seen) >= MAX_PAGE_ADDRESSES:
                 return []
             seen.add(sheet_key(url))
-            if not visit.overloaded and time.monotonic() < deadline and visit.delay <= self._max_delay:
-                self._refresh(visit, url)
+            self._refresh(visit, url, deadline)
             if (known := self._known[page.host].get(sheet_key(url))) is None:
                 return []
+            used[_mark(sheet_key(url), known.styles)] = known.styles is not None
             sheet = _decoded(known.styles)
             return [*(one for imported in sheet.imports for one in sheets_at(imported, known.url)), sheet]
 
@@ -112,8 +146,10 @@ class SheetFetcher:
             log.warning("warning: its style sheets would take too long at that pace, so it is read without them.")
         return styles
 
-    def _refresh(self, visit: Visit, url: str) -> None:
+    def _refresh(self, visit: Visit, url: str, deadline: float) -> None:
         """Ask for the sheet once, whatever comes of it, unless it is known or the host has had its share."""
+        if visit.overloaded or time.monotonic() > deadline or visit.delay > self._max_delay:
+            return
         known, key, since = self._known[visit.state.host], sheet_key(url), self._partition.as_of - KEEP_SECONDS
         fresh = {name for name, one in known.items() if one.fetched_at > since}
         if key in fresh or len(fresh) >= MAX_SHEETS or not self._may_request(visit, url):
