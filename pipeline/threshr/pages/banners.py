@@ -9,6 +9,13 @@ def banner_lines(version: Cleaned, other: Cleaned) -> set[str]:
     return {line for name, lines in _outer_parts(version).items() if others and name not in others for line in lines}
 
 
+def lines_around_text(version: Cleaned) -> set[str]:
+    """Those above the heading, or in a part such as a footer or a side column."""
+    outline, blocks = version.outline, version.document.blocks
+    around = (block for at, block in enumerate(blocks) if at < (outline.heading or 0) or outline.is_aside(at))
+    return {line for block in around for line in block.text.split("\n")}
+
+
 def _outer_parts(cleaned: Cleaned) -> dict[tuple[str, str, str], list[str]]:
     """The children of the boxes that hold the heading and all of the template, with their lines if they lie outside."""
     document, heading = cleaned.document, cleaned.outline.heading

@@ -10,7 +10,7 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from threshr.pages.banners import banner_lines
+from threshr.pages.banners import banner_lines, lines_around_text
 from threshr.pages.clocks import clock_lines
 from threshr.pages.differences import Hunk, comparable_fields, field_changes, line_changes, lines_of
 from threshr.pages.process import Page
@@ -35,6 +35,7 @@ class Body:
     fetched_at: datetime
     stands_alone: bool  # its host's other pages show that it has no banner which is new to them all
     _read: Callable[[], Page]
+    host_lines: Set[str] = frozenset()  # those that came or went on all pages of a host with no template
 
     @cached_property
     def page(self) -> Page:
@@ -57,6 +58,8 @@ def as_compared(earlier: Reading, later: Reading, earlier_body: Body | None, lat
     if later_body:
         passing = clock_lines(hunks, earlier_body.fetched_at, later_body.fetched_at)
         for body, other in ((earlier_body, later_body), (later_body, earlier_body)):
+            if later_body.host_lines:
+                passing |= lines_around_text(body.page.cleaned) & later_body.host_lines
             if not body.stands_alone and _touch_an_end(hunks, later.text):
                 passing |= banner_lines(body.page.cleaned, other.page.cleaned)
     if parsed.text:
