@@ -60,7 +60,7 @@ class RenderingFetcher:
             self._render_if_needed(visit, response, is_forced)
         if response.outcome is not Outcome.OK:
             response.body = response.body_hash = response.rendered = None
-        elif origin_of(response.url) in self.client.secrets:
+        elif origin_of(response.url) in self.client.secrets and response.body_hash != request.body_hash:
             withhold_from_file(response, self.client.secrets, self._settings)
         return response
 

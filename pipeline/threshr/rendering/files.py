@@ -25,13 +25,13 @@ _READER = ThreadPoolExecutor(1, "threshr-files")  # each thread that converts ke
 def withhold_from_file(response: Response, secrets: Secrets, settings: Settings) -> None:
     """If the file repeats a secret, its text as Markdown takes its place. Gzipped markup or text is only unpacked."""
     body, content_type = response.body or b"", response.header("content-type") or ""
-    if (packing := sniff_type(response.url, body, content_type)) in READERS:
+    if (packing := sniff_type(response.url, body, content_type)) in (*READERS, "csv", "markdown"):
         return
     resolve = Normaliser().resolve
     document = _READER.submit(
         read_document, response.url, body, content_type, settings, resolve, response.headers, with_marks=True
     ).result()
-    said = msgspec.json.encode(document, enc_hook=str).decode()
+    said = " ".join([msgspec.json.encode(document, enc_hook=str).decode(), *(block.text for block in document.blocks)])
     if secrets.withheld(said) == said:
         return
     response.headers = [(name, value) for name, value in response.headers if name.lower() != "content-type"]
