@@ -270,3 +270,10 @@ def test_a_secret_too_plain_to_withhold_is_told_before_any_request(
     told = [record for record in caplog.records if "cannot be withheld" in record.getMessage()]
     assert len(told) == warnings and "marmalade" not in caplog.text
     assert all(record.created < site.full_log[0].began for record in told)
+
+
+def test_a_secret_that_tags_break_up_is_withheld_and_the_tags_stay():
+    secrets = Secrets()
+    secrets.give("https://farm.test", ["k7Qz91xXv0-3LmPq8Rt55"])
+    said = '<i>k7Qz<wbr>91xXv0</i><b class="sign">-</b>3LmPq8Rt55.'
+    assert secrets.withheld(said) == f'<i>{WITHHELD}<wbr></i><b class="sign"></b>.'

@@ -11,6 +11,7 @@ from threshr.records.randomness import MIN_RANDOM_CHARS, UUID, looks_random
 
 MAX_FOUND = 500  # values that one origin's cookies and storage have had; the oldest are forgotten
 _MAX_CHARS = 16_384  # of a value that can be a key, and of stored JSON that is searched for one
+_MAX_BROKEN_CHARS = 200  # of a secret that is sought across tags, since its regex is slow to compile
 _MIN_CHARS, _MIN_LETTERS, _MIN_DIGITS = 6, 12, 8
 _KEY_WORDS = "sess(?:ion)?|sid|token|auth(?:orization)?|jwt|csrf|xsrf|secret|passw(?:or)?d|bearer|credentials?"
 _IS_KEY_NAME = re.compile(rf"(?:{_KEY_WORDS}|api.?key)[\W_]?(?:id|key)?\d*$", re.I)
@@ -18,6 +19,7 @@ _HINTS_AT_KEY = re.compile(rf"(?:{_KEY_WORDS})(?!or\b)|key|ticket|remember|logge
 _IS_RECORD_NAME = re.compile(r"id$|last|recent|current|selected", re.I)
 _PART = re.compile(r"(?!eyJ)[0-9A-Za-z_-]{20,}")  # all JSON web tokens begin alike
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&apos;", " ": "+"}
+_TAG = re.compile(rb"</?[A-Za-z][^<>]*+>")  # as of a line break or a highlight, which may stand within a secret
 _TEXT_TYPES = re.compile(r"text/|xml|json|javascript")
 
 
@@ -135,7 +137,8 @@ def _forms(value: str) -> frozenset[str]:
 @lru_cache(maxsize=4096)
 def _spellings(secret: str) -> tuple[bytes, re.Pattern[bytes]]:
     """A stretch that every spelling has, and a regex for the secret as a URL, HTML or JSON may write it."""
-    pattern = b"".join(char.encode() if char.isascii() and char.isalnum() else _escapes(char) for char in secret)
+    chars = (char.encode() if char.isascii() and char.isalnum() else _escapes(char) for char in secret)
+    pattern = (b"(?:%b)*" % _TAG.pattern if len(secret) <= _MAX_BROKEN_CHARS and "<" not in secret else b"").join(chars)
     if len(secret) < MIN_RANDOM_CHARS:  # which may be a part of another word
         pattern = rb"(?:(?<![0-9A-Za-z])|(?<=%[0-9A-Fa-f]{2}))" + pattern + rb"(?![0-9A-Za-z])"
     return max(re.findall("[0-9A-Za-z]*", secret), key=len).encode(), re.compile(pattern)
@@ -157,12 +160,17 @@ def _occurs(secrets: Iterable[str], texts: list[bytes]) -> bool:
 def _without(secrets: list[str], text: bytes, *, keep_length: bool = False) -> bytes:
     """`keep_length` is for a binary file, whose offsets must hold."""
     blank, is_wide = WITHHELD.encode(), b"\0" in text[:100]
+    shown = text if keep_length else _TAG.sub(b"", text)
+
+    def blanked(hit: re.Match[bytes]) -> bytes:
+        if keep_length:
+            return blank.ljust(len(hit[0]), b"-")[: len(hit[0])]
+        return blank + b"".join(_TAG.findall(hit[0]) if "<" not in secret else ())
+
     for secret in secrets:
         stretch, regex = _spellings(secret)
-        if stretch in text:
-            text = regex.sub(
-                (lambda hit: blank.ljust(len(hit[0]), b"-")[: len(hit[0])]) if keep_length else blank, text
-            )
+        if stretch in text or stretch in shown:
+            text = regex.sub(blanked, text)
         if is_wide:  # UTF-16 of either byte order
             fitted = WITHHELD.ljust(len(secret), "-")[: len(secret)] if keep_length else WITHHELD
             text = text.replace(secret.encode("utf-16-le", "replace")[:-1], fitted.encode("utf-16-le")[:-1])
