@@ -353,6 +353,8 @@ WARNING = "Never feed this grain to horses."
     "line",
     [
         f"<p>{WARNING}</p>",
+        f'<p class="safety">{WARNING}</p>',
+        f"<blockquote><p>{WARNING}</p></blockquote>",
         f'<div class="admonition warning"><p>Warning</p><p>{WARNING}</p></div>',
         f'<p>Read <a href="/safety/{{0}}">the notes on lot {{0}}</a> first. {WARNING}</p>',
     ],

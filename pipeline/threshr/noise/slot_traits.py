@@ -95,7 +95,7 @@ def traits_of(path: str, slot: Measures, parent: Measures, alike: Measures, slac
         # What its markup says.
         "named": is_named,
         "box": is_named and tag != "p" and tag not in HEADING_TAGS and "note" not in parts_named(step),
-        "note": "note" in parts_named(step),
+        "note": "note" in parts_named(step) or (tag in ("p", "blockquote") and not parts_named(step[len(tag) :])),
         "frame": tag in _FRAME_TAGS and not is_opening,
         "opening": is_opening,
         "section": is_opening and step != tag and alike.boxes > 2 * MAX_BOXES,
