@@ -423,3 +423,9 @@ def test_a_short_page_alone_loses_its_menu_unless_that_is_all_it_has(site):
         ].parsed.text
     )
     assert "Basket" in site({"/": f"<title>Rye</title>{links}"})["/"].parsed.text
+
+
+@pytest.mark.parametrize("line", ["Now <s>£{}</s> £9", "Was <s>£{}</s>"])
+def test_the_marks_of_a_struck_value_stay_with_it(site, line):
+    page = site({f"/{n}": story(n, amid=f"<p>{line.format(20 + n)}</p>") for n in PAGES})["/1"]
+    assert all("~" not in label and "~~£21~~" in value for label, value in fields(page).get("attributes", {}).items())

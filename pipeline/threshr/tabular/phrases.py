@@ -251,10 +251,13 @@ def _led(line: Line, parts: list[_Part]) -> Iterator[Phrase]:
 def _parts(text: str, pieces: tuple[str, ...], inlines: tuple[str, ...]) -> list[_Part]:
     """Cached, since a page is cut for each sample and each parse, and many of its lines are other pages' too."""
     parts: list[_Part] = []
-    gap = ""
+    gap = opening = ""
     for written, inline in _pieces(text, pieces, inlines):
         last = parts[-1] if parts else None
-        if inline in ("br", "|"):
+        written, opening = opening + written, ""
+        if written.strip() == "~~" and not sum(part.written.count("~~") for part in parts) % 2:
+            opening = written  # which belongs to the struck text that follows, and not to its label
+        elif inline in ("br", "|"):
             gap = "\n" if inline == "br" else gap or "|"
         elif last and not gap and _goes_on(last, written, inline):
             last.written += written
