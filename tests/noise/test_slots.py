@@ -344,3 +344,88 @@ def test_a_sections_own_menu_goes_though_few_pages_share_it(site):
         return story(n).replace("</h1>", f"</h1><nav>{menu}</nav>")
 
     assert site({f"/{n}": page(n) for n in PAGES})["/3"].parsed.text == own_text(3)
+
+
+WARNING = "Never feed this grain to horses."
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        f"<p>{WARNING}</p>",
+        f'<p class="safety">{WARNING}</p>',
+        f"<blockquote><p>{WARNING}</p></blockquote>",
+        f'<div class="admonition warning"><p>Warning</p><p>{WARNING}</p></div>',
+        f'<p>Read <a href="/safety/{{0}}">the notes on lot {{0}}</a> first. {WARNING}</p>',
+    ],
+)
+@pytest.mark.parametrize("place", ["after", "first"])
+def test_a_standing_sentence_at_the_edge_of_the_authors_text_stays(site, line, place):
+    def page(n):
+        said = line.format(n)
+        return story(n, after=said) if place == "after" else story(n).replace("</h1>", f"</h1>{said}")
+
+    assert all(
+        WARNING in text and "Valley Society" not in text for text in texts(site({f"/{n}": page(n) for n in PAGES}))
+    )
+
+
+def test_a_dated_sentence_there_goes_and_so_does_one_that_closes_a_page_with_no_frame(site):
+    stamped = {f"/{n}": story(n, after=f"<p>This page was last built on 2030-01-{n + 10}.</p>") for n in PAGES}
+    bare = {f"/{n}": f"<h1>{name(n)}</h1><p>{prose((n, 1))}</p><p>{prose((n, 2))}</p><p>{WARNING}</p>" for n in PAGES}
+    assert texts(site(stamped)) == texts(site(bare)) == list(map(own_text, PAGES))
+
+
+def test_a_template_does_not_empty_the_few_pages_whose_text_is_where_the_others_have_a_stock_line(site):
+    def page(n):
+        note, text = (prose(n, 24), "") if n < 6 else (prose("stock", 32), f"<p>{prose(n)}</p>")
+        return html(name(n), f'<main><h1>{name(n)}</h1>{text}<div class="more"><p>{note}</p></div></main>')
+
+    done = texts(site({f"/{n}": page(n) for n in range(120)}))
+    assert done == [f"{name(n)}\n\n{prose(n, 24 if n < 6 else 40)}" for n in range(120)]
+
+
+def remarks(n, heading, entry='<div class="x2"><b>Reader {}</b><p>{}</p></div>'):
+    entries = "".join(entry.format(k, prose((n, "said", k), 16)) for k in range(3))
+    return f'<div class="x1"><h2>{heading}</h2>{entries}</div>'
+
+
+@pytest.mark.parametrize("heading", ["Comments", "3 comments", "Kommentare (3)"])
+def test_comments_are_known_by_their_heading_and_their_like_entries(site, heading):
+    pages = {f"/{n}": story(n, after=remarks(n, heading)) for n in PAGES}
+    assert texts(site(pages, comments=False)) == list(map(own_text, PAGES))
+
+
+@pytest.mark.parametrize(
+    "entry", ["<p>Rule {}</p><p>{}</p>", "<div><h3>Rule {}</h3><p>{}</p></div>", "<div><pre># {}</pre><p>{}</p></div>"]
+)
+def test_an_authors_section_on_comments_is_none(site, entry):
+    pages = {f"/{n}": story(n, after=remarks(n, "Comments", entry) * (n == 3)) for n in PAGES}
+    assert prose((3, "said", 2), 16) in site(pages, comments=False)["/3"].parsed.text
+
+
+def test_a_long_page_alone_keeps_its_comments_but_not_those_of_its_side_column(site):
+    said = "".join(f'<div class="comment"><b>Reader {k}</b><p>{prose((k, "said"), 16)}</p></div>' for k in range(8))
+    side = f'<aside><div class="recent-comments"><p>{prose("side", 8)}</p></div></aside>'
+    text = "".join(f"<p>{prose(k)}</p>" for k in range(30))
+    page = html("Rye", f'<article><h1>Rye</h1>{text}</article><section id="comments">{said}</section>{side}')
+    kept = site({"/": page})["/"].parsed.text
+    assert f"Reader 7\n\n{prose((7, 'said'), 16)}" in kept and prose("side", 8) not in kept
+
+
+def test_a_short_page_alone_loses_its_menu_unless_that_is_all_it_has(site):
+    links = '<nav><a href="/">Home</a> <a href="/b">Basket</a> <a href="/c">Shop</a> <a href="/d">Loaves</a></nav>'
+    text = "<h1>Rye</h1><p>Rye stands cold and poor soil. Its long straw makes good thatch.</p>"
+    assert (
+        "Basket"
+        not in site({"/": f"<title>Rye</title>{links}<main>{text}</main><footer>All is kept by the mill.</footer>"})[
+            "/"
+        ].parsed.text
+    )
+    assert "Basket" in site({"/": f"<title>Rye</title>{links}"})["/"].parsed.text
+
+
+@pytest.mark.parametrize("line", ["Now <s>£{}</s> £9", "Was <s>£{}</s>"])
+def test_the_marks_of_a_struck_value_stay_with_it(site, line):
+    page = site({f"/{n}": story(n, amid=f"<p>{line.format(20 + n)}</p>") for n in PAGES})["/1"]
+    assert all("~" not in label and "~~£21~~" in value for label, value in fields(page).get("attributes", {}).items())
