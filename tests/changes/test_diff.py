@@ -177,6 +177,15 @@ def test_a_banner_on_the_few_pages_that_were_due_is_no_change_but_one_pages_own_
     assert path_of(change.url) == "/p4" and "+This one is no longer made" in change.diff
 
 
+@pytest.mark.parametrize(("before", "pages", "edited"), [("<h1>", 3, 0), ("<h1>", 2, 2), ("<p>", 3, 3)])
+def test_a_line_around_the_text_of_all_of_a_small_hosts_pages_is_no_change(serve, crawled, before, pages, edited):
+    site = serve({"/": article("home", "/a", "/b"), "/a": article("a"), "/b": article("b")})
+    crawl = crawled(site)
+    for path in list(site.pages)[:pages]:
+        site.pages[path] = site.pages[path].replace(before, f"<p>Welcome to our newly painted site.</p>{before}")
+    assert crawl.run(refetch=True).outcome.edited == edited
+
+
 def test_a_clock_in_the_text_of_a_lone_page_is_no_change(serve, crawled):
     def page(_):
         return article(

@@ -122,12 +122,13 @@ class _Bodies:
         self._model = lru_cache(maxsize=1)(partial(stored_model, tables))
 
     def of(self, stored: Stored, host: str) -> Body | None:
-        if not (body := stored and stored["body"]):
+        if not (stored and (body := stored["body"])):
             return None
         return Body(
             body["fetched_at"],
             bool(body["stands_alone"]),
             lambda: self._processor.stored_page(address_of(body), self._model(host)),
+            frozenset(stored.get("host_lines") or ()),
         )
 
 
