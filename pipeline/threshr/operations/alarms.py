@@ -1,4 +1,4 @@
-"""The signs that a host's pages, though fetched, are read wrongly. docs/checking.md gives the rules."""
+"""The signs that a host's pages, though fetched, are read wrongly. docs/checking.md lists them."""
 
 from collections import Counter
 from collections.abc import Container, Iterator

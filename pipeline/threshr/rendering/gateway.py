@@ -126,7 +126,7 @@ class Gateway:
 
     def _robots_for(self, origin: str) -> robots.RobotsRules | str:
         """Return the rules, or why they cannot be had."""
-        if "robots.txt" in self._rules.settings.for_host(host_of(origin)).ignore:
+        if not self._rules.settings.obeys_robots(host_of(origin)):
             return robots.RobotsRules("")
         if origin not in self._robots:
             response = self._rules.cache.get(self.origin, origin) or self._fetch_robots(origin)

@@ -13,6 +13,7 @@ from threshr.search.synonyms import Synonym
 from threshr.search.vocabulary import Vocabulary
 
 # Each weight multiplies BM25 in a field, but for those marked flat: they multiply idf, whatever the field's length.
+# The weights are round numbers, chosen on the manuals and collections of docs/measurements.md.
 TERM_WEIGHTS = {"text": 1.0, "title": 0.2, "headings": 0.1, "anchors": 0.2, "url": 0.2, "metadata": 0.1}
 PAIR_WEIGHTS = {"text": 0.1, "title": 0.1, "anchors": 0.1}  # two words side by side
 WORD_WEIGHT, IDENTIFIER_WEIGHT = 0.3, 0.5  # as written, not stemmed

@@ -101,6 +101,7 @@ bands as (
     from (select url, sketch, unnest([0, 1, 2, 3]) as band from undeclared where is_kept and sketch != 0)
 ),
 neighbours as (
+    -- Two neighbours in each bucket, not every pair, so that the cost stays linear.
     select url, sketch, unnest([lag(page) over near, first_value(page) over near]) as other
     from (select *, {'url': url, 'sketch': sketch} as page from bands)
     where bucket in (select bucket from bands group by bucket having count(*) > 1)

@@ -32,7 +32,7 @@ class Cascade:
         """One for all the elements that may have any of these. It spares asking each element of the page."""
         wanted = set(effects)
         rules = (rule for rule in self._rules if any(rule.effects.get(name) for name in wanted))
-        return ", ".join(dict.fromkeys(_css(rule.steps[-1]) for rule in rules))
+        return ", ".join(dict.fromkeys(_widened(rule.steps) for rule in rules))
 
     def elements_with(self, effect: str) -> list[LexborNode]:
         selector = self.selector([effect])
@@ -85,9 +85,13 @@ def _lies_within(ancestors: Sequence[_Name], steps: Sequence[Step]) -> bool:
     return False
 
 
+def _widened(steps: Sequence[Step]) -> str:
+    """A quick selector for all that the steps match. A bare tag would be most of a page, so it keeps one ancestor."""
+    named = next(step for step in reversed(steps) if step.classes)
+    return _css(named) if steps[-1].classes else f"{_css(named)} {steps[-1].tag}"
+
+
 def _css(step: Step) -> str:
     """A class as an attribute's word, which unlike `.name` may hold any sign."""
-    if not step.classes:
-        return step.tag
     name = step.classes[0].replace("\\", "\\\\").replace('"', '\\"')
     return f'[id="{name[1:]}"]' if name[0] == "#" else f'[class~="{name}"]'

@@ -31,7 +31,7 @@ _FIXES = {
     "private_address": "if you trust it, give that address itself, or add --set fetch.allow_private=true",
     "harmful_link": "if it changes nothing, give that address itself.",
     "out_of_scope": "give that address itself.",
-    "too_large": "raise the limit with --set fetch.max_bytes=BYTES, or see the limits in docs/documents.md.",
+    "too_large": "raise the limit with --set fetch.max_bytes=BYTES, or see docs/limits.md.",
     "timeout": "try again, or add --set fetch.timeout=SECONDS",
     "deadline": "try again, or add --set fetch.deadline=SECONDS",
     "render_timeout": "try again, or add --set render.deadline=SECONDS",
