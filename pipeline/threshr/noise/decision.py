@@ -22,7 +22,7 @@ FEATURES = {
     "entry": Feature(True, "is an entry of a page that mainly lists others"),
     "reference": Feature(True, "leads to another site, where other pages have teasers"),
     "label": Feature(True, "heads or labels content"),
-    "template": Feature(False, "is in a slot of the template"),
+    "template": Feature(False, "stands where the site's pages have their template"),
     "usual text": Feature(False, "says what the template says on most pages"),
     "navigation": Feature(False, "is mostly links, in an element named as navigation"),
     "unlikely": Feature(False, "is unlikely to be content on a page of this type"),

@@ -63,7 +63,7 @@ def _by_slots(document: Document, model: NoiseModel) -> Judgement:
     title = written_title(document)
     words = {title, *(row.label for rows in outline.records for row in rows), *stated_values(document)}
     keys = placed.keys | set(map(key_of, words.union(*affixes_of(title))))
-    return Judgement(outline, "is in no slot of the template", features, confirmed + tables, keys)
+    return Judgement(outline, "stands outside the site's template", features, confirmed + tables, keys)
 
 
 def _alone(document: Document, min_score: float) -> Judgement:

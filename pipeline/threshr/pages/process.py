@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import lru_cache
 
@@ -149,6 +149,14 @@ class PageProcessor:
             raise
         except Exception as error:
             return Document(url, problem="unreadable", error=logged_error("reader", url, error))
+
+    def cleaned(self, document: Document, model: noise.NoiseModel | None) -> noise.Cleaned:
+        """Without the rest of a parse, which loads the language model and copies the text several times."""
+        try:
+            return noise.clean(document, model, self._settings.noise)
+        except Exception:  # `page` meets the same error, logs it, and keeps the text
+            page = self.page(document, model)
+            return replace(page.cleaned, failure=page.parsed.error or "")
 
     def page(
         self, document: Document, model: noise.NoiseModel | None, metadata: Mapping[str, str] | None = None

@@ -10,7 +10,6 @@ from typing import Any, TypeVar
 from threshr.documents.plain import set_blocks
 from threshr.execution.workspace import Workspace
 from threshr.noise import NoiseModel
-from threshr.operations.cleaning import cleaned_page
 from threshr.operations.export.selection import Exported
 from threshr.output.inline import Style
 from threshr.output.markdown import to_markdown
@@ -100,7 +99,7 @@ class _Reader:
 
     def _content(self, address: RowAddress) -> Content:
         document = self._processor.stored_document(address)
-        cleaned = cleaned_page(self._processor, document, self._model, self._workspace.settings)
+        cleaned = self._processor.cleaned(document, self._model)
         return Content(cleaned.document, cleaned.illustrated_blocks, cleaned.text, cleaned.comments)
 
     def _present_content(self, row: Row) -> Content | None:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from threshr import noise
 from threshr.fetching.host_queue import MAX_HOPS
-from threshr.operations.cleaning import cleaned_page
 from threshr.operations.one_url.borrowed import Borrowed
 from threshr.operations.one_url.downloader import Downloader, Refusal
 from threshr.operations.one_url.failures import failure
@@ -66,7 +65,7 @@ def open_page(
 def _opened(response: Response, processor: PageProcessor, borrowed: Borrowed) -> Opened:
     settings, document = borrowed.settings, document_of(processor, response)
     document.noindex = False  # nothing is indexed, and it would hide any other problem
-    cleaned = cleaned_page(processor, document, borrowed.template(response.host), settings)
+    cleaned = processor.cleaned(document, borrowed.template(response.host))
     document = cleaned.document
     ruled = document.ruled_title[0] if document.ruled_title else document.fields.get("title")
     title = str(ruled or cleaned.outline.title.text)

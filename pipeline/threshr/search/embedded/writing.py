@@ -1,6 +1,5 @@
 """Write the embedded index. tantivy's commit and the boosts' rename are each atomic, so a kill leaves it whole."""
 
-import os
 import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
@@ -18,6 +17,7 @@ from threshr.search.embedded.layout import SCHEMA, IndexFolder, open_index, page
 from threshr.search.fields import MAX_CHARS, searchable_fields
 from threshr.search.priors import listing_factor
 from threshr.search.tags import page_tags, simple_fields
+from threshr.store.files import remove_scratch, written_aside
 
 
 class EmbeddedWriter(IndexFolder):
@@ -101,19 +101,10 @@ class EmbeddedWriter(IndexFolder):
             aside.rename(self._path)
 
     def _replace(self, path: Path, content: bytes) -> None:
-        """Write a file atomically and durably."""
-        aside = path.with_suffix(".new")
         with self._explained():
-            with aside.open("wb") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
-            aside.replace(path)
-            folder = os.open(path.parent, os.O_RDONLY)
-            try:
-                os.fsync(folder)
-            finally:
-                os.close(folder)
+            remove_scratch(path.parent)
+            with written_aside(path) as scratch:
+                scratch.write_bytes(content)
 
 
 class _Analysed(NamedTuple):
