@@ -14,9 +14,10 @@ def page(slow):
     found = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(
-            executable_path=found, args=_NO_BACKGROUND_TRAFFIC, ignore_default_args=_UNLIKE_USERS
+            executable_path=found, args=[*_NO_BACKGROUND_TRAFFIC, "--disable-gpu"], ignore_default_args=_UNLIKE_USERS
         )
-        opened = browser.new_page(locale="en-US", viewport={"width": 1280, "height": 1200})
+        # Without a graphics card, an animation takes a whole core for as long as its page is open.
+        opened = browser.new_page(locale="en-US", viewport={"width": 1280, "height": 1200}, reduced_motion="reduce")
         opened.set_default_timeout(120_000)
         yield opened
         browser.close()
