@@ -102,6 +102,7 @@ class EmbeddedWriter(IndexFolder):
 
     def _replace(self, path: Path, content: bytes) -> None:
         with self._explained():
+            path.parent.stat()  # a missing index is an error, and must not be begun with this one file
             remove_scratch(path.parent)
             with written_aside(path) as scratch:
                 scratch.write_bytes(content)
