@@ -109,6 +109,8 @@ class LocalAirflow:
             "AIRFLOW__API_AUTH__JWT_SECRET": self._lasting_secret(),
             "AIRFLOW__CORE__LOAD_EXAMPLES": "False",
             "AIRFLOW__CORE__PARALLELISM": "4",
+            # After a restart, the task that was running waits for this check. Airflow's default is five minutes.
+            "AIRFLOW__SCHEDULER__ORPHANED_TASKS_CHECK_INTERVAL": "15",
             "AIRFLOW__DAG_PROCESSOR__DAG_BUNDLE_CONFIG_LIST": json.dumps(bundles),
         }
 
