@@ -16,7 +16,7 @@ def page(slow):
         browser = playwright.chromium.launch(
             executable_path=found, args=[*_NO_BACKGROUND_TRAFFIC, "--disable-gpu"], ignore_default_args=_UNLIKE_USERS
         )
-        # Without a graphics card, an animation takes a whole core for as long as its page is open.
+        # Without a graphics card, an animation costs CPU for as long as its page is open.
         opened = browser.new_page(locale="en-US", viewport={"width": 1280, "height": 1200}, reduced_motion="reduce")
         opened.set_default_timeout(120_000)
         yield opened
