@@ -19,6 +19,8 @@ from threshr.search.priors import listing_factor
 from threshr.search.tags import page_tags, simple_fields
 from threshr.store.files import remove_scratch, written_aside
 
+_SEGMENT_BYTES = 32_000_000  # a merge maps eight segments into memory at once
+
 
 class EmbeddedWriter(IndexFolder):
     def set_record(self, record: IndexRecord) -> None:
@@ -63,7 +65,7 @@ class EmbeddedWriter(IndexFolder):
         """With `replaces`, each page's earlier self is deleted, which holds a kilobyte until the commit."""
         failures = {}
         with self._explained():
-            writer = open_index(self._path).writer(heap_size=64_000_000, num_threads=1)
+            writer = open_index(self._path).writer(heap_size=_SEGMENT_BYTES, num_threads=1)
         try:
             if to_delete is not None:
                 writer.delete_documents_by_query(to_delete)
