@@ -59,6 +59,13 @@ def test_a_file_that_is_cut_anywhere_in_a_record_is_refused(tmp_path, pack, trai
         bodies(tmp_path, pack(PAGE))
 
 
+@pytest.mark.parametrize("lines", [1, 5])
+def test_a_page_whose_lines_look_like_those_of_an_arc_file_is_no_warc(tmp_path, capsys, lines):
+    with pytest.raises(UsageError, match="is not a WARC file"):
+        bodies(tmp_path, b'<html lang="en" dir="ltr" class="no-js" id="top">\n' * lines)
+    assert not capsys.readouterr().err
+
+
 def test_a_redirect_is_written_without_a_body():
     location = {"name": "Location", "value": "/blé?a=%20".encode().decode("latin-1")}
     row = dict.fromkeys(COLUMNS) | {"url": "http://farm.test/old", "fetched_at": datetime.now(UTC)}

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import urllib3
-from warcio import ArchiveIterator
+from warcio.archiveiterator import WARCIterator
 from warcio.bufferedreaders import ChunkedDataReader
 from warcio.exceptions import ArchiveLoadFailed
 from warcio.statusandheaders import StatusAndHeadersParser
@@ -50,7 +50,7 @@ def read_warc(path: Path, max_bytes: int) -> Iterator[SavedPage]:
     try:
         with path.open("rb") as file:
             stream = _Gunzipped(fileobj=file) if file.peek(2).startswith(_GZIP_MAGIC) else file
-            for record in ArchiveIterator(stream, no_record_parse=True):
+            for record in WARCIterator(stream, no_record_parse=True):
                 block = _block(record, max_bytes + _MAX_HEAD_BYTES)
                 count += 1
                 try:
@@ -70,7 +70,7 @@ def read_warc(path: Path, max_bytes: int) -> Iterator[SavedPage]:
 
 def _block(record: Any, max_bytes: int) -> bytes | None:
     """Read the record to its end, to check that it is all there. Return None if it is too large to keep."""
-    if record.format == "warc" and not record.rec_headers.get_header("Content-Length", "").isdigit():
+    if not record.rec_headers.get_header("Content-Length", "").isdigit():
         raise _DamagedError
     parts, size = [], 0
     while part := record.raw_stream.read(_READ_BYTES):
