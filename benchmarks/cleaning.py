@@ -19,6 +19,7 @@ import tomllib
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from statistics import fmean
 from urllib.parse import urljoin
@@ -39,9 +40,14 @@ MAX_PAGE_BYTES = 1_000_000  # larger files are whole manuals on one page
 INLINE = {"a", "abbr", "b", "big", "cite", "code", "em", "font", "i", "kbd", "samp", "small", "span", "strong"}
 INLINE |= {"sub", "sup", "tt", "u", "var", "wbr"}
 
+
+def trafilatura_text(file: Path, *, comments: bool = True) -> str:
+    return trafilatura.extract(file.read_bytes(), include_comments=comments) or ""
+
+
 Tool = Callable[[Path], str]
 PEERS: dict[str, Tool] = {
-    "trafilatura": lambda file: trafilatura.extract(file.read_bytes()) or "",
+    "trafilatura": trafilatura_text,
     "resiliparse": lambda file: extract_plain_text(file.read_text("utf-8", "replace"), main_content=True),
 }
 
@@ -145,10 +151,10 @@ def score_site(site: Site, cache: Path, archives: Path | None, pages: int) -> di
     return scores
 
 
-def article_body(file: Path) -> str:
-    """Page mode's text less the headline, which the benchmark's truth leaves out."""
+def article_body(file: Path, *, comments: bool = True) -> str:
+    """Page mode's text less the headline. The benchmark's truth leaves that out, and readers' comments too."""
     document = read_document("http://site/", file.read_bytes(), "text/html; charset=utf-8", SETTINGS, resolve)
-    cleaned = clean(document, None, SETTINGS.noise)
+    cleaned = clean(document, None, NoiseSettings(comments=comments))
     has_headline = bool(cleaned.headings) and cleaned.text.startswith(cleaned.headings[0])
     return cleaned.text.removeprefix(cleaned.headings[0]) if has_headline else cleaned.text
 
@@ -191,7 +197,9 @@ def main() -> None:
         print(f"| {' | '.join(cells)} |", flush=True)
 
     if args.articles:
-        for name, tool in {"page": article_body, **PEERS}.items():
+        tools = {"page": article_body, "page, no comments": partial(article_body, comments=False), **PEERS}
+        tools["trafilatura, no comments"] = partial(trafilatura_text, comments=False)
+        for name, tool in tools.items():
             row(name, f"{score_articles(args.articles, tool):.3f}")
         return
     results = []
