@@ -70,6 +70,8 @@ class MarkedText:
         low = 0 if is_first_whole and not first else places[first]
         high = places[past - 1] + 1 if not is_last_whole else places[past] if past < len(places) else len(shown)
         blocks = shown[low:high]
+        if not is_last_whole and not is_first_whole and first == past - 1:
+            return [blocks[0].part(start - starts[first], end - starts[first])]  # two cuts would copy all before it
         if not is_last_whole:
             blocks[-1] = blocks[-1].part(0, end - starts[past - 1])
         if not is_first_whole:
