@@ -9,6 +9,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from threshr.documents import read_document
 from threshr.noise import NoiseModel, changed_keys, clean, explain, learn
+from threshr.noise.alone import choice
 from threshr.settings import HostSettings, NoiseSettings, Settings
 
 DEFAULTS = Settings()
@@ -201,6 +202,13 @@ def test_a_table_of_contents_does_not_hide_the_sections_from_page_mode():
     body = "".join(f"<section><h2>{title}</h2><p>{prose(title, 60)}</p></section>" for title in titles)
     text = clean(read(f"<nav><ul>{contents}</ul></nav><main>{body}</main>"), None, SITE).text
     assert all(prose(title, 60) in text for title in titles)
+
+
+def test_page_mode_keeps_a_signature_with_its_description_though_the_trees_doubt_it(monkeypatch):
+    monkeypatch.setattr(choice, "_likely", lambda document, *_: [len(block.text) > 60 for block in document.blocks])
+    entry = '<dl><dt class="sig" id="a{0}">field.acre{0}</dt><dd><p>{1}</p><p>{2}</p></dd></dl>'
+    body = f"<p>{prose(0)}</p>" + "".join(entry.format(n, prose((n, 1), 90), prose((n, 2), 90)) for n in range(30))
+    assert clean(page(1, body=body), None, SITE).text.count("field.acre") == 30
 
 
 PARTS = [MENU, FOOTER, '<div class="a b"><a href="/x">X</a></div>', "<p>Thanks.</p>", '<div id="k"><p>Hi</p></div>', ""]

@@ -159,7 +159,7 @@ def _mostly(outline: Outline, sizes: Sequence[int], among: Iterable[int]) -> set
 
 
 def _labels(outline: Outline, kept: list[bool]) -> Iterator[int]:
-    """The headings, tabs' labels, tables' headers and lead-ins below the page's heading, whose content stays."""
+    """The headings, tabs' labels, table headers, signatures and lead-ins below the heading, whose content stays."""
     document, boxes, blocks = outline.document, outline.document.boxes, outline.document.blocks
     first = outline.heading if outline.heading is not None else kept.index(True) if True in kept else len(kept)
     leads_on, names = False, {card.name for card in outline.cards}
@@ -169,7 +169,7 @@ def _labels(outline: Outline, kept: list[bool]) -> Iterator[int]:
             leads_on = False
             continue
         around = next((box for box in boxes_around(document, at) if box.end - box.start > 1), boxes[0])
-        if any(box.tag == "th" for box in (boxes[block.box], boxes[boxes[block.box].parent])):
+        if block.is_signature or any(box.tag == "th" for box in (boxes[block.box], boxes[boxes[block.box].parent])):
             leads_on = True
         elif block.level > 1:
             leads_on = around.end > at + 1 and at not in names and not 0 < blocks[at + 1].level <= block.level
