@@ -370,6 +370,12 @@ def test_a_standing_sentence_at_the_edge_of_the_authors_text_stays(site, line, p
     )
 
 
+@pytest.mark.parametrize("form", ["/user/login?back={0}", "/index.php?page={0}&action=edit", "/sign_up"])
+def test_a_standing_sentence_that_leads_to_a_form_goes(site, form):
+    line = f'<div class="warning"><a href="{form}">Go here</a> to have your say on this page.</div>'
+    assert texts(site({f"/{n}": story(n, after=line.format(n)) for n in PAGES})) == list(map(own_text, PAGES))
+
+
 def test_a_dated_sentence_there_goes_and_so_does_one_that_closes_a_page_with_no_frame(site):
     stamped = {f"/{n}": story(n, after=f"<p>This page was last built on 2030-01-{n + 10}.</p>") for n in PAGES}
     bare = {f"/{n}": f"<h1>{name(n)}</h1><p>{prose((n, 1))}</p><p>{prose((n, 2))}</p><p>{WARNING}</p>" for n in PAGES}

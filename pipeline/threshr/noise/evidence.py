@@ -16,9 +16,11 @@ from threshr.outline.records import Row
 from threshr.outline.slots import edge_openings, names_of
 from threshr.outline.text import CUT_SHORT, is_prose, without_numbers, words_of
 from threshr.outline.titles import Name, written_title
+from threshr.records import words
 from threshr.records.documents import Block, Document
 from threshr.records.prices import marks_shown
 from threshr.tabular.evidence import TableEvidence, table_evidence
+from threshr.urls.steps import steps_of
 
 SHORT = 200  # characters: a template fills no date, link or name into a longer block
 EXAMPLE_SIZE = 80
@@ -134,7 +136,9 @@ def _rows(outline: Outline) -> Iterator[list[tuple[str, tuple[int, ...]]]]:
     unmasked = (outline.heading, next((at for at in below if is_prose(document.blocks[at].text)), None))
     listed, trails = blocks_in(card.blocks for card in outline.cards), _trails(document)
     anchors: dict[int, str] = {}
+    targets: dict[int, list[str]] = {}
     for link in document.links:
+        targets.setdefault(link.box, []).append(link.url)
         if len(so_far := anchors.get(link.box, "")) < SHORT:
             anchors[link.box] = f"{so_far} {link.anchor}"
     for at, whole in enumerate(document.blocks):
@@ -152,9 +156,15 @@ def _rows(outline: Outline) -> Iterator[list[tuple[str, tuple[int, ...]]]]:
             sayable = size if at == outline.heading else 0 if is_of_another else plain
             exact = text_key(text)
             wording = _wording(block, text, anchors.get(block.box, "")) if size < SHORT and sayable else exact
-            flags = (block.level > 0, at in teasers, at in listed, at in controls, sayable > 0 and is_sentence(block))
+            tells = sayable > 0 and is_sentence(block) and not any(map(_is_form, targets.get(block.box, ())))
+            flags = (block.level > 0, at in teasers, at in listed, at in controls, tells)
             rows.append((block.text, (exact, wording, size, plain, sayable, *flags)))
         yield rows
+
+
+def _is_form(url: str) -> bool:
+    """A sentence that leads to one, such as "Sign in to reply", invites the reader and tells nothing."""
+    return not words.listed("form_paths").isdisjoint(steps_of(url)[1])
 
 
 def _wording(block: Block, text: str, anchors: str) -> int:

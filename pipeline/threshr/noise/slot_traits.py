@@ -34,7 +34,7 @@ class Measures(NamedTuple):
     facts: float
     cards: float
     controls: float
-    sentences: float  # without a date or a time
+    sentences: float  # without a date, a time or a link to a form
     variety: float  # how many other sets of plain text it has, for each of its pages
     heading: float  # shares of its pages: on which it holds the heading,
     main: float  # holds most of what the page alone says,

@@ -1,8 +1,5 @@
 """What kind a page seems to be by its own looks. In doubt, it is content. sql/update/verdicts/ then asks its host."""
 
-import re
-from urllib.parse import parse_qsl, unquote
-
 from threshr import noise
 from threshr.outline.text import ENDINGS, is_link, is_prose, prose_size, words_of
 from threshr.outline.titles import written_title
@@ -11,6 +8,7 @@ from threshr.pages.rules import UrlRules
 from threshr.records import words
 from threshr.records.documents import Document
 from threshr.settings.patterns import PageKind
+from threshr.urls.steps import steps_of
 
 _LISTED_SHARE, _LISTED_SHARE_WITH_INTRODUCTION = 0.6, 0.8  # of a listing's text, in its entries
 _MENU_SHARE = 0.4  # of link text
@@ -71,7 +69,7 @@ def _is_blank(cleaned: noise.Cleaned) -> bool:
 
 def _is_tool(document: Document, cleaned: noise.Cleaned) -> bool:
     """Its address must say so, and its body must agree. Neither is enough alone."""
-    folders, names = _steps_of(document.url)
+    folders, names = steps_of(document.url)
     is_tool = len(folders) <= 2 and not words.listed("tool_paths").isdisjoint([*names, *folders[:1]])
     is_form = document.form_fields > 0 and not words.listed("form_paths").isdisjoint(names)
     # One field may be the template's search box.
@@ -87,11 +85,3 @@ def _is_tool(document: Document, cleaned: noise.Cleaned) -> bool:
     else:
         return False
     return prose_size(cleaned.blocks) < max_prose
-
-
-def _steps_of(url: str) -> tuple[list[str], list[str]]:
-    """The path's segments, and the words that name the page: its last segment, and the values in its query."""
-    path, _, query = unquote(url.lower()).split("/", 3)[-1].partition("?")
-    segments = [re.sub(r"\.(?:php|aspx?|jsp)$", "", part).replace("_", "-") for part in path.split("/") if part]
-    actions = [value.rpartition("/")[2] for _, value in parse_qsl(query)]
-    return segments, [*segments[-1:], *actions]
