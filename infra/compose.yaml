@@ -40,6 +40,8 @@ x-airflow: &airflow
     AIRFLOW__CORE__EXECUTOR: LocalExecutor
     AIRFLOW__CORE__LOAD_EXAMPLES: "False"
     AIRFLOW__CORE__PARALLELISM: "8"
+    # After a restart, the task that was running waits for this check. Airflow's default is five minutes.
+    AIRFLOW__SCHEDULER__ORPHANED_TASKS_CHECK_INTERVAL: "15"
     THRESHR_DASK_SCHEDULER: tls://dask-scheduler:8786
     THRESHR_DEFAULTS: '{"index.backend": "opensearch", "index.url": "http://opensearch:9200"}'
     THRESHR_TOKEN: ${THRESHR_TOKEN:-}  # for Prometheus
